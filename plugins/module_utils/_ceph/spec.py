@@ -10,7 +10,9 @@ from .._core.errors import did_you_mean
 from .._core.images import IMAGE_PATTERN
 from .._core.spec import Finding, Section, ignored, option, refused
 from .._kube.pod_specs import Placement, Probe, Resources, label_findings
+from .spec_cleanup import CleanupPolicy
 from .spec_network import Network
+from .spec_security import Security
 from .spec_storage import Storage
 
 # The keys of `placement`, `resources`, `labels`, `annotations` and `priorityClassNames`.
@@ -176,26 +178,6 @@ class Disruptions(Section):
     machine_disruption_budget_namespace: Any = ignored("retired upstream")
 
 
-class Sanitize(Section):
-    method: Literal["quick", "complete"] = option("Only what marks a disk as an OSD, or every byte.", default="quick")
-    data_source: Literal["zero", "random"] = "zero"
-    iteration: int = option(default=1, ge=1)
-
-
-class CleanupPolicy(Section):
-    confirmation: Literal["", "yes-really-destroy-data"] = option("`delete` wipes disks, folders and keys.", default="")
-    sanitize_disks: Sanitize = option(default=Sanitize)
-    wipe_devices_from_other_clusters: Any = refused("another cluster's disk is never written")
-    allow_uninstall_with_volumes: Any = ignored("deleting a cluster that has pools takes confirm_delete")
-
-
-class CsiKeys(Section):
-    key_type: Literal["", "aes", "aes256k"] = option("Kernels before 7.0 need `aes`, of which Ceph warns.", default="")
-    key_rotation_policy: Any = refused("keys are not rotated on request", upstream_default="Disabled")
-    key_generation: Any = refused("keys are not rotated on request")
-    keep_prior_key_count_max: Any = ignored("keys are not rotated on request")
-
-
 class ReadAffinity(Section):
     enabled: bool = option("Passed to the CephConnection.", default=False)
     crush_location_labels: tuple[str, ...] = ()
@@ -205,19 +187,6 @@ class Csi(Section):
     skip_user_creation: bool = False
     read_affinity: ReadAffinity = option(default=ReadAffinity)
     cephfs: Any = ignored("give mount options in the StorageClass")
-
-
-class Cephx(Section):
-    allowed_ciphers: Any = refused("Ceph's own default applies")
-    daemon: Any = refused("keys are never rotated on request", upstream_default={"keyRotationPolicy": "Disabled"})
-    csi: CsiKeys = option(default=CsiKeys)
-    rbd_mirror_peer: Any = ignored("mirroring is not implemented", upstream_default={"keyRotationPolicy": "Disabled"})
-
-
-class Security(Section):
-    cephx: Cephx = option(default=Cephx)
-    kms: Any = refused("encrypted OSDs are not implemented")
-    key_rotation: Any = refused("encrypted OSDs are not implemented", upstream_default={"schedule": "@weekly"})
 
 
 class CrashCollector(Section):

@@ -21,7 +21,8 @@ from .._kube.ownership import part_of
 from .._kube.workloads import is_terminating
 from . import csi, device_sets, guards, mon_objects, monitoring, names, surveys, wiping
 from .cluster import Cluster, Site, observe_cluster, observe_site
-from .spec import CephClusterSpec, CleanupPolicy
+from .spec import CephClusterSpec
+from .spec_cleanup import CleanupPolicy
 from .step import CONFIRM_OPTION, cluster_lease
 
 _KEPT_PARTS = (mon_objects.ADDRESSES, surveys.PART)

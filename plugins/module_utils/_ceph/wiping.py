@@ -12,7 +12,7 @@ from .._engine.plan import Action, Plan
 from .._engine.probes import Phase, Probe, probe_job
 from . import device_sets, identity, osd_objects, pods, surveys
 from .cluster import Cluster
-from .spec import Sanitize
+from .spec_cleanup import Sanitize
 
 PART = "wipe"
 
