@@ -46,6 +46,12 @@ def ignored(why: str, *, upstream_default: Any = None, alias: str = "") -> Any:
     return option(default=None, alias=alias, unsupported=Unsupported(why, False, upstream_default))
 
 
+def retired(last_release: str, instead: str = "", *, upstream_default: Any = None, alias: str = "") -> Any:
+    """Upstream has dropped this field, and its API server now discards it. `last_release` reads as "Rook 1.8"."""
+    why = f"it was retired after {last_release}" + (f"; {instead}" if instead else "")
+    return ignored(why, upstream_default=upstream_default, alias=alias)
+
+
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Section:
     """A mapping in a spec. Subclasses become dataclasses; `snake_case` fields are `camelCase` in manifests."""
