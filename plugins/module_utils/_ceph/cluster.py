@@ -20,6 +20,7 @@ from .._kube.workloads import pod_is_ready
 from . import names
 from .admin import Admin
 from .keys import UNBORN, Identity
+from .public_network import names_public_network
 from .releases import Version
 from .report import QUESTIONS, Report
 from .spec import CephClusterSpec
@@ -151,6 +152,10 @@ class Cluster(Site):
 
     def node(self, name: str) -> Node | None:
         return self.nodes.get(name) or next((node for node in self.nodes.values() if node.hostname == name), None)
+
+    def binds_to_pod_address(self, daemon_type: str, on_host: bool) -> bool:
+        """On the host network that is the node's address, which would win over a public network that the user names."""
+        return not (on_host and names_public_network(self.spec, self.override, daemon_type))
 
 
 def observe_site(ref: Ref, live: Live, context: Context, ask_ceph: bool) -> Site:

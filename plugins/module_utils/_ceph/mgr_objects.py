@@ -58,7 +58,7 @@ def deployment(cluster: Cluster, name: str) -> Json:
     data: pods.Mount = ("ceph-daemon-data", f"/var/lib/ceph/mgr/ceph-{name}", {"emptyDir": {}})
     mounts = [*pods.DAEMON, keyring, data]
     arguments = [f"--keyring={pods.KEYRING_PATH}"]
-    if not (spec.managers_on_host and spec.network.address_ranges.public):
+    if cluster.binds_to_pod_address("mgr", spec.managers_on_host):
         arguments.append("--public-addr=$(ROOK_POD_IP)")
     containers = [pods.daemon_container(cluster, "mgr", name, arguments, mounts, pods.resources_of(cluster, "mgr"))]
     has_standbys = spec.mgr.wanted > 1

@@ -62,12 +62,16 @@ def deployment(cluster: Cluster, monitor: Monitor) -> Json:
     resources = pods.resources_of(cluster, "mon")
     port = f":{MSGR2_PORT}" if monitor.msgr2_only else ""
     arguments = [f"--keyring={pods.KEYRING_PATH}", f"--public-addr={monitor.address}{port}"]
+    arguments.append("--default-mon-cluster-log-to-stderr=true")
     if not monitor.on_host:
         arguments.append(f"--public-bind-addr=$(ROOK_POD_IP){port}")
     daemon = pods.daemon_container(cluster, "mon", monitor.name, arguments, [*shared, store], resources)
     command = pods.program("monitor_store", monitor.name, parent[1], pods.KEYRING_PATH)
     initialise = pods.container(cluster, "init-mon-fs", command, [*shared, parent], resources)
-    labels = pods.daemon_labels(cluster, "mon", monitor.name) | {"mon_cluster": cluster.ref.namespace}
+    labels = pods.daemon_labels(cluster, "mon", monitor.name) | {
+        "mon_cluster": cluster.ref.namespace,
+        "mon_daemon": "true",
+    }
     pod = pods.template(
         cluster, "mon", labels, [daemon], [*shared, store, parent], hostname=monitor.hostname, on_host=monitor.on_host
     )

@@ -27,6 +27,8 @@ _TOPOLOGY = {
 }
 DEVICES: pods.Mount = ("devices", "/dev", {"hostPath": {"path": "/dev"}})
 _UDEV: pods.Mount = ("udev", "/run/udev", {"hostPath": {"path": "/run/udev"}})
+# What Ceph's packages set in /etc/sysconfig/ceph, which nothing reads in a container.
+_ALLOCATOR_CACHE = {"name": "TCMALLOC_MAX_TOTAL_THREAD_CACHE_BYTES", "value": str(128 * 2**20)}
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,10 @@ def deployment(cluster: Cluster, seat: Seat) -> Json:
     data: pods.Mount = ("activate-osd", f"/var/lib/ceph/osd/ceph-{osd_id}", folder)
     mounts = [*pods.DAEMON, *([] if seat.claim else [DEVICES]), _UDEV, data]
     arguments = [f"--crush-location={seat.location}", *device_sets.osd_arguments(cluster, seat.claim)]
-    if not network.address_ranges.public:
+    if cluster.binds_to_pod_address("osd", network.on_host):
         arguments.append("--public-addr=$(ROOK_POD_IP)")
     daemon = pods.daemon_container(cluster, "osd", osd_id, arguments, mounts, resources, privileged=True)
+    daemon["env"] += [_ALLOCATOR_CACHE]
     activate = pods.container(
         cluster, "activate", pods.program("disks", "activate", osd_id, seat.uuid), mounts, resources, privileged=True
     )
@@ -108,6 +111,8 @@ def deployment(cluster: Cluster, seat: Seat) -> Json:
         "ceph-osd-id": osd_id,
         "device-class": seat.device_class,
         "failure-domain": seat.hostname or seat.claim,
+        "osd-store": "bluestore",
+        "portable": "false" if seat.hostname else "true",
         **{f"topology-location-{kind}": name for kind, name in buckets.items()},
     }
     pod = pods.template(

@@ -19,6 +19,7 @@ from .spec import ProbeSetting
 PROGRAMS_PATH = "/opt/daytwo"
 KEYRING_PATH = "/etc/ceph-keyring/keyring"
 TEMPLATE_DIGEST = "daytwo.io/template"
+KEY_ROUND = "daytwo.io/key-round"
 _ACCOUNTS = {
     "mgr": names.MANAGER_ACCOUNT,
     "osd": names.OSD_ACCOUNT,
@@ -32,6 +33,11 @@ _IN_SERVICE = {
     "mon": ("mon_status", "leader", "peon"),
     "osd": ("status", "active"),
 }
+_RESOURCE_OF = {"mds": "cephfilesystems.ceph.rook.io", "rgw": "cephobjectstores.ceph.rook.io"}
+# Runtimes give 1024 open files, too few for an OSD, or a billion, which a monitor spends its time closing.
+_WITH_OPEN_FILES = 'ulimit -S -n 1048576 2>/dev/null || ulimit -S -n "$(ulimit -H -n)"; exec "$0" "$@"'
+# SELinux keeps the usual type of container away from the host's folders. Nodes without it ignore this.
+_MAY_USE_HOST_FOLDERS = {"seLinuxOptions": {"type": "spc_t"}}
 _PROBE_HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc")
 _MOVES_OFF_A_DEAD_NODE = [
     {"key": f"node.kubernetes.io/{state}", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 5}
@@ -170,8 +176,14 @@ def daemon_container(
         "POD_MEMORY_REQUEST": resources.requests.get("memory"),
     }
     sizes = [{"name": name, "value": str(int(quantity(amount) or 0))} for name, amount in memory.items() if amount]
+    binary = "radosgw" if daemon_type == "rgw" else f"ceph-{daemon_type}"
+    daemon = container(
+        cluster, daemon_type, ["sh", "-c", literal(_WITH_OPEN_FILES), binary], mounts, resources, privileged
+    )
+    # It becomes the user ceph by itself. Unless this is said, OpenShift starts it as a random user.
+    daemon["securityContext"]["runAsUser"] = 0
     return {
-        **container(cluster, daemon_type, [f"ceph-{daemon_type}"], mounts, resources, privileged),
+        **daemon,
         "lifecycle": {"postStart": {"exec": {"command": ["sh", "-c", _POST_CRASHES]}}},
         "args": [*common, *arguments],
         "env": [*ENVIRONMENT, {"name": "CONTAINER_IMAGE", "value": cluster.image}, *sizes],
@@ -242,6 +254,7 @@ def template(
         "containers": list(containers),
         "volumes": [{"name": volume, **source} for volume, _path, source in mounts],
         "serviceAccountName": _ACCOUNTS.get(component, names.DEFAULT_ACCOUNT),
+        "securityContext": _MAY_USE_HOST_FOLDERS if any("hostPath" in source for *_, source in mounts) else None,
         "priorityClassName": priorities.get(component) or priorities.get("all"),
         "nodeSelector": {scheduling.HOSTNAME: hostname} if hostname else None,
         **({"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"} if on_host else {}),
@@ -266,15 +279,26 @@ def daemon_labels(site: Site, daemon_type: str, daemon_id: str) -> dict[str, str
         daemon_type: daemon_id,
         "app.kubernetes.io/name": f"ceph-{daemon_type}",
         "app.kubernetes.io/instance": daemon_id,
+        "app.kubernetes.io/component": _RESOURCE_OF.get(daemon_type, "cephclusters.ceph.rook.io"),
         "app.kubernetes.io/part-of": site.ref.name,
     }
+
+
+def key_round(site: Site, daemon_type: str) -> str:
+    """How often daemons of this type have been given new keys; empty if never."""
+    return str(site.record.get("key_rounds", {}).get(daemon_type, ""))
+
+
+def with_key_round(site: Site, daemon_type: str, pod: Json) -> Json:
+    """A key is read once, at the start."""
+    count = key_round(site, daemon_type)
+    return merged(pod, {"metadata": {"annotations": {KEY_ROUND: count}}}) if count else pod
 
 
 def daemon_deployment(cluster: Cluster, daemon_type: str, daemon_id: str, pod: Json) -> Json:
     if cluster.override:  # read once, at the start
         pod = merged(pod, {"metadata": {"annotations": {"daytwo.io/config-override": digest(cluster.override)}}})
-    if daemon_type in ("mgr", "osd", "mds") and (generation := cluster.record.get("key_generation")):
-        pod = merged(pod, {"metadata": {"annotations": {"daytwo.io/key-generation": str(generation)}}})
+    pod = with_key_round(cluster, daemon_type, pod)
     version = {names.VERSION_LABEL: f"{cluster.release.version}-0" if cluster.release else "unverified"}
     spec = {
         "replicas": int(
