@@ -22,6 +22,10 @@ class Unsupported(NamedTuple):
     why: str
     fatal: bool
     upstream_default: Any
+    # The key within it, such as `enabled`, without which upstream reads none of the others.
+    switch: str = ""
+    # Fields at the top of the spec that upstream does not need beside this one.
+    instead_of: tuple[str, ...] = ()
 
 
 def camel(name: str) -> str:
@@ -36,14 +40,16 @@ def option(doc: str = "", *, default: Any = dataclasses.MISSING, alias: str = ""
     return dataclasses.field(metadata=metadata, **initial)  # pylint: disable=invalid-field-call
 
 
-def refused(why: str, *, upstream_default: Any = None, alias: str = "") -> Any:
+def refused(
+    why: str, *, upstream_default: Any = None, alias: str = "", switch: str = "", instead_of: tuple[str, ...] = ()
+) -> Any:
     """Leaving this field out would change safety, placement or data layout."""
-    return option(default=None, alias=alias, unsupported=Unsupported(why, True, upstream_default))
+    return option(default=None, alias=alias, unsupported=Unsupported(why, True, upstream_default, switch, instead_of))
 
 
-def ignored(why: str, *, upstream_default: Any = None, alias: str = "") -> Any:
+def ignored(why: str, *, upstream_default: Any = None, alias: str = "", switch: str = "") -> Any:
     """This field has no effect, and says so in a warning."""
-    return option(default=None, alias=alias, unsupported=Unsupported(why, False, upstream_default))
+    return option(default=None, alias=alias, unsupported=Unsupported(why, False, upstream_default, switch))
 
 
 def retired(last_release: str, instead: str = "", *, upstream_default: Any = None, alias: str = "") -> Any:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from .errors import did_you_mean
 from .libraries import pydantic
 from .objects import FieldPath, without_nulls
-from .spec import Finding, Section
+from .spec import Finding, Section, Unsupported
 
 S = TypeVar("S", bound=Section)
 
@@ -36,18 +36,93 @@ def adapter(declaration: type[Section]) -> Any:
 
 def validate(declaration: type[S], given: Any) -> tuple[S | None, list[Finding]]:
     """The typed spec, or None if a finding is fatal."""
+    given = without_nulls(given)  # a copy, which is ours to change
+    spec, errors = _parse(declaration, given)
+    if _mend_notation(declaration, given, errors):
+        spec, errors = _parse(declaration, given)
+    findings = list(_walk(spec, ())) if spec else _explain(declaration, errors)
+    if not any(finding.fatal for finding in findings):
+        return spec, findings
+    if not spec:
+        findings = [*_refusals_beside(findings, declaration, given), *findings]
+    needless = _stood_in_for(declaration, findings)
+    return None, [finding for finding in findings if not needless.intersection(finding.path[:1])]
+
+
+def _parse(declaration: type[S], given: Any) -> tuple[S | None, list[Any]]:
     try:
-        spec: S = adapter(declaration).validate_json(json.dumps(without_nulls(given)))
+        return adapter(declaration).validate_json(json.dumps(given)), []
     except pydantic.ValidationError as error:
-        return None, _explain(declaration, error.errors())
-    findings = list(_walk(spec, ()))
-    return (None if any(finding.fatal for finding in findings) else spec), findings
+        return None, error.errors()
+
+
+def _mend_notation(declaration: type[Section], given: Any, errors: list[Any]) -> bool:
+    """Go and Helm write "" or {} for what is not set, and 1e+06 for a whole number. Says whether it changed any."""
+    is_changed = False
+    for error in errors:
+        path, _owner = _follow(declaration, error["loc"])
+        if not path or "[key]" in error["loc"] or error["type"] in ("missing", "unexpected_keyword_argument"):
+            continue
+        parent = _at(given, path[:-1])
+        if not isinstance(parent, dict) or path[-1] not in parent:
+            continue
+        value = parent[path[-1]]
+        if value in ("", [], {}):
+            del parent[path[-1]]
+            is_changed = True
+        elif error["type"] == "int_type" and isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
+            parent[path[-1]] = int(value)
+            is_changed = True
+    return is_changed
+
+
+def _at(value: Any, path: FieldPath) -> Any:
+    for part in path:
+        value = dict(_entries(value)).get(part)
+    return value
+
+
+def _entries(value: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list | tuple) else ()
+
+
+def _refusals_beside(errors: list[Finding], annotation: Any, given: Any, path: FieldPath = ()) -> Iterator[Finding]:
+    """What is refused in a spec that does not parse, so that a slip elsewhere does not hide it."""
+    annotation = alternatives(annotation)[0]
+    if typing.get_origin(annotation) in (tuple, dict):
+        for key, item in _entries(given):
+            yield from _refusals_beside(errors, _item_type(annotation), item, (*path, key))
+    elif is_section(annotation) and isinstance(given, dict):
+        if not any(error.path[: len(path)] == path for error in errors):
+            yield from (each for each in _walk(_parse(annotation, given)[0], path) if each.fatal)
+            return
+        types = typing.get_type_hints(annotation)
+        for name, field in annotation.fields_by_name().items():
+            if unsupported := field.metadata.get("unsupported"):
+                yield from (each for each in _lacking(unsupported, given.get(name), (*path, name)) if each.fatal)
+            elif name in given:
+                yield from _refusals_beside(errors, types[field.name], given[name], (*path, name))
+
+
+def _stood_in_for(declaration: type[Section], findings: list[Finding]) -> set[str]:
+    """The fields that a refused one takes the place of: it would be untrue to ask for them."""
+    needless: set[str] = set()
+    for finding in findings:
+        _path, owner = _follow(declaration, finding.path)
+        field = owner.fields_by_name().get(str(finding.path[-1])) if owner else None
+        if finding.fatal and field and (unsupported := field.metadata.get("unsupported")):
+            needless.update(unsupported.instead_of)
+    return needless
 
 
 def _explain(declaration: type[Section], errors: list[Any]) -> list[Finding]:
     findings: dict[FieldPath, str] = {}
     for error in errors:
         path, owner = _follow(declaration, error["loc"])
+        if error["type"] == "too_short" and any(known[: len(path)] == path for known in findings):
+            continue  # only because its faulty items were not counted
         if error["type"] == "unexpected_keyword_argument" and owner:
             text = f"unknown field{did_you_mean(str(path[-1]), owner.fields_by_name(), cutoff=0.4)}"
         elif error["type"] == "missing":
@@ -86,6 +161,10 @@ def is_section(annotation: Any) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, Section)
 
 
+def _item_type(annotation: Any) -> Any:
+    return typing.get_args(annotation)[typing.get_origin(annotation) is dict]
+
+
 def _follow(annotation: Any, location: FieldPath) -> tuple[FieldPath, type[Section] | None]:
     """The manifest's own part of pydantic's location, and the section in which it ends."""
     owner = None
@@ -98,7 +177,7 @@ def _follow(annotation: Any, location: FieldPath) -> tuple[FieldPath, type[Secti
             field = annotation.fields_by_name().get(str(part))
             annotation = typing.get_type_hints(annotation)[field.name] if field else Any
         elif typing.get_origin(annotation) in (tuple, dict):
-            annotation = typing.get_args(annotation)[typing.get_origin(annotation) is dict]
+            annotation = _item_type(annotation)
         else:
             return location[:depth], owner
     return location, owner
@@ -109,20 +188,33 @@ def _walk(value: Any, path: FieldPath) -> Iterator[Finding]:
         for name, field in value.fields_by_name().items():
             if not (given := getattr(value, field.name)):
                 continue
-            if not (unsupported := field.metadata.get("unsupported")):
+            if unsupported := field.metadata.get("unsupported"):
+                yield from _lacking(unsupported, given, (*path, name))
+            else:
                 yield from _walk(given, (*path, name))
-            elif not _is_default(given, unsupported.upstream_default):
-                outcome = "is not supported" if unsupported.fatal else "has no effect"
-                yield Finding((*path, name), f"{outcome}: {unsupported.why}", unsupported.fatal)
         for finding in value.findings():
             yield finding._replace(path=path + finding.path)
-    elif isinstance(value, tuple | dict):
-        for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
+    else:
+        for key, item in _entries(value):
             yield from _walk(item, (*path, key))
+
+
+def _lacking(unsupported: Unsupported, given: Any, path: FieldPath) -> Iterator[Finding]:
+    if _is_default(given, unsupported.upstream_default):
+        return
+    if unsupported.switch and isinstance(given, dict) and not given.get(unsupported.switch):
+        if unsupported.switch not in given:
+            yield Finding(path, f"has no effect without '{unsupported.switch}'", fatal=False)
+        return
+    outcome = "is not supported" if unsupported.fatal else "has no effect"
+    yield Finding(path, f"{outcome}: {unsupported.why}", unsupported.fatal)
 
 
 def _is_default(given: Any, default: Any) -> bool:
     if isinstance(given, dict):
         defaults = default if isinstance(default, dict) else {}
         return all(_is_default(value, defaults.get(key)) for key, value in given.items())
-    return not given or given == default
+    if isinstance(given, list) and isinstance(default, list):
+        return set(map(str, given)) in (set(), set(map(str, default)))
+    # Upstream keeps some numbers and switches as text, and users leave the quotes off.
+    return not given or given == default or (isinstance(default, str) and str(given).lower() == default.lower())

@@ -50,7 +50,7 @@ class Resources(KubernetesSection):
             for name, amount in amounts.items():
                 if name not in _RESOURCE_NAMES and "/" not in name and not name.startswith("hugepages-"):
                     yield Finding((side, name), f"unknown resource{did_you_mean(name, _RESOURCE_NAMES, 0.4)}")
-                elif quantity(amount) is None:
+                elif amount != "" and quantity(amount) is None:
                     yield Finding((side, name), "must be a quantity such as 500m or 2Gi")
         for name in self.requests.keys() & self.limits.keys():
             request, limit = quantity(self.requests[name]), quantity(self.limits[name])
@@ -59,7 +59,8 @@ class Resources(KubernetesSection):
 
     def as_json(self) -> Json:
         sides = {"requests": self.requests, "limits": self.limits}
-        return present({side: {name: str(amount) for name, amount in each.items()} for side, each in sides.items()})
+        texts = {side: present({name: str(amount) for name, amount in each.items()}) for side, each in sides.items()}
+        return present(texts)
 
 
 class Requirement(KubernetesSection):

@@ -48,12 +48,15 @@ def _has_rules(schema: Json) -> bool:
     return _RULES in schema or any(map(_has_rules, schema.get("properties", {}).values()))
 
 
+def _is_required(field: dataclasses.Field[Any]) -> bool:
+    return field.default is field.default_factory is dataclasses.MISSING
+
+
 def _section(section: type[Section]) -> Json:
     fields, types = section.fields_by_name(), typing.get_type_hints(section)
-    missing = dataclasses.MISSING
     content = {
         "properties": {name: _field(field, types[field.name]) for name, field in fields.items()},
-        "required": [name for name, field in fields.items() if field.default is field.default_factory is missing],
+        "required": [name for name, field in fields.items() if _is_required(field)],
         _RULES: [{"message": message, "rule": rule} for message, rule in section.admission.items()],
     }
     return {"type": "object", **present(content)}
@@ -64,6 +67,11 @@ def _field(field: dataclasses.Field[Any], annotation: Any) -> Json:
     if schema.get("type") in _TYPES.values():
         schema |= {keyword: metadata[name] for name, keyword in _LIMITS.items() if name in metadata}
         schema |= present({"exclusiveMinimum": "gt" in metadata})
+    if schema.get("type") == "string" and not _is_required(field):  # empty text means that it is not set
+        if "pattern" in schema:
+            schema["pattern"] = f"^$|{schema['pattern']}"
+        if "enum" in schema and "" not in schema["enum"]:
+            schema["enum"] = ["", *schema["enum"]]
     known = metadata.get("unsupported")
     text = f"{'Not supported' if known.fatal else 'No effect'}: {known.why}." if known else metadata.get("description")
     return {**present({"description": text}), **schema}
