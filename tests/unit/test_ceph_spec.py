@@ -44,7 +44,7 @@ def findings(spec):
         ),
         ({"placement": {"mons": {}}}, "placement.mons", "did you mean 'mon'?"),
         ({"cephConfig": {"global": {"osd_pool_default_size": 2}}}, "cephConfig.global.osd_pool_default_size", "quotes"),
-        ({"healthCheck": {"livenessProbe": {"mons": {}}}}, "healthCheck.livenessProbe.mons", "'mon', 'mgr' or 'osd'"),
+        ({"healthCheck": {"livenessProbe": {"mons": {}}}}, "healthCheck.livenessProbe.mons", "did you mean 'mon'?"),
     ],
 )
 def test_refused_by_name(spec, path, text):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .._core.errors import NotNow, Refusal
 from .._core.objects import Json, Ref, encoded
 from .._engine.actions import Delete
@@ -14,9 +16,11 @@ from . import csi, names
 from .admin import ENOENT, Tell, flat_caps, mon
 from .object_users import own_objects
 from .service_step import Service, ServiceKind
-from .spec_services import ClientSpec
+from .spec_client import ClientSpec
 
-_RESERVED = ("admin", "bootstrap-", "csi-", "rgw.", "crash")
+_RESERVED = re.compile(r"admin|crash|rgw\..*|bootstrap-(mds|mgr|mon|osd|rbd|rbd-mirror|rgw)")
+# With the generation that a rotation adds.
+_CSI_USER = re.compile(r"csi-(rbd|cephfs)-(node|provisioner)(\.[0-9]+)?")
 
 
 def _user(service: Service[ClientSpec]) -> str:
@@ -43,10 +47,10 @@ class Client(ServiceKind[ClientSpec]):
             {str(key): value for key, value in spec.caps.items()},
             spec.security.cephx.key_type,
         )
-        if user in _RESERVED or user.startswith(_RESERVED[1:4]):
-            raise Refusal(f"{entity} is one of the cluster's own users")
+        if _RESERVED.fullmatch(user) or (_CSI_USER.fullmatch(user) and not cluster.spec.csi.skip_user_creation):
+            raise Refusal(f"{entity} is one of the cluster's own users; choose another name")
         if service.record.get("entity", entity) != entity:
-            raise Refusal("a client's name cannot change")
+            raise Refusal("a client's name cannot change; delete it first, or add another client")
         service.refuse_foreign(entity, bool(entry))
         actions: list[Action] = []
         if not entry:

@@ -23,6 +23,10 @@ from .step import ClusterStep, held_back
 
 DEFAULTS = {"mon auth_allow_insecure_global_id_reclaim": "false"}
 _PLAIN = "plain:"
+# Ceph leaves the daemons' counters to ceph-exporter unless this is false, and none runs.
+_NO_COUNTERS = "mgr/prometheus/exclude_perf_counters"
+_BALANCER_MODE = "mgr mgr/balancer/mode"
+_READ_MODES = ("read", "upmap-read")
 
 
 def _mark(given: str | None, stored: str | None, is_secret: bool) -> str:
@@ -64,7 +68,9 @@ class SetOptions(Action):
         who, name = option.split(" ", 1)
         if value is None:
             return mon("config rm", who=who, name=name)
-        return mon("config set", who=who, name=name, value=value, force=self.force and name.startswith("mgr/"))
+        # Our own default must not fail in an image that lacks the module.
+        force = (self.force and name.startswith("mgr/")) or name == _NO_COUNTERS
+        return mon("config set", who=who, name=name, value=value, force=force)
 
     def sides(self) -> tuple[Json, Json]:
         return self.diff
@@ -89,7 +95,12 @@ class ConfigStep(ClusterStep[ConfigState]):
 
     def plan(self, cluster: ConfigState) -> Plan:
         report = cluster.report or Report()
-        actions = [*_options(cluster, report), *_ratios(cluster, report), *_mutes(cluster, report)]
+        actions = [
+            *_prepare_read_balancing(cluster),
+            *_options(cluster, report),
+            *_ratios(cluster, report),
+            *_mutes(cluster, report),
+        ]
         return held_back(cluster, actions if cluster.report or not cluster.monitors else []) or Plan(actions=actions)
 
 
@@ -112,11 +123,39 @@ def _plain_options(cluster: Cluster) -> dict[str, str]:
     if spec.crash_collector.days_to_retain:
         options["mgr mgr/crash/retain_interval"] = str(spec.crash_collector.days_to_retain * 86400)
     for module in spec.mgr.modules:
-        if module.name == "balancer" and module.settings.balancer_mode:
-            options["mgr mgr/balancer/mode"] = module.settings.balancer_mode
+        if module.name == "balancer" and not module.enabled:
+            options["mgr mgr/balancer/active"] = "false"
+        elif module.name == "balancer" and module.settings.balancer_mode:
+            options[_BALANCER_MODE] = module.settings.balancer_mode
+    if not spec.monitoring.metrics_disabled and _NO_COUNTERS not in spec.ceph_config.get("global", {}):
+        options[f"mgr {_NO_COUNTERS}"] = "false"
     for section, given in spec.ceph_config.items():
         options |= {option_key(section, name): value for name, value in given.items()}
     return options
+
+
+def _prepare_read_balancing(cluster: Cluster) -> list[Action]:
+    """The read modes put entries in the OSD map that a client older than Reef cannot follow."""
+    mode, report = _plain_options(cluster).get(_BALANCER_MODE), cluster.report or Report()
+    if mode not in _READ_MODES:
+        return []
+    if cluster.release and cluster.release.version.major < 19:
+        raise Refusal(
+            f"the balancer's mode {mode} needs Ceph 19, and this is {cluster.release.version}; use upmap until then"
+        )
+    oldest = report.osd_map.get("require_min_compat_client", "")
+    if oldest >= "reef":  # releases are named in the order of the alphabet
+        return []
+    if report.osds:
+        raise Refusal(
+            f"the balancer's mode {mode} shuts out clients older than Reef, kernel clients among them, and Ceph "
+            f"allows clients from {oldest}. Use upmap; or, if 'ceph features' shows none that old, "
+            "run 'ceph osd set-require-min-compat-client reef' and apply again"
+        )
+    # A cluster with no OSD has no client to lose.
+    command = mon("osd set-require-min-compat-client", version="reef", yes_i_really_mean_it=True)
+    why = f"the balancer's mode {mode} needs it; kernel clients may count as older"
+    return [Tell("set", "Reef as the oldest client allowed", why, cluster.admin, [command])]
 
 
 def _options(cluster: ConfigState, report: Report) -> list[Action]:

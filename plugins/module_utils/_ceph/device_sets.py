@@ -39,7 +39,7 @@ def claim_at(place: str) -> str:
 def set_of(cluster: Cluster, claim: str) -> DeviceSet | None:
     """Also for a claim beyond the set's count, whose OSD runs on as it did."""
     sets = cluster.spec.storage.storage_class_device_sets
-    return next((each for each in sets if claim.rpartition("-data-")[0] == each.name), None)
+    return next((each for each in sets if claim.rpartition("-data-")[0] == each.stem), None)
 
 
 def observe_claims(site: Site, live: Live) -> dict[str, Json]:
@@ -109,7 +109,7 @@ def attach(cluster: Cluster, claim: str, pod: Json) -> Json:
     changes["volumes"] = [*spec["volumes"], {"name": "claim", "persistentVolumeClaim": {"claimName": claim}}]
     if device_set and device_set.scheduler_name:
         changes["schedulerName"] = device_set.scheduler_name
-    labels = {CLAIM_LABEL: claim, SET_LABEL: claim.rpartition("-data-")[0]}
+    labels = {CLAIM_LABEL: claim, SET_LABEL: device_set.name if device_set else claim.rpartition("-data-")[0]}
     return merged(pod, {"metadata": {"labels": labels}, "spec": changes})
 
 

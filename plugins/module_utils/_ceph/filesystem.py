@@ -11,7 +11,8 @@ from .._kube.pod_specs import quantity
 from . import csi, mds, names, pools
 from .admin import ENOENT, ESHUTDOWN, Tell, mgr, mon
 from .service_step import Service, ServiceKind
-from .spec_services import FilesystemSpec, NamedPool, SubVolumeGroupSpec
+from .spec_filesystem import FilesystemSpec, SubVolumeGroupSpec
+from .spec_pools import NamedPool
 
 
 def _pools(service: Service[FilesystemSpec]) -> list[pools.WantedPool]:
@@ -43,6 +44,8 @@ class Filesystem(ServiceKind[FilesystemSpec]):
     def plan(self, service: Service[FilesystemSpec]) -> Plan:
         name, wanted = service.ref.name, _pools(service)
         service.refuse_foreign(f"the file system {name}", name in service.report.filesystems)
+        if len({pool.name for pool in wanted}) < len(wanted):
+            raise Refusal("two of its pools get the same name; one with no name is called metadata or data<index>")
         layout = _layout(service, [pool.name for pool in wanted])
         daemons = mds.plan(service.cluster, name, service.spec.metadata_server, service.answers)
         return in_turn(pools.plan_pools(service, wanted), layout, daemons, csi.users(service.cluster, "cephfs"))
@@ -53,7 +56,7 @@ class Filesystem(ServiceKind[FilesystemSpec]):
     def removal(self, service: Service[FilesystemSpec]) -> Plan:
         name, admin = service.ref.name, service.cluster.admin
         mds_map = service.report.filesystems.get(name, {})
-        daemons = [Delete.of(body) for body in mds.deployed(service.cluster, name).values()]
+        daemons = [Delete.of(body) for body in mds.objects_of(service.cluster, name)]
         if self.keeps_record(service):
             down = [
                 Tell(
@@ -83,7 +86,7 @@ def _layout(service: Service[FilesystemSpec], wanted: list[str]) -> list[Action]
         if (by_id[mds_map["metadata_pool"]], attached[0]) != (metadata, first) or not set(ours) <= set(wanted):
             raise Refusal(
                 f"its files are in the pools {by_id[mds_map['metadata_pool']]}, {', '.join(attached)}, "
-                "which cannot be renamed or removed"
+                "which cannot be renamed or removed; list them as before, and add new ones after them"
             )
         others = [pool for pool in others if pool not in attached]
         if not mds_map["max_mds"]:
@@ -140,7 +143,7 @@ class SubVolumeGroup(ServiceKind[SubVolumeGroupSpec]):
         if service.record.get("group", address) != address or (
             info and spec.data_pool_name not in ("", info["data_pool"])
         ):
-            raise Refusal("a group's name, file system and data pool cannot change")
+            raise Refusal("a group's name, file system and data pool cannot change; add another group")
         size, pinning = int(quantity(spec.quota) or 0), spec.pinning.as_json() or {"distributed": 1}
         actions: list[Action] = []
         if not info:

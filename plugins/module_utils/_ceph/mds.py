@@ -12,7 +12,7 @@ from . import names, pods, rolling, service_pods
 from .admin import Reply, Tell, mon
 from .cluster import Cluster
 from .report import Report
-from .spec_services import MetadataServer
+from .spec_filesystem import MetadataServer
 
 CAPS = {"mon": "allow profile mds", "osd": "allow *", "mds": "allow", "mgr": "allow profile mds"}
 LABEL = "rook_file_system"
@@ -26,6 +26,10 @@ def deployed(cluster: Cluster, filesystem: str) -> dict[str, Json]:
     return {name: body for name, body in cluster.daemons("mds").items() if labels_of(body).get(LABEL) == filesystem}
 
 
+def objects_of(cluster: Cluster, filesystem: str) -> list[Json]:
+    return [*service_pods.existing_budgets(cluster, "mds", filesystem), *deployed(cluster, filesystem).values()]
+
+
 def deployment(cluster: Cluster, filesystem: str, spec: MetadataServer, daemon_id: str) -> Json:
     data: pods.Mount = ("ceph-daemon-data", f"/var/lib/ceph/mds/ceph-{daemon_id}", {"emptyDir": {}})
     mounts = [
@@ -34,7 +38,7 @@ def deployment(cluster: Cluster, filesystem: str, spec: MetadataServer, daemon_i
         data,
     ]
     arguments = [f"--keyring={pods.KEYRING_PATH}", f"--mds-join-fs={filesystem}"]
-    if not cluster.spec.network.address_ranges.public:
+    if cluster.binds_to_pod_address("mds", cluster.spec.network.on_host):
         arguments.append("--public-addr=$(ROOK_POD_IP)")
     limit, request = (
         float(quantity(side.get("memory")) or 0) for side in (spec.resources.limits, spec.resources.requests)
@@ -43,9 +47,12 @@ def deployment(cluster: Cluster, filesystem: str, spec: MetadataServer, daemon_i
         arguments.append(f"--mds-cache-memory-limit={cache}")
     probes = {"startupProbe": spec.startup_probe, "livenessProbe": spec.liveness_probe}
     container = pods.daemon_container(cluster, "mds", daemon_id, arguments, mounts, spec.resources, probes=probes)
-    labels = pods.daemon_labels(cluster, "mds", daemon_id) | {LABEL: filesystem}
+    labels = pods.daemon_labels(cluster, "mds", daemon_id) | {
+        LABEL: filesystem,
+        "app.kubernetes.io/part-of": filesystem,
+    }
     pod = service_pods.template(cluster, "mds", spec, labels, container, mounts, cluster.spec.network.on_host)
-    return pods.daemon_deployment(cluster, "mds", daemon_id, pod)
+    return service_pods.deployment(cluster, "mds", daemon_id, spec, pod)
 
 
 def _states(report: Report) -> dict[str, str]:
@@ -108,7 +115,8 @@ def plan(cluster: Cluster, filesystem: str, spec: MetadataServer, answers: Mappi
     if reduction:
         usual = _settings(cluster, filesystem, {"max_mds": 1}, spec.active_count, spec.active_standby)
     steady = Plan(waiting_for=unsteady, watch=list(deployed(cluster, filesystem).values()))
-    return in_turn(keys, reduction, rolled, usual, steady, surplus)
+    budget = service_pods.budget(cluster, "mds", filesystem, {LABEL: filesystem}, len(wanted))
+    return in_turn([*keys, *budget], reduction, rolled, usual, steady, surplus)
 
 
 def _serves_several_ranks(mds_map: Json) -> bool:

@@ -7,6 +7,7 @@ from .._engine.plan import Action
 from .admin import Tell, mon
 from .cluster import Cluster
 from .report import ManagerMap
+from .spec import ALWAYS_ON, SWITCHED_ELSEWHERE
 
 
 def switch_module(cluster: Cluster, name: str, on: bool) -> Action:
@@ -24,13 +25,17 @@ def before_first_start(cluster: Cluster, managers: ManagerMap) -> list[Action]:
 
 
 def switches(cluster: Cluster, managers: ManagerMap) -> list[Action]:
-    wanted = {module.name: module.enabled and module.name != "rook" for module in cluster.spec.mgr.modules}
+    wanted = {
+        module.name: module.enabled and module.name != "rook"
+        for module in cluster.spec.mgr.modules
+        if module.name not in (*ALWAYS_ON, *SWITCHED_ELSEWHERE)
+    }
     wanted["prometheus"] = not cluster.spec.monitoring.metrics_disabled
     actions = []
     for name, on in wanted.items():
         if name in managers.always_on:
             if not on:
-                raise Refusal(f"spec.mgr.modules: Ceph keeps the module {name} on always")
+                raise Refusal(f"spec.mgr.modules: Ceph keeps the module {name} on always; remove its entry")
         elif on != (name in managers.enabled):
             if on and managers.known:
                 refuse_unusable(name, managers)
@@ -42,4 +47,7 @@ def refuse_unusable(name: str, managers: ManagerMap) -> None:
     if name not in managers.known:
         raise Refusal(f"this Ceph image has no manager module '{name}'{did_you_mean(name, managers.known)}")
     if managers.known[name]:
-        raise Refusal(f"the manager module {name} cannot run in this image: {managers.known[name]}")
+        raise Refusal(
+            f"the manager module {name} cannot run in this image ({managers.known[name]}); "
+            "switch it off, or use another image"
+        )

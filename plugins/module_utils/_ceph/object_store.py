@@ -10,7 +10,7 @@ from .._kube.live import Live
 from . import names, pools, rgw
 from .admin import EEXIST, ENOENT, Tell, tool
 from .service_step import Service, ServiceKind
-from .spec_services import ObjectStoreSpec
+from .spec_objects import ObjectStoreSpec
 
 _METADATA_POOLS = ("control", "meta", "log", "otp", "buckets.index", "buckets.non-ec")
 _SHARED_POOL = ".rgw.root"
@@ -48,7 +48,7 @@ class ObjectStore(ServiceKind[ObjectStoreSpec]):
     def plan(self, service: Service[ObjectStoreSpec]) -> Plan:
         store, cluster = service.ref.name, service.cluster
         gateways = rgw.plan(cluster, store, service.spec, service.extras["secrets"])
-        address = "{}://{}:{}".format(*rgw.endpoint(service.ref.namespace, store, service.given_spec["gateway"]))
+        address = "{}://{}:{}".format(*rgw.endpoint(service.ref.namespace, store, service.spec))
         return in_turn(
             pools.plan_pools(service, _pools(service)), _realm(service), gateways, Plan(details={"endpoint": address})
         )

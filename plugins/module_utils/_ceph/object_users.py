@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from .._core.errors import NotNow, Refusal
 from .._core.objects import Json, Ref, dig, digest, encoded
-from .._core.resources import Resource
+from .._core.resources import Resource, typed
 from .._engine.actions import Delete
 from .._engine.converge import applies
 from .._engine.plan import Action, Plan, in_turn
@@ -21,7 +22,7 @@ from . import names, rgw
 from .admin import Tell
 from .object_store import admin_tool
 from .service_step import Service, ServiceKind
-from .spec_services import BucketClaimSpec, ObjectUserSpec, UserQuotas
+from .spec_objects import NO_MASK, BucketClaimSpec, ObjectStoreSpec, ObjectUserSpec, UserQuotas
 
 STORAGE_CLASS = ApiType("storage.k8s.io/v1", "StorageClass", "storageclasses", namespaced=False)
 _CAPABILITY_NAMES = {"user": "users", "bucket": "buckets", "userInfoWithoutKeys": "user-info-without-keys"}
@@ -37,10 +38,12 @@ class Account:
     store: str
     uid: str
 
-    @property
-    def stores_spec(self) -> Json | None:
+    @cached_property
+    def stores_spec(self) -> ObjectStoreSpec | None:
         record = self.service.sibling(names.OBJECT_STORE, self.store)
-        return record.get("spec") if record and record.get("has_realm") else None
+        if not (record and record.get("has_realm")):
+            return None
+        return typed(record.owner, record.get("spec"), ObjectStoreSpec).spec
 
     @property
     def info(self) -> Json:
@@ -56,8 +59,10 @@ class Account:
 
     @property
     def endpoint(self) -> tuple[str, str, int]:
-        gateway = dig(self.stores_spec, "gateway", default={"port": 80})
-        return rgw.endpoint(self.service.cluster.ref.namespace, self.store, gateway)
+        namespace = self.service.cluster.ref.namespace
+        if not self.stores_spec:  # only foreseen, until the store exists
+            return "http", rgw.service_host(namespace, self.store), 80
+        return rgw.endpoint(namespace, self.store, self.stores_spec)
 
     def command(self, *arguments: str) -> Json:
         return admin_tool(self.store, *arguments, f"--uid={self.uid}")
@@ -127,14 +132,26 @@ class ObjectUser(ServiceKind[ObjectUserSpec]):
     name = names.OBJECT_USER
     declaration = ObjectUserSpec
 
+    def cluster_namespace(self, resource: Resource[ObjectUserSpec], record: Record, live: Live) -> str:
+        return str(record.get("spec", resource.given_spec).get("clusterNamespace") or resource.namespace)
+
     def questions(self, service: Service[ObjectUserSpec], removing: bool) -> dict[str, Json]:
         return Account(service, service.spec.store, service.ref.name).questions(with_buckets=removing)
 
     def plan(self, service: Service[ObjectUserSpec]) -> Plan:
         spec, account = service.spec, Account(service, service.spec.store, service.ref.name)
+        if spec.op_mask == []:  # to Rook this is no empty value: it allows nothing
+            raise Refusal(f"spec.opMask is not supported: {NO_MASK}")
+        own, stores = service.ref.namespace, service.cluster.ref.namespace
+        has_moved = (spec.cluster_namespace or own) != stores
+        if has_moved or service.record.get("spec", {}).get("store", spec.store) != spec.store:
+            raise Refusal("a user cannot move to another store; delete it first, or give the new one another name")
+        if own != stores and account.stores_spec and not {own, "*"} & {*account.stores_spec.allow_users_in_namespaces}:
+            raise Refusal(
+                f"the CephObjectStore {stores}/{spec.store} takes no users from {own}; "
+                "add that namespace to its allowUsersInNamespaces"
+            )
         service.refuse_foreign(f"the S3 user {account.uid}", bool(account.info))
-        if service.record.get("spec", {}).get("store", spec.store) != spec.store:
-            raise Refusal("a user cannot move to another store")
         values = dict(
             zip(
                 ("AccessKey", "SecretKey", "Endpoint"),
@@ -180,13 +197,16 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
             raise Refusal(f"the bucket {bucket} already exists, and belongs to {stats['owner']}")
         config = spec.additional_config
         quotas = UserQuotas(
-            max_buckets=1, max_size=config.max_size, max_objects=int(config.max_objects) if config.max_objects else None
+            max_buckets=1,
+            max_size=_lowest(config.max_size, config.bucket_max_size),
+            max_objects=_lowest(config.max_objects, config.bucket_max_objects),
         )
-        (scheme, host, port), (access_key, secret_key) = account.endpoint, account.keys
+        (_scheme, host, port), (access_key, secret_key) = account.endpoint, account.keys
+        scheme, service_port = rgw.listener(account.stores_spec) if account.stores_spec else ("http", port)
         address = dig(service.cluster.get("Service", names.daemon("rgw", account.store)), "spec", "clusterIP")
         order = {
             "bucket": bucket,
-            "address": f"{address}:{port}",
+            "address": f"{address}:{service_port}",
             "tls": scheme == "https",
             "access_key": access_key,
             "secret_key": secret_key,
@@ -230,25 +250,35 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
         return in_turn(account.deletion(), own_objects(service))
 
 
+def _lowest(*limits: str | None) -> int | None:
+    return min((int(amount) for amount in map(quantity, limits) if amount is not None), default=None)
+
+
 def _account(service: Service[BucketClaimSpec]) -> Account:
     return Account(service, service.extras["store"], f"obc-{service.ref.namespace}.{service.ref.name}")
 
 
 def _binding(ref: Ref, spec: BucketClaimSpec, live: Live) -> Json:
     storage_class = live.given(STORAGE_CLASS, "", spec.storage_class_name)
+    if not storage_class:
+        raise Refusal(f"there is no StorageClass {spec.storage_class_name}; add it to the manifests")
     parameters = dig(storage_class, "parameters", default={})
-    if not {"objectStoreName", "objectStoreNamespace"} <= parameters.keys():
+    # Rook's provisioner is named after the cluster's namespace, so many classes do not repeat it.
+    prefix, is_rooks, _rest = dig(storage_class, "provisioner", default="").partition(".ceph.rook.io/bucket")
+    namespace = parameters.get("objectStoreNamespace") or (prefix if is_rooks else "")
+    if not (namespace and parameters.get("objectStoreName")):
         raise Refusal(
-            f"there is no StorageClass {spec.storage_class_name} with objectStoreName and objectStoreNamespace"
+            f"the StorageClass {spec.storage_class_name} names no store: "
+            "give it the parameters objectStoreName and objectStoreNamespace"
         )
     if "bucketName" in parameters:
         raise Refusal(
             f"the StorageClass {spec.storage_class_name} names an existing bucket, and sharing one is not implemented"
         )
     return {
-        "namespace": parameters["objectStoreNamespace"],
+        "namespace": namespace,
         "store": parameters["objectStoreName"],
         # The same for the same claim, so that check mode can name it and a retained bucket is found again.
-        "bucket": spec.bucket_name or f"{spec.generate_bucket_name}-{digest(ref)[:10]}",
+        "bucket": spec.bucket_name or f"{spec.prefix}-{digest(ref)[:10]}",
         "retain": dig(storage_class, "reclaimPolicy") == "Retain",
     }

@@ -14,7 +14,7 @@ from . import crush
 from .admin import Reply, Tell, mon
 from .health import unsettled_groups
 from .service_step import Service
-from .spec_services import Pool
+from .spec_pools import Pool
 
 _ERASURE = 3
 _FLAGS = ("bulk", "nodelete", "nopgchange", "nosizechange", "noscrub", "nodeep-scrub", "allow_ec_overwrites")
@@ -58,7 +58,8 @@ class WantedPool:
             "target_size_ratio": str(spec.replicated.target_size_ratio or ""),
             "allow_ec_overwrites": "true" if spec.is_erasure_coded and self.application != "rgw" else "",
         }
-        return present(implied) | spec.parameters
+        # A size among them only repeats replicated.size.
+        return present(implied) | present({**spec.parameters, "size": ""})
 
 
 def plan_pools(service: Service[Any], wanted: list[WantedPool]) -> Plan:
@@ -240,7 +241,7 @@ def _refuse_no_room(service: Service[Any], pool: WantedPool) -> None:
         root, domain, device_class = pool.placement
         raise Refusal(
             f"the pool {pool.name} could never serve: it needs {device_class or 'any'} OSDs in {needed} of the type "
-            f"{domain} under {root}, and there are {room}"
+            f"{domain} under {root}, and there are {room}. Add OSDs, or change its failureDomain or its size"
         )
 
 
@@ -286,7 +287,7 @@ def removals(service: Service[Any]) -> list[Action]:
             else [Tell("set", "mon_allow_pool_delete as it was", "", service.cluster.admin, [restore])]
         )
     if guarded := [name for name in doomed if _parameter(report.pools[name], "nodelete")]:
-        raise Refusal(f"not deleted: the pool {guarded[0]} has the flag nodelete")
+        raise Refusal(f"not deleted: the pool {guarded[0]} has the flag nodelete; set that parameter to false first")
     actions = service.record.remember("whether pools could be deleted", allowed_pool_delete=earlier)
     for name in doomed:
         pool = report.pools[name]

@@ -7,23 +7,11 @@ from typing import Any
 
 from .._core.objects import Json, Ref
 from .._core.resources import Component, typed
-from .._core.spec import Section
 from .._engine.context import Context
 from .._engine.record import Record
 from .._kube.api_types import SECRET
 from .._kube.live import Live
-from . import names
-from . import spec_services as specs
-
-DECLARATIONS: dict[str, type[Section]] = {
-    names.POOL: specs.BlockPoolSpec,
-    names.FILESYSTEM: specs.FilesystemSpec,
-    names.SUBVOLUME_GROUP: specs.SubVolumeGroupSpec,
-    names.OBJECT_STORE: specs.ObjectStoreSpec,
-    names.OBJECT_USER: specs.ObjectUserSpec,
-    names.CLIENT: specs.ClientSpec,
-    "ObjectBucketClaim": specs.BucketClaimSpec,
-}
+from .spec_services import DECLARATIONS
 
 
 def _render(_resource: Any, _images: Any) -> tuple[list[Json], list[str]]:

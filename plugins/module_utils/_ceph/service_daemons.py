@@ -16,7 +16,8 @@ from . import csi, mds, names, rgw
 from .admin import Reply
 from .cluster import Cluster, observe_cluster
 from .spec import CephClusterSpec
-from .spec_services import FilesystemSpec, ObjectStoreSpec
+from .spec_filesystem import FilesystemSpec
+from .spec_objects import ObjectStoreSpec
 from .step import GATE_OPTIONS, ClusterStep, held_back
 
 S = TypeVar("S", bound=Section)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from .._core.errors import did_you_mean
 from .._core.images import IMAGE_PATTERN
-from .._core.spec import Finding, Section, ignored, option, refused
+from .._core.objects import present
+from .._core.spec import Finding, Section, ignored, option, refused, retired
 from .._kube.pod_specs import Placement, Probe, Resources, label_findings
 from .spec_cleanup import CleanupPolicy
 from .spec_network import Network
@@ -24,20 +26,47 @@ _COMPONENTS = {
     "labels": (*_PODS, "monitoring", "cmdreporter", "dashboard", "clusterMetadata"),
     "annotations": (*_PODS, "cmdreporter", "dashboard", "clusterMetadata"),
 }
+_PROBED = ("mon", "mgr", "osd")
 _NOT_RUN = (
     *("arbiter", "cleanup", "crashcollector", "exporter", "logcollector", "keyrotation"),
-    *("mds", "rgw", "rbdmirror", "fsmirror"),
+    *("mds", "rgw", "rbdmirror", "fsmirror", "floating-mon-shutdown", "toolbox"),
 )
+_KNOWN_COMPONENTS = {*_NOT_RUN, *(key.lower() for keys in _COMPONENTS.values() for key in keys)}
+# Modules that `mgr.modules` does not switch, and what does.
+SWITCHED_ELSEWHERE = {"dashboard": "dashboard.enabled", "prometheus": "monitoring.metricsDisabled"}
+ALWAYS_ON = (
+    *("balancer", "crash", "devicehealth", "orchestrator", "pg_autoscaler"),
+    *("progress", "rbd_support", "status", "telemetry", "volumes"),
+)
+_SECONDS_IN = {"h": 3600.0, "m": 60.0, "s": 1.0, "ms": 0.001}
 _CONFIG_SECTION = re.compile(r"(global|(mon|mgr|osd|mds|client)(\.[^/\s]+)?)(/\w+:[\w.-]+)*")
 _NO_STRETCH = "stretch clusters are not implemented"
 _ON_A_SCHEDULE = "health is checked when ceph_heal runs"
-_NO_CONTROLLER = "no controller runs between playbooks"
+
+
+def _component_findings(field: str, given: Mapping[str, object], valid: Sequence[str]) -> Iterator[Finding]:
+    """Rook takes any key in these maps. One that may be a slip is refused, as is any stray placement."""
+    unused = []
+    for key, value in given.items():
+        if key in valid or (field == "resources" and key.startswith("osd-")):
+            continue
+        is_unknown = key.lower() not in _KNOWN_COMPONENTS or key.lower() in map(str.lower, valid)
+        if is_unknown and (field == "placement" or did_you_mean(key, valid)):
+            yield Finding((field, key), f"unknown component{did_you_mean(key, valid, 0.4)}")
+        elif present(value.as_json()) if isinstance(value, Section) else value:
+            unused.append(key)
+    if len(unused) == 1:
+        yield Finding((field, *unused), f"has no effect: no pod takes its {field} from this key", fatal=False)
+    elif unused:
+        text = f"{', '.join(unused)} have no effect: no pod takes its {field} from these keys"
+        yield Finding((field,), text, fatal=False)
 
 
 class CephVersion(Section):
     image: str = option("An upstream Ceph image. Its version is read from it, not from its tag.", pattern=IMAGE_PATTERN)
     allow_unsupported: bool = option("Run a release outside the supported table.", default=False)
     image_pull_policy: Literal["", "IfNotPresent", "Always", "Never"] = option("Default `IfNotPresent`.", default="")
+    name: Any = retired("Rook 1.0", "the release is read from the image")
 
     def findings(self) -> Iterator[Finding]:
         if self.image_pull_policy == "Always":
@@ -50,11 +79,14 @@ class Monitors(Section):
     count: int = option("Zero means 3.", default=3, ge=0, le=9)
     allow_multiple_per_node: bool = option("Pod network only.", default=False)
     failure_domain_label: str = option("A node label to spread monitors over, before the zone.", default="")
-    stretch_cluster: Any = refused(_NO_STRETCH)
-    zones: Any = refused("use failureDomainLabel and placement.mon")
-    volume_claim_template: Any = refused("monitors keep their data under dataDirHostPath")
+    stretch_cluster: Any = refused(_NO_STRETCH, switch="zones")
+    zones: Any = refused("monitors are not assigned to named zones; use failureDomainLabel and placement.mon")
+    volume_claim_template: Any = refused(
+        "monitors on volume claims are not implemented; without it they keep their data under dataDirHostPath"
+    )
     external_mon_ids: Any = refused("external monitors are not implemented", alias="externalMonIDs")
     floating_mon: Any = refused("floating monitors are not implemented")
+    preferred_count: Any = retired("Rook 1.0", "count says how many run")
 
     @property
     def wanted(self) -> int:
@@ -68,25 +100,23 @@ class Monitors(Section):
 
 
 class ModuleSettings(Section):
-    balancer_mode: Literal["", "crush-compat", "upmap", "read", "upmap-read"] = option("For `balancer`.", default="")
+    balancer_mode: Literal["", "crush-compat", "upmap", "read", "upmap-read"] = option(
+        "For `balancer`. The read modes need Ceph 19, and shut out clients older than Reef.", default=""
+    )
 
 
 class ManagerModule(Section):
     name: str = option(pattern=r"^[a-z0-9_]+$")
-    enabled: bool = False
+    enabled: bool = option("For `balancer`, whether it balances.", default=False)
     settings: ModuleSettings = option(default=ModuleSettings)
-
-    admission = {
-        "dashboard.enabled and monitoring.metricsDisabled switch these modules": (
-            "!(self.name in ['dashboard', 'prometheus'])"
-        ),
-    }
 
     def findings(self) -> Iterator[Finding]:
         if self.name == "rook" and self.enabled:
             yield Finding(("name",), "has no effect: the rook module needs Rook's operator", fatal=False)
-        if instead := {"dashboard": "dashboard.enabled", "prometheus": "monitoring.metricsDisabled"}.get(self.name):
-            yield Finding(("name",), f"is switched by {instead}")
+        if instead := SWITCHED_ELSEWHERE.get(self.name):
+            yield Finding(("name",), f"has no effect: {instead} switches this module", fatal=False)
+        if self.name in ALWAYS_ON and self.name != "balancer" and not self.enabled:
+            yield Finding(("enabled",), f"has no effect: Ceph keeps the module {self.name} on", fatal=False)
         if self.settings.balancer_mode and self.name != "balancer":
             yield Finding(("settings",), "has no effect on this module", fatal=False)
 
@@ -121,7 +151,8 @@ class Monitoring(Section):
         upstream_default={"perfCountersPrioLimit": 5, "statsPeriodSeconds": 5},
     )
     external_mgr_endpoints: Any = ignored("it is for external clusters")
-    external_mgr_prometheus_port: Any = ignored("it is for external clusters")
+    external_mgr_prometheus_port: Any = ignored("it is for external clusters", upstream_default=9283)
+    rules_namespace: Any = retired("Rook 1.8", "the rules are in the cluster's namespace")
 
 
 class ProbeSetting(Section):
@@ -136,18 +167,16 @@ class Mute(Section):
 class MonitorHealth(Section):
     disabled: bool = option("Never replace a monitor.", default=False)
     timeout: str = option(
-        "How long one may be out before `ceph_heal` replaces it.", default="600s", pattern=r"^(0|([0-9]{1,18}[hms])+)$"
+        "How long one may be out before `ceph_heal` replaces it.",
+        default="600s",
+        pattern=r"^(0|([0-9]{1,18}(\.[0-9]{1,9})?(ms|[hms]))+)$",
     )
     interval: Any = ignored(_ON_A_SCHEDULE, upstream_default="45s")
 
     @property
     def seconds(self) -> int:
-        units = {"h": 3600, "m": 60, "s": 1}
-        return (
-            0
-            if self.disabled
-            else sum(int(count) * units[unit] for count, unit in re.findall(r"(\d+)([hms])", self.timeout))
-        )
+        parts = re.findall(r"([0-9.]+)(ms|[hms])", self.timeout)
+        return 0 if self.disabled else math.ceil(sum(float(count) * _SECONDS_IN[unit] for count, unit in parts))
 
 
 class DaemonHealth(Section):
@@ -157,25 +186,29 @@ class DaemonHealth(Section):
 
 
 class HealthCheck(Section):
-    liveness_probe: dict[Literal["mon", "mgr", "osd"], ProbeSetting] = option(default=dict)
-    startup_probe: dict[Literal["mon", "mgr", "osd"], ProbeSetting] = option(default=dict)
+    liveness_probe: dict[str, ProbeSetting] = option("For `mon`, `mgr` and `osd`.", default=dict)
+    startup_probe: dict[str, ProbeSetting] = option("The same.", default=dict)
     mute_health_warning: dict[str, Mute] = option("By health code.", default=dict)
     daemon_health: DaemonHealth = option(default=DaemonHealth)
 
     def probes_of(self, daemon_type: str) -> dict[str, ProbeSetting | None]:
         given = {"startupProbe": self.startup_probe, "livenessProbe": self.liveness_probe}
-        return {name: next((v for k, v in each.items() if k == daemon_type), None) for name, each in given.items()}
+        return {name: each.get(daemon_type) if daemon_type in _PROBED else None for name, each in given.items()}
+
+    def findings(self) -> Iterator[Finding]:
+        yield from _component_findings("livenessProbe", self.liveness_probe, _PROBED)
+        yield from _component_findings("startupProbe", self.startup_probe, _PROBED)
 
 
 class Disruptions(Section):
-    manage_pod_budgets: bool = option("Budgets that let a drain take one monitor, manager or OSD.", default=False)
+    manage_pod_budgets: bool = option("Budgets that pace a drain, for every type of daemon.", default=False)
     osd_maintenance_timeout: int = option(
         "Minutes for which `ceph_heal` holds noout on a drained node.", default=30, ge=0
     )
     pg_health_check_timeout: Any = ignored("retired upstream")
-    pg_healthy_regex: Any = ignored(_NO_CONTROLLER)
+    pg_healthy_regex: Any = ignored("placement groups count as healthy when they are active and clean")
     manage_machine_disruption_budgets: Any = ignored("retired upstream")
-    machine_disruption_budget_namespace: Any = ignored("retired upstream")
+    machine_disruption_budget_namespace: Any = ignored("retired upstream", upstream_default="openshift-machine-api")
 
 
 class ReadAffinity(Section):
@@ -228,7 +261,9 @@ class CephClusterSpec(Section):
     cleanup_policy: CleanupPolicy = option(default=CleanupPolicy)
     csi: Csi = option(default=Csi)
     security: Security = option(default=Security)
-    external: Any = refused("external clusters are not implemented")
+    external: Any = refused("external clusters are not implemented", instead_of=("cephVersion",))
+    rbd_mirroring: Any = retired("Rook 1.3", "no mirroring daemon runs")
+    drive_groups: Any = retired("Rook 1.5", "it selects no disk, and storage does")
     wait_timeout_for_healthy_osd: Any = ignored(
         "wait_timeout bounds every wait", upstream_default=10, alias="waitTimeoutForHealthyOSDInMinutes"
     )
@@ -247,28 +282,20 @@ class CephClusterSpec(Section):
         return self.network.on_host if self.mgr.host_network is None else self.mgr.host_network
 
     def findings(self) -> Iterator[Finding]:
-        yield from self._component_findings()
+        for name, valid in _COMPONENTS.items():
+            yield from _component_findings(name, getattr(self, self.fields_by_name()[name].name), valid)
         for name, sections in (
             ("cephConfig", self.ceph_config),
             ("cephConfigFromSecret", self.ceph_config_from_secret),
         ):
             for section in sections:
                 if not _CONFIG_SECTION.fullmatch(section):
-                    yield Finding((name, section), "must be global, a daemon type or a daemon, such as osd or osd.3")
+                    yield Finding(
+                        (name, section), "must be global, a daemon type or a daemon, such as osd, osd.3 or client.rgw"
+                    )
         for component, values in self.labels.items():
             yield from label_findings(values, ("labels", component))
         for component, values in self.annotations.items():
             yield from label_findings(values, ("annotations", component), free_text=True)
         if ".." in self.data_dir_host_path.split("/"):
             yield Finding(("dataDirHostPath",), "must not contain '..'")
-
-    def _component_findings(self) -> Iterator[Finding]:
-        known = {*_NOT_RUN, *(key for keys in _COMPONENTS.values() for key in keys)}
-        for name, valid in _COMPONENTS.items():
-            for key in getattr(self, self.fields_by_name()[name].name):
-                if key in valid or (name == "resources" and key.startswith("osd-")):
-                    continue
-                if key in known:
-                    yield Finding((name, key), f"has no effect: no pod takes its {name} from this key", fatal=False)
-                else:
-                    yield Finding((name, key), f"unknown component{did_you_mean(key, valid, 0.4)}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from .._core.objects import Json
-from .._core.spec import Finding, Section, ignored, option, refused
+from .._core.spec import Finding, Section, ignored, option, refused, retired
 from .._kube.pod_specs import KubernetesSection, LabelSelector, Placement, Resources, label_findings, quantity
 
 DEVICE_CLASS_ANNOTATION = "crushDeviceClass"
@@ -26,13 +26,18 @@ class ClaimMetadata(KubernetesSection):
             yield from label_findings(
                 {DEVICE_CLASS_ANNOTATION: self.annotations[DEVICE_CLASS_ANNOTATION]}, ("annotations",)
             )
-        for key in sorted(self.annotations.keys() & {"crushInitialWeight", "crushPrimaryAffinity"}):
-            yield Finding(("annotations", key), "is not implemented; set it in Ceph once the OSD exists")
+        if self.annotations.get("crushInitialWeight"):
+            text = "is not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig"
+            yield Finding(("annotations", "crushInitialWeight"), text)
+        if self.annotations.get("crushPrimaryAffinity"):
+            text = "has no effect: run ceph osd primary-affinity once the OSD exists"
+            yield Finding(("annotations", "crushPrimaryAffinity"), text, fatal=False)
 
 
 class ClaimSize(KubernetesSection):
     requests: dict[Literal["storage"], str | int]
     limits: Any = ignored("a claim's size is its request")
+    claims: Any = retired("Rook 1.13")
 
     def findings(self) -> Iterator[Finding]:
         if not quantity(self.requests.get("storage")):
@@ -46,21 +51,27 @@ class BlockClaim(KubernetesSection):
     storage_class_name: str | None = None
     volume_attributes_class_name: str | None = None
     selector: LabelSelector | None = None
-    volume_name: Any = refused("one template makes many claims; use a selector")
-    data_source: Any = refused("an OSD starts on a blank volume")
-    data_source_ref: Any = refused("an OSD starts on a blank volume")
+    volume_name: str | None = None
+    data_source: Any = refused("an OSD starts on a blank volume; remove it")
+    data_source_ref: Any = refused("an OSD starts on a blank volume; remove it")
 
 
 class ClaimTemplate(KubernetesSection):
     metadata: ClaimMetadata = option(default=ClaimMetadata)
     spec: BlockClaim
+    api_version: Any = retired("Rook 1.13", upstream_default="v1")
+    kind: Any = retired("Rook 1.13", upstream_default="PersistentVolumeClaim")
+    status: Any = retired("Rook 1.13")
 
 
 class DeviceSet(Section):
-    name: str = option("Its claims are `<name>-data-<index>`.", pattern=r"^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$")
+    name: str = option(
+        "Its claims are `<name>-data-<index>`, with `-` for any dot.", pattern=r"^[a-z0-9]([-a-z0-9.]{0,48}[a-z0-9])?$"
+    )
     count: int = option("How many OSDs.", ge=0, le=10_000)
     volume_claim_templates: tuple[ClaimTemplate, ...] = option(
-        f"One, with `volumeMode: Block`. Its annotation `{DEVICE_CLASS_ANNOTATION}` sets the device class."
+        f"One, of any name, with `volumeMode: Block`. Its annotation `{DEVICE_CLASS_ANNOTATION}` sets the class.",
+        min_length=1,
     )
     portable: bool = option("The volume can move between nodes, so each OSD is its own host in CRUSH.", default=False)
     placement: Placement | None = option("Added to `placement.osd`.", default=None)
@@ -69,12 +80,18 @@ class DeviceSet(Section):
     scheduler_name: str = option("The scheduler for its pods.", default="")
     tune_device_class: bool = option("Slow down recovery and trimming, for slow volumes.", default=False)
     tune_fast_device_class: Any = ignored("set the options for fast volumes in cephConfig", upstream_default=False)
+    tune_slow_device_class: Any = ignored("an early example had this name, but Rook reads tuneDeviceClass")
     encrypted: Any = refused("encryption is not implemented", upstream_default=False)
     config: Any = ignored("Rook does not use it either")
 
     @property
+    def stem(self) -> str:
+        """For the names of its objects."""
+        return self.name.replace(".", "-")
+
+    @property
     def claims(self) -> list[str]:
-        return [f"{self.name}-data-{index}" for index in range(self.count)]
+        return [f"{self.stem}-data-{index}" for index in range(self.count)]
 
     @property
     def template(self) -> ClaimTemplate:
@@ -85,7 +102,9 @@ class DeviceSet(Section):
         return dict(self.template.spec.as_json())
 
     def findings(self) -> Iterator[Finding]:
-        if [each.metadata.name for each in self.volume_claim_templates] != ["data"]:
-            yield Finding(
-                ("volumeClaimTemplates",), "must be one, named data; metadata and wal volumes are not implemented"
-            )
+        if len(self.volume_claim_templates) > 1:
+            text = "has more than one: separate metadata and wal volumes are not implemented; keep the one for data"
+            yield Finding(("volumeClaimTemplates",), text)
+        elif self.template.spec.volume_name and self.count > 1:
+            text = f"can bind only one of the set's {self.count} claims; use a selector"
+            yield Finding(("volumeClaimTemplates", 0, "spec", "volumeName"), text)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from .._core.objects import present
-from .._core.spec import Finding, Section, option, refused
+from .._core.spec import Finding, Section, ignored, option, refused, retired
 
-_NO_MULTUS = "Multus networks are not implemented"
+_NO_MULTUS = "Multus networks are not implemented; for a separate network, use provider: host with addressRanges"
+_NO_IPV6 = "only IPv4 is implemented"
 
 
 class Switch(Section):
@@ -30,9 +31,12 @@ class AddressRanges(Section):
         for name, ranges in (("public", self.public), ("cluster", self.cluster)):
             for index, text in enumerate(ranges):
                 try:
-                    ipaddress.IPv4Network(text if "/" in text else "", strict=False)
+                    network = ipaddress.ip_network(text if "/" in text else "", strict=False)
                 except ValueError:
                     yield Finding((name, index), "must be an IPv4 range such as 192.168.0.0/24")
+                else:
+                    if network.version != 4:
+                        yield Finding((name, index), f"is not supported: {_NO_IPV6}")
 
 
 class Network(Section):
@@ -40,10 +44,11 @@ class Network(Section):
     host_network: bool = option("The older way to say `provider: host`.", default=False)
     connections: Connections = option(default=Connections)
     address_ranges: AddressRanges = option(default=AddressRanges)
-    selectors: Any = refused(_NO_MULTUS)
-    ip_family: Any = refused("only IPv4 is implemented", upstream_default="IPv4")
-    dual_stack: Any = refused("only IPv4 is implemented")
-    multi_cluster_service: Any = refused("Services are not exported to other clusters")
+    selectors: Any = ignored("it is read only with provider: multus")
+    ip_family: Any = refused(_NO_IPV6, upstream_default="IPv4")
+    dual_stack: Any = ignored("daemons listen on IPv4 alone")
+    multi_cluster_service: Any = refused("Services are not exported to other clusters", switch="enabled")
+    ports: Any = retired("Rook 1.0")
 
     @property
     def on_host(self) -> bool:
@@ -75,4 +80,4 @@ class Network(Section):
         if self.provider == "multus":
             yield Finding(("provider",), f"is not supported: {_NO_MULTUS}")
         elif not self.on_host and (self.address_ranges.public or self.address_ranges.cluster):
-            yield Finding(("addressRanges",), "needs provider: host")
+            yield Finding(("addressRanges",), "needs provider: host, as in Rook; add that, or remove the ranges")

@@ -6,33 +6,48 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._core.spec import Finding, Section, ignored, option, refused
+from .._core.spec import Finding, Section, ignored, option, refused, retired
 from .._kube.pod_specs import Resources
+from .device_filters import in_pythons_syntax
 from .spec_device_sets import DeviceSet
 
 _NEEDS_LVM = "it needs ceph-volume's LVM mode, and only raw mode is implemented"
-_LOGICAL_VOLUME = re.compile(r"/dev/(mapper/|dm-|disk/by-id/(dm|lvm)-|(?!disk/)[^/]+/)")
+_FROM_LABELS = "a node's place in CRUSH comes from its topology labels"
+_NO_WEIGHT = "a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig"
+_NEEDS_METADATA_DEVICE = "it sizes a volume on a metadataDevice"
+_DEVICE_MAPPER = re.compile(r"/dev/(mapper/|dm-|disk/by-id/dm-)")
+# LVM names its volumes /dev/<group>/<volume>. These folders are udev's, for other things.
+_LOGICAL_VOLUME = re.compile(r"/dev/(?!(disk|md|zvol)/)[^/]+/")
 DEVICE_CLASS = r"^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
 
 
 class OsdConfig(Section):
     device_class: str | None = option("CRUSH device class; else hdd, ssd or nvme.", default=None, pattern=DEVICE_CLASS)
-    osds_per_device: Any = refused(_NEEDS_LVM, upstream_default="1")
+    osds_per_device: Any = refused(f"{_NEEDS_LVM}; remove it, or list partitions", upstream_default="1")
     encrypted_device: Any = refused(f"encryption is not implemented; {_NEEDS_LVM}", upstream_default="false")
-    metadata_device: Any = refused(_NEEDS_LVM)
-    database_size: Any = refused(_NEEDS_LVM, alias="databaseSizeMB")
-    wal_size: Any = refused(_NEEDS_LVM, alias="walSizeMB")
-    journal_size: Any = ignored("BlueStore has no journal", alias="journalSizeMB")
-    store_type: Any = refused("only BlueStore exists", upstream_default="bluestore")
-    crush_root: Any = refused("OSDs go under the root 'default'", upstream_default="default")
-    initial_weight: Any = refused("set osd_crush_initial_weight in cephConfig")
-    primary_affinity: Any = refused("use ceph osd primary-affinity", upstream_default="1")
+    metadata_device: Any = refused(f"{_NEEDS_LVM}; without it, each OSD keeps its metadata on its own disk")
+    database_size: Any = ignored(_NEEDS_METADATA_DEVICE, alias="databaseSizeMB")
+    wal_size: Any = ignored(_NEEDS_METADATA_DEVICE, alias="walSizeMB")
+    journal_size: Any = retired("Rook 1.11", "BlueStore has no journal", alias="journalSizeMB")
+    store_type: Any = retired("Rook 1.5", "every OSD is BlueStore", upstream_default="bluestore")
+    crush_root: Any = refused(
+        "OSDs go under the root 'default'; set pools apart with deviceClass", upstream_default="default"
+    )
+    initial_weight: Any = refused(_NO_WEIGHT)
+    primary_affinity: Any = ignored("run ceph osd primary-affinity once the OSD exists", upstream_default="1")
+
+    takes_any_key = True
+
+    def findings(self) -> Iterator[Finding]:
+        if self.initial_weight == 0:  # without quotes, it would pass for a field that is not set
+            yield Finding(("initialWeight",), f"has no effect: {_NO_WEIGHT}", fatal=False)
 
 
 class Device(Section):
     name: str = option("A disk or partition: `sdb`, `/dev/sdb` or `/dev/disk/by-id/...`.", default="")
     fullpath: str = option("The same, and it wins over `name`.", default="")
     config: OsdConfig = option(default=OsdConfig)
+    old_full_path: Any = refused("Rook now passes over this spelling; write fullpath", alias="fullPath")
 
     @property
     def path(self) -> str:
@@ -40,12 +55,24 @@ class Device(Section):
         return given if given.startswith("/") else f"/dev/{given}"
 
     def findings(self) -> Iterator[Finding]:
+        field = ("fullpath",) if self.fullpath else ("name",)
         if not (self.name or self.fullpath):
-            yield Finding(("name",), "is required")
+            if not self.old_full_path:
+                yield Finding(field, "is required")
+        elif _DEVICE_MAPPER.match(self.path):
+            yield Finding(
+                field,
+                "is a device-mapper device (a logical volume, a multipath disk or an encrypted volume), "
+                "and OSDs on those are not implemented; name a disk or a partition",
+            )
         elif _LOGICAL_VOLUME.match(self.path):
-            yield Finding(("name",), f"is a logical volume: {_NEEDS_LVM}")
+            yield Finding(
+                field,
+                f"is named like a logical volume: {_NEEDS_LVM}. "
+                "If it is a link to a disk or a partition, give its name under /dev/disk",
+            )
         elif not self.path.startswith("/dev/"):
-            yield Finding(("name",), "must be a device under /dev")
+            yield Finding(field, "must be a device under /dev")
 
 
 class Selection(Section):
@@ -54,7 +81,11 @@ class Selection(Section):
     device_path_filter: str = option("A regular expression for any of a disk's paths.", default="")
     use_all_devices: bool | None = option("Every blank whole disk.", default=None)
     config: OsdConfig = option(default=OsdConfig)
-    volume_claim_templates: Any = refused("use storageClassDeviceSets")
+    volume_claim_templates: Any = ignored(
+        "Rook does not use it either; OSDs on claims come from storageClassDeviceSets"
+    )
+    directories: Any = retired("Rook 1.2", "an OSD needs a disk or a partition, and these folders get none")
+    location: Any = retired("Rook 1.1", _FROM_LABELS)
 
     @property
     def selects_anything(self) -> bool:
@@ -72,12 +103,9 @@ class Selection(Section):
             yield Finding((name,), f"has no effect beside {winner}", fatal=False)
         for name in ("deviceFilter", "devicePathFilter"):
             try:
-                re.compile(pattern := str(ways[name]).replace("[:", "[_"))
+                re.compile(in_pythons_syntax(str(ways[name])))
             except (re.error, OverflowError, RecursionError, ValueError) as error:
                 yield Finding((name,), f"is not a regular expression: {error}")
-            else:
-                if pattern != ways[name]:
-                    yield Finding((name,), "POSIX classes such as [[:digit:]] are not supported; write [0-9]")
 
 
 class StorageNode(Selection):
@@ -99,22 +127,35 @@ class Storage(Selection):
     backfill_full_ratio: float | None = option("Usage at which backfill stops.", default=None, ge=0, le=1)
     near_full_ratio: float | None = option("Usage at which Ceph warns.", default=None, ge=0, le=1)
     storage_class_device_sets: tuple[DeviceSet, ...] = option("OSDs on block volume claims.", default=())
-    store: Any = refused("only BlueStore is implemented", upstream_default={"type": "bluestore"})
-    migration: Any = refused("OSDs are never rebuilt in place")
+    store: Any = refused(
+        "only BlueStore is implemented; write type: bluestore",
+        upstream_default={"type": "bluestore", "updateStore": "yes-really-update-store"},
+    )
+    migration: Any = ignored("OSDs are never rebuilt in place")
     schedule_always: Any = ignored("a node that is cordoned or down gets its OSDs from a later run")
     allow_osd_crush_weight_update: Any = ignored("CRUSH weights are left alone")
     flapping_restart_interval_hours: Any = ignored("Kubernetes restarts a flapping OSD with its usual back-off")
+    topology_aware: Any = retired("Rook 1.1", _FROM_LABELS)
+    node_count: Any = retired("Rook 1.5")
+    volume_sources: Any = retired("Rook 1.6", "OSDs on claims come from storageClassDeviceSets")
+    disruption_management: Any = retired("Rook 1.5", "it belongs beside storage, not in it")
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
         if self.use_all_nodes and self.nodes:
-            # Rook ignores the list, and would take disks on nodes that it leaves out.
-            yield Finding(("nodes",), "contradicts useAllNodes: true; keep one of the two")
-        for field, entries in (("nodes", self.nodes), ("storageClassDeviceSets", self.storage_class_device_sets)):
-            names = [each.name for each in entries]
+            yield Finding(
+                ("nodes",),
+                "contradicts useAllNodes: true, under which Rook ignores this list and takes disks on every node. "
+                "To use the list, write useAllNodes: false; to use every node, remove the list",
+            )
+        listed = {
+            "nodes": [each.name for each in self.nodes],
+            "storageClassDeviceSets": [each.stem for each in self.storage_class_device_sets],
+        }
+        for field, names in listed.items():
             for index, name in enumerate(names):
                 if name in names[:index]:
-                    yield Finding((field, index, "name"), f"{name} is listed twice")
+                    yield Finding((field, index, "name"), f"{name} is listed twice; merge the entries or rename one")
         if not (self.near_full_ratio or 0.85) <= (self.backfill_full_ratio or 0.9) <= (self.full_ratio or 0.95):
             yield Finding(
                 (), "nearFullRatio, backfillFullRatio and fullRatio (0.85, 0.9, 0.95) must rise in that order"

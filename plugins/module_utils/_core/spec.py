@@ -66,6 +66,8 @@ class Section:
     __pydantic_config__: ClassVar[Json] = {"extra": "forbid", "strict": True, "alias_generator": camel}
     # Those of `findings` that the CRD checks too: from the message to a CEL rule.
     admission: ClassVar[dict[str, str]] = {}
+    # Upstream takes any key here, and reads only some. Another gives a warning, unless it may be a slip for one.
+    takes_any_key: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, kw_only=True, repr=False, eq=False, match_args=False)(cls)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import operator
 import typing
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
@@ -38,13 +40,15 @@ def validate(declaration: type[S], given: Any) -> tuple[S | None, list[Finding]]
     """The typed spec, or None if a finding is fatal."""
     given = without_nulls(given)  # a copy, which is ours to change
     spec, errors = _parse(declaration, given)
-    if _mend_notation(declaration, given, errors):
+    strays = _take_out_stray_keys(declaration, given, errors)
+    if _mend_notation(declaration, given, errors) or strays:
         spec, errors = _parse(declaration, given)
-    findings = list(_walk(spec, ())) if spec else _explain(declaration, errors)
+    findings = [*_walk(spec, ()), *strays] if spec else _explain(declaration, errors)
     if not any(finding.fatal for finding in findings):
         return spec, findings
     if not spec:
-        findings = [*_refusals_beside(findings, declaration, given), *findings]
+        faulty = {finding.path[:depth] for finding in findings for depth in range(len(finding.path) + 1)}
+        findings = [*_refusals_beside(faulty, declaration, given), *findings]
     needless = _stood_in_for(declaration, findings)
     return None, [finding for finding in findings if not needless.intersection(finding.path[:1])]
 
@@ -54,6 +58,24 @@ def _parse(declaration: type[S], given: Any) -> tuple[S | None, list[Any]]:
         return adapter(declaration).validate_json(json.dumps(given)), []
     except pydantic.ValidationError as error:
         return None, error.errors()
+
+
+def _take_out_stray_keys(declaration: type[Section], given: Any, errors: list[Any]) -> list[Finding]:
+    strays = []
+    for error in errors:
+        path, owner = _follow(declaration, error["loc"])
+        if error["type"] != "unexpected_keyword_argument" or not (owner and owner.takes_any_key):
+            continue
+        if path[-1] in (parent := _at(given, path[:-1]) or {}) and not _may_be_a_slip(str(path[-1]), owner):
+            del parent[path[-1]]
+            strays.append(Finding(path, "has no effect: upstream reads no such key either", fatal=False))
+    return strays
+
+
+def _may_be_a_slip(key: str, section: type[Section]) -> bool:
+    """For a field whose loss would matter."""
+    known = {name: field.metadata.get("unsupported") for name, field in section.fields_by_name().items()}
+    return bool(did_you_mean(key, (name for name, lack in known.items() if not lack or lack.fatal)))
 
 
 def _mend_notation(declaration: type[Section], given: Any, errors: list[Any]) -> bool:
@@ -77,9 +99,11 @@ def _mend_notation(declaration: type[Section], given: Any, errors: list[Any]) ->
 
 
 def _at(value: Any, path: FieldPath) -> Any:
-    for part in path:
-        value = dict(_entries(value)).get(part)
-    return value
+    """None if mending has taken the path away."""
+    try:
+        return functools.reduce(operator.getitem, path, value)
+    except (LookupError, TypeError):
+        return None
 
 
 def _entries(value: Any) -> Iterable[tuple[Any, Any]]:
@@ -88,14 +112,14 @@ def _entries(value: Any) -> Iterable[tuple[Any, Any]]:
     return enumerate(value) if isinstance(value, list | tuple) else ()
 
 
-def _refusals_beside(errors: list[Finding], annotation: Any, given: Any, path: FieldPath = ()) -> Iterator[Finding]:
+def _refusals_beside(faulty: set[FieldPath], annotation: Any, given: Any, path: FieldPath = ()) -> Iterator[Finding]:
     """What is refused in a spec that does not parse, so that a slip elsewhere does not hide it."""
     annotation = alternatives(annotation)[0]
     if typing.get_origin(annotation) in (tuple, dict):
         for key, item in _entries(given):
-            yield from _refusals_beside(errors, _item_type(annotation), item, (*path, key))
+            yield from _refusals_beside(faulty, _item_type(annotation), item, (*path, key))
     elif is_section(annotation) and isinstance(given, dict):
-        if not any(error.path[: len(path)] == path for error in errors):
+        if path not in faulty:
             yield from (each for each in _walk(_parse(annotation, given)[0], path) if each.fatal)
             return
         types = typing.get_type_hints(annotation)
@@ -103,7 +127,7 @@ def _refusals_beside(errors: list[Finding], annotation: Any, given: Any, path: F
             if unsupported := field.metadata.get("unsupported"):
                 yield from (each for each in _lacking(unsupported, given.get(name), (*path, name)) if each.fatal)
             elif name in given:
-                yield from _refusals_beside(errors, types[field.name], given[name], (*path, name))
+                yield from _refusals_beside(faulty, types[field.name], given[name], (*path, name))
 
 
 def _stood_in_for(declaration: type[Section], findings: list[Finding]) -> set[str]:

@@ -59,7 +59,7 @@ def _section(section: type[Section]) -> Json:
         "required": [name for name, field in fields.items() if _is_required(field)],
         _RULES: [{"message": message, "rule": rule} for message, rule in section.admission.items()],
     }
-    return {"type": "object", **present(content)}
+    return {"type": "object", **present(content), **(_ANYTHING if section.takes_any_key else {})}
 
 
 def _field(field: dataclasses.Field[Any], annotation: Any) -> Json:
