@@ -7,6 +7,7 @@
     ignore_health_codes: "{{ ignore_health_codes | default(omit) }}"
     rescan_disks: "{{ rescan_disks | default(omit) }}"
     remove_osds: "{{ remove_osds | default(omit) }}"
+    confirm_wipe: "{{ confirm_wipe | default(omit) }}"
   register: daytwo_ceph
 
 - name: Reconcile Ceph

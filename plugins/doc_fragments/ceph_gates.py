@@ -26,4 +26,11 @@ options:
     type: list
     elements: str
     default: []
+  confirm_wipe:
+    description:
+      - Disks of other Ceph clusters to wipe and use, each as the plan names it, such as C(node-1/sdb/1a2b3c4d).
+      - It takes C(cleanupPolicy.wipeDevicesFromOtherClusters) as well.
+    type: list
+    elements: str
+    default: []
 """

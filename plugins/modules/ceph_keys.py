@@ -6,12 +6,13 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: ceph_keys
-short_description: Give daemons new keys where Ceph rejects their old type
+short_description: Rotate the keys of the daemons and the CSI drivers
 version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
-  - After an upgrade to a release with C(aes256k) keys, gives each daemon a new key and restarts it, through the usual
-    gates. The keys of clients stay.
+  - Gives each daemon a new key and restarts it, through the usual gates, when C(security.cephx.daemon) asks for that
+    and after an upgrade to a release with C(aes256k) keys.
+  - Rotates the keys of the CSI drivers, and sets the key types that Ceph accepts, as C(security.cephx) says.
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.manifests
@@ -23,7 +24,7 @@ extends_documentation_fragment:
 """
 
 EXAMPLES = r"""
-- name: Give daemons new keys where Ceph rejects their old type
+- name: Rotate the keys of the daemons and the CSI drivers
   daytwo.operators.ceph_keys:
     manifests: cluster.yaml
 """

@@ -10,8 +10,8 @@ short_description: Run an OSD on every selected blank disk
 version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
-  - Formats the blank disks that C(spec.storage) selects. A disk with a file system, partitions or another cluster's
-    data is never written.
+  - Formats the blank disks that C(spec.storage) selects. A disk with a file system or partitions is never written,
+    and one with another cluster's OSD only if O(confirm_wipe) names it.
   - A change that restarts OSDs takes one failure domain at a time, each only when Ceph agrees. Refuses to run ahead
     of the version of the monitors and managers.
 extends_documentation_fragment:

@@ -43,10 +43,10 @@ def test_17992_an_unreadable_device_hides_no_other_osd(tmp_path, monkeypatch):
             raise OSError("input/output error")
         return {"uuid": {"/dev/sdb": "another", "/dev/sdc": "wanted"}[path]}
 
-    monkeypatch.setattr(disk_program, "usable_devices", lambda: enumerate([[f"/dev/sd{each}"] for each in "abc"]))
+    devices = list(enumerate([[f"/dev/sd{each}"] for each in "abc"]))
     monkeypatch.setattr(disk_program, "sysfs", lambda _number: tmp_path)
     monkeypatch.setattr(disk_program, "read_label", read_label)
-    assert disk_program.devices_holding("wanted") == ["/dev/sdc"]
+    assert disk_program.devices_holding("wanted", devices) == ["/dev/sdc"]
 
 
 def test_17363_the_release_is_required_once_ceph_reports_it_in_whichever_run():
@@ -149,7 +149,7 @@ def test_12375_a_drain_is_noticed_although_every_placement_group_is_clean():
     cluster = edited(running(), disruptionManagement={"managePodBudgets": True})
     cluster = replace(cluster, healing=True, nodes={**NODES, "n1": replace(NODES["n1"], cordoned=True)})
     evicted = reporting(cluster, osds={**cluster.report.osds, 2: Osd(2, "uuid-2", up=False, device_class="hdd")})
-    _note, flag, budget = osds(evicted).actions
+    _note, flag, *_watcher, budget = osds(evicted).actions
     assert str(flag) == "set the flag noout on n1"
     assert budget.wanted["spec"]["maxUnavailable"] == 0
-    assert budget.wanted["spec"]["selector"]["matchExpressions"][0]["values"] == ["n1"]
+    assert budget.wanted["spec"]["selector"]["matchExpressions"][1]["values"] == ["n1"]

@@ -139,12 +139,12 @@ def test_monitors_that_know_no_osd_do_not_get_them_pruned():
 @pytest.mark.parametrize(("selected", "expected"), [("sdb", []), ("sdc", ["delete Job ns/rook-ceph-osd-prepare-n3"])])
 def test_a_job_that_has_not_started_follows_the_spec(selected, expected):
     cluster = edited(running(), storage={"nodes": [{"name": "n3", "devices": [{"name": selected}]}]})
-    job = osd_objects.job(cluster, "n3", [{"name": "/dev/sdb"}])
+    job = osd_objects.job(cluster, "n3", [{"name": "/dev/sdb"}], ["/dev/sdb"])
     assert targets(decide(OsdStep(), OsdState, cluster, jobs={"n3": Probe(job, Phase.PENDING)}).actions) == expected
 
 
 def test_a_survey_whose_log_is_gone_is_taken_again():
-    job = osd_objects.job(running(), "n3", [])
+    job = osd_objects.job(running(), "n3", [], [])
     plan = decide(OsdStep(), OsdState, running(), jobs={"n3": Probe(job, Phase.SUCCEEDED, "half a li")})
     assert [str(action) for action in plan.actions] == ["delete Job ns/rook-ceph-osd-prepare-n3 (cut short)"]
 

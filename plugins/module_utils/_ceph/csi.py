@@ -15,28 +15,40 @@ from .._kube.api_types import CONFIG_MAP, ApiType
 from .._kube.live import Live
 from .._kube.ownership import owner_labels
 from . import names, pods
-from .admin import Admin, Tell, flat_caps, mon
+from .admin import Admin, flat_caps, mon
+from .ciphers import permission_for
 from .cluster import Cluster
 
 PART = "csi"
 CONNECTION = ApiType("csi.ceph.io/v1", "CephConnection", "cephconnections")
 PROFILE = ApiType("csi.ceph.io/v1", "ClientProfile", "clientprofiles")
 _BLOCKLIST = "allow command 'osd blocklist'"
-_USERS = {
-    "rbd": {
-        "node": {"mon": "profile rbd", "mgr": "allow rw", "osd": "profile rbd"},
-        "provisioner": {"mon": f"profile rbd, {_BLOCKLIST}", "mgr": "allow rw", "osd": "profile rbd"},
-    },
-    "cephfs": {
-        "node": {"mon": "allow r", "mgr": "allow rw", "osd": "allow rwx tag cephfs *=*", "mds": "allow rw"},
-        "provisioner": {
-            "mon": f"allow r, {_BLOCKLIST}",
-            "mgr": "allow rw",
-            "osd": "allow rw tag cephfs metadata=*",
-            "mds": "allow *",
-        },
-    },
-}
+
+
+@dataclass(frozen=True)
+class User:
+    driver: str
+    role: str
+    caps: Mapping[str, str]
+
+    @property
+    def secret(self) -> str:
+        return f"rook-csi-{self.driver}-{self.role}"
+
+    def entity(self, generation: int) -> str:
+        return f"client.csi-{self.driver}-{self.role}" + (f".{generation}" if generation else "")
+
+
+USERS = (
+    User("rbd", "node", {"mon": "profile rbd", "mgr": "allow rw", "osd": "profile rbd"}),
+    User("rbd", "provisioner", {"mon": f"profile rbd, {_BLOCKLIST}", "mgr": "allow rw", "osd": "profile rbd"}),
+    User("cephfs", "node", {"mon": "allow r", "mgr": "allow rw", "osd": "allow rwx tag cephfs *=*", "mds": "allow rw"}),
+    User(
+        "cephfs",
+        "provisioner",
+        {"mon": f"allow r, {_BLOCKLIST}", "mgr": "allow rw", "osd": "allow rw tag cephfs metadata=*", "mds": "allow *"},
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,7 @@ class IssueClientKey(Action):
     admin: Admin
     command: Json
     secret: Json
+    replaces: bool = False
 
     def vet(self, context: Context, live: Live) -> None:
         refuse_foreign(self.secret, context, live, adoptable=False)
@@ -51,7 +64,11 @@ class IssueClientKey(Action):
     def perform(self, context: Context) -> None:
         (reply,) = self.admin.change(context.client, [self.command])
         user = self.command["arguments"]["entity"].removeprefix("client.")
-        context.client.create({**self.secret, "data": encoded({"userID": user, "userKey": reply.json()[0]["key"]})})
+        data = {"data": encoded({"userID": user, "userKey": reply.json()[0]["key"]})}
+        if self.replaces:
+            context.client.patch(self.secret, data)
+        else:
+            context.client.create({**self.secret, **data})
 
 
 def key_request(cluster: Cluster, entity: str, caps: Mapping[str, str], key_type: str) -> Json:
@@ -64,27 +81,23 @@ def key_request(cluster: Cluster, entity: str, caps: Mapping[str, str], key_type
     )
 
 
-def permission_for(cluster: Cluster, key_type: str) -> list[Action]:
-    """Ceph then warns of it, which is why these keys are made only once a pool needs them."""
-    monitor_map = cluster.report.monitor_map if cluster.report else {}
-    allowed = [each["name"] for each in monitor_map.get("auth_allowed_ciphers", ())]
-    if not key_type or not allowed or key_type in allowed:
-        return []
-    command = mon("mon set", name="auth_allowed_ciphers", value=",".join([*allowed, key_type]))
-    return [Tell("allow", f"keys of the type {key_type}", "", cluster.admin, [command])]
-
-
 def users(cluster: Cluster, driver: str) -> list[Action]:
-    key_type = cluster.spec.security.cephx.csi.key_type
+    settings = cluster.spec.security.cephx.csi
     actions: list[Action] = []
-    for role, caps in _USERS[driver].items() if not cluster.spec.csi.skip_user_creation else ():
-        secret = pods.key_secret(cluster, f"rook-csi-{driver}-{role}")
-        if Ref.of(secret) not in cluster.existing:
-            command = key_request(cluster, f"client.csi-{driver}-{role}", caps, key_type)
+    for user in USERS if not cluster.spec.csi.skip_user_creation else ():
+        secret = pods.key_secret(cluster, user.secret)
+        if user.driver == driver and Ref.of(secret) not in cluster.existing:
+            command = key_request(cluster, user.entity(settings.wanted_generation), user.caps, settings.key_type)
             actions.append(
                 IssueClientKey("create", str(Ref.of(secret)), "for the CSI driver", cluster.admin, command, secret)
             )
-    return [*permission_for(cluster, key_type), *actions] if actions else []
+    return [*permission_for(cluster, settings.key_type), *actions] if actions else []
+
+
+def replacement(cluster: Cluster, user: User, generation: int, key_type: str) -> Action:
+    command = key_request(cluster, user.entity(generation), user.caps, key_type)
+    target, secret = f"the key in the Secret {user.secret}", pods.key_secret(cluster, user.secret)
+    return IssueClientKey("rotate", target, f"to {user.entity(generation)}", cluster.admin, command, secret, True)
 
 
 def observe_objects(cluster: Cluster, live: Live) -> dict[Ref, Json] | None:

@@ -14,7 +14,7 @@ from .spec_storage import Selection, Storage, StorageNode
 
 SMALLEST_BYTES = 5 * 10**9
 # Not real disks, unless the host also gives them a disk's name. They are used only when listed.
-_VIRTUAL = re.compile(r"loop\d|md\d|zd\d")
+_VIRTUAL = re.compile(r"(loop|md|zd|dm-)\d")
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,21 @@ class Disk:
     rotational: bool = False
     label: Json | None = None
     obstacle: str = ""
+    usb: bool = False
 
     @property
     def short_names(self) -> list[str]:
         names = [posixpath.basename(name) for name in self.names if posixpath.dirname(name) == "/dev"]
         return [name for name in names if not _VIRTUAL.match(name)]
+
+    @property
+    def name(self) -> str:
+        """As an administrator would call it: `sdb`, `loop3`."""
+        return next(iter(self.short_names), posixpath.basename(self.path))
+
+    @property
+    def is_stacked(self) -> bool:
+        return not self.short_names
 
     @property
     def uuid(self) -> str:
@@ -96,25 +106,48 @@ def reason_to_skip(choice: Choice, selection: Selection, fsid: str, osds_by_uuid
         return "does not exist"
     if disk.label:
         unfinished = osds_by_uuid.get(disk.uuid)
-        if unfinished and unfinished.never_started:
+        if unfinished and unfinished.never_started and not disk.label["finished"]:
             return ""  # ours, from a preparation that was cut short
         if disk.label["fsid"] == fsid:
             return "holds an OSD that was removed from this cluster"
-        return f"holds an OSD of another Ceph cluster {disk.label['fsid']}".strip()
+        reason = f"holds an OSD of another Ceph cluster {disk.label['fsid']}".strip()
+        return f"{reason}, and {disk.obstacle}" if disk.obstacle else reason
+    return _unfit(disk, selection)
+
+
+def could_be_wiped(disk: Disk, selection: Selection, fsid: str, osds_by_uuid: Mapping[str, Osd]) -> bool:
+    """It holds a whole OSD that is provably another cluster's, and nothing else keeps it from becoming ours."""
+    label = disk.label or {}
+    is_foreign = label.get("finished") and label["fsid"] not in ("", fsid) and disk.uuid not in osds_by_uuid
+    return bool(is_foreign) and not _unfit(disk, selection)
+
+
+def wipe_handle(place: str, disk: Disk) -> str:
+    """With the start of the OSD's uuid, so that a confirmation that lingers cannot mean the next disk in that bay."""
+    return f"{place.replace(' ', '-')}/{disk.name}/{disk.uuid[:8]}"
+
+
+def _unfit(disk: Disk, selection: Selection) -> str:
     if disk.obstacle:
         return disk.obstacle
     if posixpath.basename(disk.path).startswith("dm-"):
-        return "is a device-mapper volume, and LVM mode is not implemented"
+        return "is a device-mapper volume (LVM, multipath or encrypted), and OSDs on those are not implemented"
     if disk.partition and not selection.devices:
         return "is a partition, and those are used only when listed by name"
+    if disk.usb and not selection.devices:
+        return "is a USB disk, and those are used only when listed by name"
     return "is smaller than 5 GB" if disk.bytes < SMALLEST_BYTES else ""
 
 
-def order_for(choice: Choice) -> Json:
+def order_for(choice: Choice, options: Mapping[str, str]) -> Json:
+    """`options` are Ceph's, for while the disk is formatted."""
     disk = choice.disk or Disk("", (), 0)
+    is_whole_osd = bool(disk.label and disk.label["finished"])
     return {
         "name": choice.name,
         "bytes": disk.bytes,
         "class": choice.device_class or disk.kind,
-        "unfinished": disk.uuid,
+        "unfinished": "" if is_whole_osd else disk.uuid,
+        "given_up": disk.uuid if is_whole_osd else "",
+        "options": dict(options),
     }

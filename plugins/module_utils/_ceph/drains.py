@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .._core.objects import Json, merged
+from .._core.objects import Json
 from .._engine.plan import Action
 from . import names, pods
 from .admin import Tell, mon
@@ -24,15 +24,31 @@ def _drained(cluster: Cluster, seats: Mapping[int, Seat]) -> dict[str, int]:
     return {host: stored.get(host, int(cluster.now)) for host in hosts}
 
 
+def needs_watcher(cluster: Cluster, seats: Mapping[int, Seat]) -> bool:
+    """With one host there is no next one to hold back, and the watcher would have nowhere to go."""
+    hosts = {seat.hostname or seat.claim for seat in seats.values()}
+    return cluster.spec.disruption_management.manage_pod_budgets and len(hosts) > 1
+
+
 def budget(cluster: Cluster, seats: Mapping[int, Seat]) -> list[Json]:
+    """One pod may be missing. While data recovers the watcher is that one, so no OSD may go."""
     hosts = list(_drained(cluster, seats))
-    others = {
-        "spec": {"selector": {"matchExpressions": [{"key": "failure-domain", "operator": "NotIn", "values": hosts}]}}
+    osds = cluster.report.osds if cluster.report else {}
+    written_off = [str(each) for each in seats if each in osds and osds[each].is_written_off]
+    has_watcher = needs_watcher(cluster, seats) and not hosts
+    apps = [names.app("osd"), *([names.RECOVERY_WATCHER] if has_watcher else [])]
+    conditions = [{"key": "app", "operator": "In", "values": apps}]
+    if hosts:  # its OSDs may all go, and no others
+        conditions.append({"key": "failure-domain", "operator": "NotIn", "values": hosts})
+    if written_off:
+        conditions.append({"key": "ceph-osd-id", "operator": "NotIn", "values": written_off})
+    spec = {
+        "maxUnavailable": 0 if hosts else 1,
+        "selector": {"matchExpressions": conditions},
+        # Else a drain would hang at the watcher, which is not ready because of that very drain.
+        "unhealthyPodEvictionPolicy": "AlwaysAllow",
     }
-    return [
-        merged(body, others if hosts else {})
-        for body in pods.budgets(cluster, "osd", names.app("osd"), 0 if hosts else 1)
-    ]
+    return [{**body, "spec": spec} for body in pods.budgets(cluster, "osd", names.app("osd"), 1)]
 
 
 def flags(cluster: Cluster, seats: Mapping[int, Seat]) -> list[Action]:

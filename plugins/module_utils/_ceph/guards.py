@@ -10,7 +10,7 @@ from .._engine.record import record_ref
 from .._kube.scheduling import HOSTNAME
 from . import names, releases
 from .cluster import Cluster, Site
-from .keys import is_aes256k
+from .keys import AES256K, type_of
 from .placement import place_monitors, refuse_crowded_managers
 from .releases import Version
 
@@ -46,7 +46,7 @@ def refuse_unsafe(cluster: Cluster) -> None:
 
 def _refuse_untimely_release(cluster: Cluster, version: Version) -> None:
     has_new_keys = cluster.record.get("key_generation") or (
-        cluster.identity and is_aes256k(cluster.identity.monitor_key)
+        cluster.identity and type_of(cluster.identity.monitor_key) == AES256K
     )
     if has_new_keys and not version.has_aes256k:
         raise Refusal(f"Ceph {version} cannot read this cluster's keys, which are of the type aes256k")

@@ -18,11 +18,11 @@ from .._kube.api_types import CONFIG_MAP
 from .._kube.live import Live
 from .._kube.ownership import as_ordinary, owner_labels, part_of
 from .._kube.scheduling import Node
-from . import names, pods
+from . import names, openshift, pods
 from .cluster import Cluster, Site, observe_cluster
-from .keys import ADMIN_CAPS, UNBORN, keyring, new_identity
+from .keys import ADMIN_CAPS, MONITORS, UNBORN, keyring, new_identity
 from .placement import candidates
-from .programs import crash_post, daemon_probe, disks, manager_role, monitor_store
+from .programs import crash_post, daemon_probe, disks, manager_role, monitor_store, recovery_watcher
 from .spec import CephClusterSpec
 from .step import ClusterStep, accept, held_back
 
@@ -35,6 +35,7 @@ _LIST_STORES = "cd /host && echo found: && { ls -d mon-*/data/store.db 2>/dev/nu
 class IdentityState(Cluster):
     searches: Mapping[Ref, Probe]
     has_override: bool
+    lacks_openshift_grant: bool = False
 
 
 class IdentityStep(ClusterStep[IdentityState]):
@@ -47,20 +48,22 @@ class IdentityStep(ClusterStep[IdentityState]):
             **cluster.as_fields(),
             searches={ref: observe_probe(job, live) for ref, job in jobs.items()},
             has_override=bool(live.given(CONFIG_MAP, resource.namespace, names.OVERRIDE)),
+            lacks_openshift_grant=openshift.lacks_grant(resource.namespace, live),
         )
 
     def plan(self, cluster: IdentityState) -> Plan:
         derived = _derived(cluster)
+        grant = openshift.grant(cluster) if cluster.lacks_openshift_grant else []
         finished = [Delete.of(probe.job, "finished") for probe in cluster.searches.values()]
         if cluster.identity:
             details = {"fsid": cluster.identity.fsid}
-            return held_back(cluster, [*accept(cluster), *derived], "release") or Plan(
-                actions=[*derived, *finished], details=details
+            return held_back(cluster, [*accept(cluster), *grant, *derived], "release") or Plan(
+                actions=[*grant, *derived, *finished], details=details
             )
-        birth = [*accept(cluster), _create_identity(cluster)]
+        birth = [*accept(cluster), *_first_generation(cluster), _create_identity(cluster)]
         wanted = {node.name: _search_job(cluster, node) for node in candidates(cluster, "mon")}
         probes = {node: cluster.searches.get(Ref.of(job)) for node, job in wanted.items()}
-        starts = [
+        starts = grant + [
             Create.of(wanted[node], "to look for old monitor data") for node, probe in probes.items() if not probe
         ]
         if waiting := held_back(cluster, [*starts, *birth, *derived], "release"):
@@ -122,6 +125,12 @@ def with_cluster_metadata(cluster: Cluster, body: Json) -> Json:
     return merged({"metadata": present(given)}, body)
 
 
+def _first_generation(cluster: Cluster) -> list[Action]:
+    """New keys need no rotation, whatever generation the spec has reached. As in Rook, the first is 1."""
+    generation = max(cluster.spec.security.cephx.daemon.wanted_generation, 1)
+    return cluster.record.remember("the generation of the first keys", daemon_key_generation=generation)
+
+
 def _create_identity(cluster: Cluster) -> Action:
     secret, release = with_cluster_metadata(cluster, pods.key_secret(cluster, names.IDENTITY)), cluster.release
     return Create.of(secret, "the fsid and first keys", lambda: new_identity(release.version) if release else {})
@@ -131,19 +140,24 @@ def programs(site: Site) -> Json:
     """Outside the pods' templates, so that a new release of this collection restarts nothing."""
     sources = {
         f"{each.__name__.rpartition('.')[2]}.py": inspect.getsource(each)
-        for each in (crash_post, daemon_probe, disks, manager_role, monitor_store)
+        for each in (crash_post, daemon_probe, disks, manager_role, monitor_store, recovery_watcher)
     }
     return CONFIG_MAP.build(site.ref.namespace, names.PROGRAMS, owner_labels(site.ref, PART), data=sources)
 
 
-def _derived(cluster: IdentityState) -> list[Action]:
+def keyrings(cluster: Cluster) -> list[Json]:
+    """The identity's keys in the form that pods mount."""
     identity = cluster.identity or UNBORN
     admin = keyring(identity.user, identity.admin_key, ADMIN_CAPS)
-    monitors = keyring("mon.", identity.monitor_key, {"mon": "allow *"}) + admin
-    wanted = [
+    monitors = keyring(MONITORS, identity.monitor_key, {"mon": "allow *"}) + admin
+    return [
         with_cluster_metadata(cluster, pods.key_secret(cluster, names.ADMIN_KEYRING, data=encoded({"keyring": admin}))),
         pods.key_secret(cluster, names.MONITOR_KEYRING, data=encoded({"keyring": monitors})),
     ]
+
+
+def _derived(cluster: IdentityState) -> list[Action]:
+    wanted = keyrings(cluster)
     stored = cluster.get("Secret", names.IDENTITY)
     metadata = with_cluster_metadata(cluster, pods.key_secret(cluster, names.IDENTITY))
     if stored and not drift.holds_values(stored, metadata):

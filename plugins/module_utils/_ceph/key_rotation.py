@@ -1,145 +1,109 @@
-"""After an upgrade to a Ceph with aes256k keys, the daemons' older keys are a health error until they are replaced.
-
-Each daemon gets a pending key, which Ceph swaps in when the daemon first uses it. Until then the old one works, so
-the run can stop anywhere. Clients' keys are left alone: their kernels may know no other type.
-"""
+"""The step that replaces keys: the daemons', then the CSI drivers', and then the types that Ceph accepts."""
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .._core.objects import Json, decoded, encoded
+from .._core.errors import NotNow
+from .._core.objects import Json
 from .._core.resources import Resource
-from .._engine.actions import Delete
 from .._engine.context import Context
 from .._engine.loop import Loop
-from .._engine.plan import Action, Plan, in_turn, module_result
+from .._engine.plan import Outcome, Plan, in_turn, module_result
+from .._kube.client import Client
 from .._kube.live import Live
-from . import csi, mgr_objects, osd_objects, pods, rolling, service_pods
-from .admin import Admin, Tell, mon
+from . import ciphers, csi_keys, daemon_keys
+from .admin import ENOENT, Reply, mon
 from .cluster import Cluster, observe_cluster
-from .keys import is_aes256k, keyring
 from .mgr import ManagerStep
+from .mon import MonitorStep
 from .osd import OsdStep
-from .service_daemons import MetadataServerStep
+from .service_daemons import GatewayStep, MetadataServerStep
 from .spec import CephClusterSpec
 from .step import GATE_OPTIONS, ClusterStep
-
-_NEW_TYPE = "aes256k"
-_ERRORS = ("AUTH_INSECURE_SERVICE_KEY_TYPE", "AUTH_INSECURE_SERVICE_TICKETS")
 
 
 @dataclass(frozen=True, kw_only=True)
 class KeyState(Cluster):
-    entries: Mapping[str, Json] = field(default_factory=dict, repr=False)
-
-
-@dataclass(frozen=True)
-class StagePendingKey(Action):
-    admin: Admin
-    entity: str
-    secret: Json
-
-    def perform(self, context: Context) -> None:
-        (reply,) = self.admin.change(context.client, [mon("auth get-or-create-pending", entity=self.entity)])
-        data = {"data": encoded({"keyring": keyring(self.entity, reply.json()[0]["pending_key"])})}
-        if not context.client.create({**self.secret, **data}):
-            context.client.patch(self.secret, data)
-
-
-def _is_due(cluster: Cluster) -> bool:
-    has_errors = cluster.report and any(
-        code in _ERRORS for code in [*(each.code for each in cluster.report.checks), *cluster.report.muted]
-    )
-    return bool(has_errors and cluster.release and cluster.release.version.has_aes256k)
+    # These are asked for only when there may be something to do.
+    entries: daemon_keys.Entries = field(default_factory=dict, repr=False)
+    all_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+    clients: Mapping[str, int] | None = None
 
 
 class KeyStep(ClusterStep[KeyState]):
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> KeyState:
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
-        questions = [mon("auth get", entity=entity) for entity in _secret_names(cluster)] if _is_due(cluster) else []
-        entries = [entry for reply in cluster.admin.ask(live.client, questions) for entry in reply.json() or ()]
-        return KeyState(**cluster.as_fields(), entries={entry["entity"]: entry for entry in entries})
+        state = KeyState(**cluster.as_fields())
+        if not cluster.report:
+            return state
+        if daemon_keys.is_due(cluster):
+            questions = [mon("auth get", entity=each.entity) for each in daemon_keys.holders(cluster)]
+            found = [entry for reply in cluster.admin.ask(live.client, questions) for entry in _answer(reply) or ()]
+            state = replace(state, entries={entry["entity"]: entry for entry in found})
+        if csi_keys.has_generations(cluster) or ciphers.unwanted(cluster):
+            (reply,) = cluster.admin.ask(live.client, [mon("auth ls")])
+            state = replace(state, all_keys={each["entity"]: each["key"] for each in _answer(reply)["auth_dump"]})
+        if csi_keys.surplus(cluster, state.all_keys):
+            state = replace(state, clients=_connected_clients(cluster, live.client))
+        return state
 
     def plan(self, cluster: KeyState) -> Plan:
-        if not (cluster.entries and cluster.report):
-            return Plan()
-        # An older daemon could use neither the new keys nor the new tickets.
-        if waiting := rolling.behind(cluster, "") or (rolling.PAUSED if cluster.record.get("pause") else None):
-            return waiting
-        ciphers = [
-            Tell("set", f"{name} to {_NEW_TYPE}", "", cluster.admin, [mon("mon set", name=name, value=_NEW_TYPE)])
-            for name in ("auth_preferred_cipher", "auth_service_cipher")
-            if cluster.report.monitor_map[name]["name"] != _NEW_TYPE
-        ]
-        staging: list[Action] = []
-        for entity, secret_name in _secret_names(cluster).items():
-            entry = cluster.entries.get(entity)
-            stored = decoded(cluster.get("Secret", secret_name)).get("keyring", "")
-            if entry and not is_aes256k(entry["key"]) and entry.get("pending_key", "(none)") not in stored:
-                staging.append(
-                    StagePendingKey(
-                        "rotate",
-                        f"the key of {entity}",
-                        "",
-                        cluster.admin,
-                        entity,
-                        pods.key_secret(cluster, secret_name),
-                    )
-                )
-        return in_turn(
-            csi.permission_for(cluster, _NEW_TYPE),
-            ciphers,
-            _retired_keys(cluster),
-            staging,
-            cluster.record.remember("that the daemons have new keys", key_generation=1),
+        is_due = daemon_keys.is_due(cluster)
+        if not cluster.report:
+            return Plan(waiting_for=cluster.silence) if is_due or csi_keys.rotations(cluster) else Plan()
+        keys = in_turn(
+            daemon_keys.plan(cluster, cluster.entries) if is_due else Plan(),
+            ciphers.permission_for(cluster, *cluster.spec.security.cephx.allowed_ciphers),
+            csi_keys.rotations(cluster),
+            csi_keys.clearing(cluster, cluster.all_keys, cluster.clients),
         )
+        plan = in_turn(keys, ciphers.withdrawal(cluster, cluster.all_keys, are_changing=not keys.is_done))
+        return replace(plan, warnings=[*plan.warnings, *daemon_keys.advice(cluster)])
 
 
-def _retired_keys(cluster: Cluster) -> list[Action]:
-    """No daemon would ever swap these. One that comes back gets a new key."""
-    actions: list[Action] = []
-    for ref, secret in cluster.existing.items():
-        found = re.fullmatch(r"rook-ceph-(mgr|mds)-(.+)-keyring", ref.name)
-        if ref.kind == "Secret" and found and found[2] not in cluster.daemons(found[1]):
-            entity = f"{found[1]}.{found[2]}"
-            removal = Tell(
-                "remove", f"the key of {entity}", "it has no daemon", cluster.admin, [mon("auth rm", entity=entity)]
-            )
-            actions += [removal, Delete.of(secret)]
-    return actions
+def _answer(reply: Reply) -> Any:
+    """An entity that is taken for missing would keep its old key."""
+    if reply.code not in (0, ENOENT):
+        raise NotNow(f"Ceph to answer ({reply.message})")
+    return reply.json()
 
 
-def _secret_names(cluster: Cluster) -> dict[str, str]:
-    seats = map(osd_objects.Seat.of, cluster.daemons("osd").values())
-    return {
-        **{f"mgr.{name}": mgr_objects.keyring_name(name) for name in cluster.daemons("mgr")},
-        **{f"osd.{seat.id}": osd_objects.keyring_name(seat.uuid) for seat in seats},
-        **{f"mds.{name}": service_pods.keyring_name("mds", name) for name in cluster.daemons("mds")},
-    }
+def _connected_clients(cluster: Cluster, client: Client) -> dict[str, int] | None:
+    report = cluster.report
+    if not report or set(report.quorum) != set(report.monitors):
+        return None
+    replies = cluster.admin.ask(client, csi_keys.session_questions(cluster))
+    if any(reply.code for reply in replies):
+        return None
+    return Counter(session["entity_name"] for reply in replies for session in reply.json())
 
 
 class KeyRotation(KeyStep):
-    """Staging the keys, then the steps that restart their daemons."""
+    """The keys, then the steps that restart the daemons which got new ones."""
 
     options = {**ClusterStep.options, **GATE_OPTIONS}
 
     def run(self, context: Context) -> Json:
         resources = self.resources(context)
         outcomes = Loop(self, context).run(resources)
-        steps: list[ClusterStep[Any]] = [ManagerStep(), OsdStep(), MetadataServerStep()]
-        for step in steps if not context.check_mode else ():
-            rotated = [
-                (each, outcome)
-                for each, outcome in zip(resources, outcomes, strict=True)
-                if outcome.actions and not (outcome.error or outcome.waiting_for)
-            ]
-            for (_resource, outcome), later in zip(
-                rotated, Loop(step, context).run([each for each, _outcome in rotated]), strict=True
-            ):
-                outcome.actions += later.actions
-                outcome.waiting_for, outcome.error = later.waiting_for, later.error
+        rotated = [each for each in zip(resources, outcomes, strict=True) if daemon_keys.have_changed(each[1].actions)]
+        for _resource, outcome in rotated:
+            context.say(f"{outcome.ref}: exports with the old keys do not open this cluster; run ceph_export again")
+        restarting = (MonitorStep(), ManagerStep(), OsdStep(), MetadataServerStep(), GatewayStep(), self)
+        for step in restarting if not context.check_mode else ():
+            _go_on(step, rotated, context)
         return module_result(outcomes, context)
+
+
+def _go_on(step: ClusterStep[Any], rotated: list[tuple[Resource[Any], Outcome]], context: Context) -> None:
+    going = [(resource, outcome) for resource, outcome in rotated if not (outcome.error or outcome.waiting_for)]
+    later_outcomes = Loop(step, context).run([resource for resource, _outcome in going]) if going else []
+    for (_resource, outcome), later in zip(going, later_outcomes, strict=True):
+        outcome.actions += later.actions
+        outcome.waiting_for, outcome.error = later.waiting_for, later.error
+        if isinstance(step, KeyStep):
+            outcome.warnings = later.warnings

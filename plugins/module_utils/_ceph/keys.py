@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import re
 import secrets
 import struct
 import time
@@ -14,7 +15,9 @@ from .._core.errors import Refusal
 from .._core.objects import Json, Ref, decoded
 from .releases import Version
 
+AES, AES256K = "aes", "aes256k"
 ADMIN = "client.admin"
+MONITORS = "mon."
 ADMIN_CAPS = dict.fromkeys(("mon", "osd", "mds", "mgr"), "allow *")
 _AES, _AES256K = (1, 16), (2, 32)
 _FIELDS = ("fsid", "mon-secret", "ceph-username", "ceph-secret")
@@ -46,8 +49,15 @@ def new_key(version: Version) -> str:
     ).decode()
 
 
-def is_aes256k(key: str) -> bool:
-    return base64.b64decode(key)[:1] == bytes(_AES256K[:1])
+def type_of(key: str) -> str:
+    # The first byte is the type, so `AQ` is type 1 and `Ag` is type 2.
+    return AES256K if key.startswith("Ag") else AES
+
+
+def key_in(keyring_text: str) -> str:
+    """The first one; empty if there is none."""
+    found = re.search(r"^\s*key\s*=\s*(\S+)", keyring_text, re.MULTILINE)
+    return found[1] if found else ""
 
 
 def new_identity(version: Version) -> dict[str, str]:

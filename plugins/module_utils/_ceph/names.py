@@ -17,6 +17,7 @@ BOOTSTRAP_KEYRING = "rook-ceph-osd-bootstrap-keyring"
 DASHBOARD_PASSWORD = "rook-ceph-dashboard-password"
 CRASH_KEYRING = "rook-ceph-crash-collector-keyring"
 PROGRAMS = "rook-ceph-programs"
+RECOVERY_WATCHER = "rook-ceph-recovery-watcher"
 TOOLBOX = "rook-ceph-tools"
 ROOK_OPERATOR = "rook-ceph-operator"
 

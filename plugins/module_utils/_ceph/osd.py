@@ -17,7 +17,19 @@ from .._kube.api_types import POD
 from .._kube.live import Live
 from .._kube.ownership import part_of
 from .._kube.workloads import is_terminating, pod_is_ready
-from . import device_sets, disks, drains, names, osd_objects, osd_removal, osd_restarts, rolling, surveys
+from . import (
+    device_sets,
+    disks,
+    drains,
+    names,
+    osd_objects,
+    osd_removal,
+    osd_restarts,
+    recovery_watcher,
+    rolling,
+    surveys,
+    topology,
+)
 from .admin import Reply, Tell, mon
 from .cluster import Cluster, observe_cluster
 from .osd_objects import Seat
@@ -42,6 +54,7 @@ class OsdStep(ClusterStep[OsdState]):
         **GATE_OPTIONS,
         "rescan_disks": {"type": "bool", "default": False},
         "remove_osds": {"type": "list", "elements": "str", "default": []},
+        "confirm_wipe": {"type": "list", "elements": "str", "default": []},
     }
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> OsdState:
@@ -63,6 +76,7 @@ class OsdStep(ClusterStep[OsdState]):
             ),
             task=context.scratch.setdefault("task", str(context.memory.get("attempt", secrets.token_hex(4)))),
             rescan=context.params.get("rescan_disks", False),
+            confirmed_wipes=frozenset(each.strip() for each in context.params.get("confirm_wipe", ())),
             confirmed=_osd_ids(context.params.get("remove_osds", ())),
         )
         state = replace(state, fresh=_fresh_surveys(state, live, context))
@@ -81,10 +95,12 @@ class OsdStep(ClusterStep[OsdState]):
         work = provision(cluster) if cluster.report or not cluster.stored else Provisioning()
         places = seats(cluster)
         budget = drains.budget(cluster, places)
+        watcher = recovery_watcher.objects(cluster) if drains.needs_watcher(cluster, places) else []
         objects = [
             *drains.flags(cluster, places),
-            *applies(budget, cluster.existing),
-            *_leftovers(cluster, budget),
+            *(recovery_watcher.key(cluster) if watcher else []),
+            *applies([*watcher, *budget], cluster.existing),
+            *_leftovers(cluster, [*watcher, *budget]),
             *osd_removal.dead(cluster, places),
         ]
         removal = (
@@ -111,6 +127,7 @@ class OsdStep(ClusterStep[OsdState]):
                 *_notable(skipped, work, cluster),
                 *_reclassing(cluster)[1],
                 *_misplaced(cluster),
+                *_fragile_release(cluster),
                 *_strays(cluster, places),
             ],
             details={"osds": len(seats(cluster)), "skipped_disks": work.skipped},
@@ -147,9 +164,7 @@ def _osd_ids(given: Sequence[str]) -> frozenset[int]:
 def _strays(cluster: Storage, places: Mapping[int, Seat]) -> list[str]:
     osds, leaving = cluster.report.osds if cluster.report else {}, cluster.record.get("removing", {})
     unselected = osd_removal.unselected(cluster, places)
-    written_off = [
-        each for each in places if each in osds and not (osds[each].up or osds[each].is_in or osds[each].never_started)
-    ]
+    written_off = [each for each in places if each in osds and osds[each].is_written_off]
     return [
         f"{rolling.listed('osd', ids)}: {state}. "
         f"To remove for good, add -e remove_osds={','.join(f'osd.{each}' for each in ids)}"
@@ -173,10 +188,12 @@ def _fresh_surveys(cluster: Storage, live: Live, context: Context) -> dict[str, 
     unasked = (cluster.selections.keys() & cluster.nodes.keys()) - outputs.keys()
     open_nodes = {node for node in unasked if not cluster.is_satisfied(node)}
     if open_nodes and cluster.report:
-        osd_pods = [pod for pod in live.owned(cluster.ref, POD).values() if part_of(pod) == "osd" and pod_is_ready(pod)]
+        ready = filter(pod_is_ready, live.owned(cluster.ref, POD).values())
+        osd_pods = [pod for pod in ready if labels_of(pod).get(names.DAEMON_TYPE) == "osd"]
         on_disks = (pod for pod in osd_pods if device_sets.CLAIM_LABEL not in labels_of(pod))
         reachable = {pod["spec"]["nodeName"]: pod for pod in on_disks if pod["spec"]["nodeName"] in open_nodes}
-        outputs |= dict.fromkeys(open_nodes, "") | surveys.survey_through(live.client, reachable)
+        listed = {node: cluster.listed_devices(node) for node in reachable}
+        outputs |= dict.fromkeys(open_nodes, "") | surveys.survey_through(live.client, reachable, listed)
     return {node: survey for node, output in outputs.items() if (survey := Survey.in_output(output))}
 
 
@@ -222,8 +239,8 @@ def _leftovers(cluster: Storage, budget: list[Json]) -> list[Action]:
 
 
 def _notable(skipped: list[str], work: Provisioning, cluster: Storage) -> list[str]:
-    """A disk that was asked for by name is worth a warning each; the system's own disks share one."""
-    is_named = [bool(cluster.selections[each["node"]].devices) for each in work.skipped]
+    """A disk that was asked for by name, or awaits a confirmation, is worth a warning; the system's own share one."""
+    is_named = [bool(cluster.selections[each["node"]].devices) or "confirm_wipe" in each for each in work.skipped]
     named = [text for text, by_name in zip(skipped, is_named, strict=True) if by_name]
     others = [text for text in skipped if text not in named]
     more = f"; and {len(others) - 5} more, listed under skipped_disks" if len(others) > 5 else ""
@@ -258,11 +275,20 @@ def _misplaced(cluster: Storage) -> list[str]:
     moved = {
         seat.hostname
         for seat in seats(cluster).values()
-        if seat.hostname in hosts and seat.location != osd_objects.crush_location(hosts[seat.hostname])
+        if seat.hostname in hosts and seat.location != topology.crush_location(hosts[seat.hostname], seat.hostname)
     }
     return [
         f"the topology labels of {host} have changed; its place in CRUSH stays until you run ceph osd crush move"
         for host in sorted(moved)
+    ]
+
+
+def _fragile_release(cluster: Storage) -> list[str]:
+    if not (cluster.release and cluster.release.version.options_for_new_osds):
+        return []
+    return [
+        f"OSDs that Ceph {cluster.release.version} made with bluestore_elastic_shared_blobs can crash for good, above "
+        "all in erasure-coded pools. New ones are made without it; for the others, upgrade to 19.2.4 or later"
     ]
 
 

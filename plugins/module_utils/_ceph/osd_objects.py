@@ -10,7 +10,7 @@ from .._core.objects import Json, annotation, labels_of, merged, present
 from .._engine.probes import probe_job, short_name
 from .._kube.pod_specs import Resources
 from .._kube.scheduling import HOSTNAME, Node
-from . import device_sets, names, pods
+from . import device_sets, names, pods, topology
 from .cluster import Cluster
 from .disks import Disk
 from .report import Osd
@@ -21,10 +21,7 @@ NODE = "daytwo.io/node"
 _ORDERS = "daytwo.io/orders"
 _UUID = "daytwo.io/osd-uuid"
 _LOCATION = "daytwo.io/crush-location"
-_TOPOLOGY = {
-    **{f"topology.kubernetes.io/{kind}": kind for kind in ("region", "zone")},
-    **{f"topology.rook.io/{kind}": kind for kind in ("datacenter", "room", "pod", "pdu", "row", "rack", "chassis")},
-}
+_DEVICE = "daytwo.io/device"
 DEVICES: pods.Mount = ("devices", "/dev", {"hostPath": {"path": "/dev"}})
 _UDEV: pods.Mount = ("udev", "/run/udev", {"hostPath": {"path": "/run/udev"}})
 # What Ceph's packages set in /etc/sysconfig/ceph, which nothing reads in a container.
@@ -44,6 +41,8 @@ class Seat:
     claim: str = ""
     # The node labels that keep such an OSD within its place in CRUSH.
     topology: Mapping[str, str] = field(default_factory=dict)
+    # Where its disk was first seen. It is tried first, and never updated, since that would restart the OSD.
+    device: str = ""
 
     @classmethod
     def of(cls, deployment: Json) -> Seat:
@@ -56,22 +55,33 @@ class Seat:
             annotation(deployment, _LOCATION),
             labels.get("device-class", ""),
             labels.get(device_sets.CLAIM_LABEL, ""),
-            {label: value for label, value in selector.items() if label in _TOPOLOGY},
+            {label: value for label, value in selector.items() if label in topology.LABELS},
+            annotation(deployment, _DEVICE),
         )
 
 
 def first_seat(cluster: Cluster, osd: Osd, disk: Disk, node: Node, claim: str) -> Seat:
-    seat = Seat(osd.id, osd.uuid, node.hostname, crush_location(node), osd.device_class or disk.kind, claim)
-    if (device_set := device_sets.set_of(cluster, claim)) and device_set.portable:
-        topology = {label: node.labels[label] for label in _TOPOLOGY if node.labels.get(label)}
-        return replace(seat, hostname="", location=crush_location(node, host=claim), topology=topology)
-    return seat
+    location = topology.crush_location(node, crush_host(cluster, node, claim))
+    seat = Seat(osd.id, osd.uuid, node.hostname, location, osd.device_class or disk.kind, claim)
+    if _is_portable(cluster, claim):
+        labels = {label: node.labels[label] for label in topology.LABELS if node.labels.get(label)}
+        return replace(seat, hostname="", topology=labels)
+    return seat if claim else replace(seat, device=_lasting_name(disk))
 
 
-def crush_location(node: Node, host: str = "") -> str:
-    buckets = {"root": "default", "host": host or node.hostname}
-    buckets |= {kind: node.labels[label] for label, kind in _TOPOLOGY.items() if node.labels.get(label)}
-    return " ".join(f"{kind}={name.replace('.', '-')}" for kind, name in buckets.items())
+def _is_portable(cluster: Cluster, claim: str) -> bool:
+    device_set = device_sets.set_of(cluster, claim)
+    return bool(device_set and device_set.portable)
+
+
+def crush_host(cluster: Cluster, node: Node, claim: str) -> str:
+    return claim if _is_portable(cluster, claim) else node.hostname
+
+
+def _lasting_name(disk: Disk) -> str:
+    """A stacked device goes by its kernel name, which tells the OSD's pod where else to look."""
+    by_id = [name for name in disk.names if name.startswith("/dev/disk/by-id/") and not disk.is_stacked]
+    return by_id[0] if by_id else f"/dev/{disk.name}"
 
 
 def _resources(cluster: Cluster, seat: Seat) -> Resources:
@@ -99,9 +109,10 @@ def deployment(cluster: Cluster, seat: Seat) -> Json:
         arguments.append("--public-addr=$(ROOK_POD_IP)")
     daemon = pods.daemon_container(cluster, "osd", osd_id, arguments, mounts, resources, privileged=True)
     daemon["env"] += [_ALLOCATOR_CACHE]
-    activate = pods.container(
-        cluster, "activate", pods.program("disks", "activate", osd_id, seat.uuid), mounts, resources, privileged=True
+    finding = pods.program(
+        "disks", "activate", osd_id, seat.uuid, *([pods.literal(seat.device)] if seat.device else [])
     )
+    activate = pods.container(cluster, "activate", finding, mounts, resources, privileged=True)
     name, path, source = pods.keyring_mount(keyring_name(seat.uuid))
     rotated_key: pods.Mount = (name, path, merged(source, {"secret": {"optional": True}}))
     activate["volumeMounts"].append({"name": name, "mountPath": path})
@@ -129,7 +140,8 @@ def deployment(cluster: Cluster, seat: Seat) -> Json:
     body = pods.daemon_deployment(
         cluster, "osd", osd_id, device_sets.attach(cluster, seat.claim, pod) if seat.claim else pod
     )
-    return merged(body, {"metadata": {"annotations": {_UUID: seat.uuid, _LOCATION: seat.location}}})
+    annotations = present({_UUID: seat.uuid, _LOCATION: seat.location, _DEVICE: seat.device})
+    return merged(body, {"metadata": {"annotations": annotations}})
 
 
 def keyring_name(seat_uuid: str) -> str:
@@ -163,8 +175,8 @@ def job_pod(
     return device_sets.spread(device_sets.attach(cluster, claim, pod)) if claim else pod
 
 
-def job(cluster: Cluster, place: str, orders: Sequence[Json]) -> Json:
-    """With no orders, it only looks."""
+def job(cluster: Cluster, place: str, orders: Sequence[Json], listed: Sequence[str]) -> Json:
+    """With no orders, it only looks: at the plain disks, and at the devices that are `listed`."""
     mounts: list[pods.Mount] = []
     command = pods.program("disks", "survey")
     if orders:
@@ -173,6 +185,7 @@ def job(cluster: Cluster, place: str, orders: Sequence[Json]) -> Json:
         }
         mounts += [pods.OVERRIDE, pods.SOCKETS, ("bootstrap-keyring", "/var/lib/ceph/bootstrap-osd", bootstrap)]
         command = pods.program("disks", "prepare", pods.literal(json.dumps(orders)))
+    command += map(pods.literal, listed)
     pod = job_pod(cluster, place, "provision", command, mounts, pods.labels(cluster, PREPARE, JOBS))
     return merged(
         probe_job(cluster.ref.namespace, job_name(PREPARE, place), pod),

@@ -74,7 +74,10 @@ def place_monitors(cluster: Cluster) -> list[Monitor]:
         taken.append(node := min(free, key=lambda node: tuple(crowding(node))))
         address = node.annotations.get(MONITOR_ADDRESS, node.address) if spec.network.on_host else ""
         if spec.network.on_host and not address:
-            raise Refusal(f"the node {node.name} has no internal IPv4 address for a monitor")
+            raise Refusal(
+                f"the node {node.name} has no internal IPv4 address for a monitor. Name the address that it is to use: "
+                f"kubectl annotate node {node.name} {MONITOR_ADDRESS}=ADDRESS"
+            )
         added.append(
             Monitor(
                 names.letters(index), node.name, node.hostname, spec.network.on_host, spec.network.msgr2_only, address

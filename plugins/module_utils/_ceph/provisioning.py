@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from .._core.errors import Refusal
 from .._core.objects import Json, Ref, dig, digest
 from .._core.redaction import masked_text
 from .._engine.actions import Create, Delete, Fail
@@ -14,9 +15,10 @@ from .._engine.plan import Action
 from .._engine.probes import Phase, Probe
 from .._kube import scheduling
 from .._kube.workloads import is_terminating
-from . import device_sets, disks, names, osd_objects, service_pods, surveys
+from . import device_sets, disks, names, osd_objects, service_pods, surveys, topology
 from .admin import Tell, mon
 from .cluster import Cluster
+from .disks import Disk
 from .keys import UNBORN
 from .placement import placement_of
 from .report import Osd
@@ -35,6 +37,11 @@ class Storage(Cluster):
     stragglers: tuple[Json, ...] = ()
     task: str = ""
     rescan: bool = False
+    confirmed_wipes: frozenset[str] = frozenset()
+
+    @property
+    def fsid(self) -> str:
+        return (self.identity or UNBORN).fsid
 
     @cached_property
     def osds_by_uuid(self) -> dict[str, Osd]:
@@ -56,6 +63,23 @@ class Storage(Cluster):
                 if (node := self.node(each.name))
             }
         return {name: each for name, each in found.items() if each.selects_anything} | device_sets.selections(self)
+
+    def listed_devices(self, place: str) -> list[str]:
+        """Those to look at even if they are not plain disks."""
+        if device_sets.claim_at(place):
+            return []
+        named = [device.path for device in self.selections.get(place, Selection()).devices]
+        return sorted({*named, *self.stored.get(place, Survey()).stacked_osds(self.fsid)})
+
+    def job(self, place: str, orders: list[Json]) -> Json:
+        return osd_objects.job(self, place, orders, self.listed_devices(place))
+
+    def wipe_handle(self, place: str, disk: Disk | None) -> str:
+        """What confirms the wiping of another cluster's disk; empty if the spec or the disk rules it out."""
+        is_allowed = self.spec.cleanup_policy.wipe_devices_from_other_clusters
+        if is_allowed and disk and disks.could_be_wiped(disk, self.selections[place], self.fsid, self.osds_by_uuid):
+            return disks.wipe_handle(place, disk)
+        return ""
 
     def exists(self, place: str) -> bool:
         return place in self.nodes or device_sets.claim_at(place) in self.claims
@@ -147,7 +171,13 @@ def provision(cluster: Storage) -> Provisioning:
             orders[name] = wanted
         else:
             work.unsurveyed.append(name)
-            work.actions.append(Create.of(osd_objects.job(cluster, name, []), f"to look at the disks of {name}"))
+            work.actions.append(Create.of(cluster.job(name, []), f"to look at the disks of {name}"))
+    # A cluster that has OSDs is not held up by a node that may turn out to have no disk for it.
+    if problem := _topology_problem(cluster, [*orders, *([] if cluster.osds_by_uuid else work.unsurveyed)]):
+        if not cluster.healing:
+            raise Refusal(problem)
+        work.warnings.append(problem)
+        orders = {}
     if orders or work.unsurveyed:
         (work.actions if orders else work.later).extend(_prerequisites(cluster))
     work.formatting = bool(orders)
@@ -156,6 +186,20 @@ def provision(cluster: Storage) -> Provisioning:
     if not (work.actions or work.running) and not any(survey.preparing for survey in cluster.stored.values()):
         work.actions += _clear_up(cluster)
     return work
+
+
+def _topology_problem(cluster: Storage, places: list[str]) -> str:
+    chains = {}
+    for place in places:
+        claim = device_sets.claim_at(place)
+        if node := cluster.nodes.get((cluster.survey(place) or Survey()).node if claim else place):
+            chains[place] = topology.chain_of(node, osd_objects.crush_host(cluster, node, claim))
+    if not (conflicts := topology.conflicts(chains, cluster.report) if chains else []):
+        return ""
+    return (
+        f"no disk is formatted, because CRUSH cannot hold the nodes' topology labels: {'; '.join(conflicts[:5])}. "
+        "Change or remove a label, as in: kubectl label --overwrite node NODE topology.rook.io/rack=NAME"
+    )
 
 
 def _obstacle(cluster: Storage, place: str) -> str:
@@ -179,7 +223,14 @@ def _is_still_wanted(cluster: Storage, node: str, probe: Probe) -> bool:
     orders = osd_objects.orders_of(probe.job)
     choices = disks.chosen(cluster.selections.get(node, Selection()), cluster.stored.get(node, Survey()).disks)
     is_selected = {order["name"] for order in orders} <= {choice.name for choice in choices}
-    return is_selected and cluster.exists(node) and probe.answers(osd_objects.job(cluster, node, orders))
+    confirmed = {each.disk.uuid for each in choices if each.disk and _is_to_be_wiped(cluster, node, each.disk)}
+    is_confirmed = all(order["given_up"] in confirmed for order in orders if order.get("given_up"))
+    return is_selected and is_confirmed and cluster.exists(node) and probe.answers(cluster.job(node, orders))
+
+
+def _is_to_be_wiped(cluster: Storage, place: str, disk: Disk | None) -> bool:
+    handle = cluster.wipe_handle(place, disk)
+    return bool(handle) and handle in cluster.confirmed_wipes
 
 
 def _collect(cluster: Storage, node: str, probe: Probe, work: Provisioning) -> None:
@@ -198,17 +249,28 @@ def _orders(cluster: Storage, node: str, survey: Survey, work: Provisioning) -> 
     if not (selection := cluster.selections.get(node)):
         return []
     orders = []
+    options = cluster.release.version.options_for_new_osds if cluster.release else {}
     for choice in disks.chosen(selection, survey.disks):
+        if choice.disk and choice.disk.name.startswith("loop"):
+            work.warnings.append(f"{choice.name} on {node} is a loop device, which is fit for trials only")
         if disks.osd_on(choice.disk, cluster.osds_by_uuid):
             continue
         if survey.task == cluster.task and choice.name in survey.failures:
             work.failures.append(
                 f"ceph-volume could not prepare {choice.name} on {node}:\n{masked_text(survey.failures[choice.name])}"
             )
-        elif reason := disks.reason_to_skip(choice, selection, (cluster.identity or UNBORN).fsid, cluster.osds_by_uuid):
-            work.skipped.append({"node": node, "device": choice.name, "reason": reason})
+        elif _is_to_be_wiped(cluster, node, choice.disk):
+            orders.append(disks.order_for(choice, options))
+        elif reason := disks.reason_to_skip(choice, selection, cluster.fsid, cluster.osds_by_uuid):
+            skipped = {"node": node, "device": choice.name, "reason": reason}
+            if handle := cluster.wipe_handle(node, choice.disk):
+                skipped |= {
+                    "reason": f"{reason}. To destroy that, add -e confirm_wipe={handle}",
+                    "confirm_wipe": handle,
+                }
+            work.skipped.append(skipped)
         else:
-            orders.append(disks.order_for(choice))
+            orders.append(disks.order_for(choice, options))
     return orders
 
 
@@ -221,9 +283,15 @@ def _prerequisites(cluster: Storage) -> list[Action]:
 
 def _start_preparing(cluster: Storage, node: str, orders: list[Json]) -> list[Action]:
     marked = replace(cluster.survey(node) or Survey(), preparing=True)
-    job = osd_objects.job(cluster, node, orders)
-    target = f"{', '.join(order['name'] for order in orders)} on {node}"
-    return [*_store(cluster, node, marked), Create("format", target, "blank, and selected for an OSD", job)]
+    job = cluster.job(node, orders)
+    foreign = ", ".join(order["name"] for order in orders if order["given_up"])
+    blank = ", ".join(order["name"] for order in orders if not order["given_up"])
+    if foreign:
+        also = f", and format {blank}" if blank else ""
+        start = Create("wipe", f"and format {foreign}{also} on {node}", "another cluster's OSD, as confirmed", job)
+    else:
+        start = Create("format", f"{blank} on {node}", "blank, and selected for an OSD", job)
+    return [*_store(cluster, node, marked), start]
 
 
 def _clear_up(cluster: Storage) -> list[Action]:

@@ -23,8 +23,10 @@ def names_public_network(spec: CephClusterSpec, override: str, daemon_type: str)
 
 
 def _options_of(spec: CephClusterSpec) -> Iterator[tuple[str, str]]:
-    for section, options in [*spec.ceph_config.items(), *spec.ceph_config_from_secret.items()]:
+    for section, options in spec.ceph_config.items():
         yield from ((section, option) for option, value in options.items() if value)
+    for section, from_secrets in spec.ceph_config_from_secret.items():
+        yield from ((section, option) for option in from_secrets)
 
 
 def _options_in(ceph_conf: str) -> Iterator[tuple[str, str]]:

@@ -29,6 +29,11 @@ class Version(NamedTuple):
     def has_aes256k(self) -> bool:
         return self >= (20, 2, 4) or (19, 2, 6) <= self < (20, 0, 0)
 
+    @property
+    def options_for_new_osds(self) -> dict[str, str]:
+        """An OSD keeps these for life. With elastic shared blobs, these releases' OSDs can crash for good."""
+        return {"bluestore_elastic_shared_blobs": "false"} if (19, 0, 0) <= self < (19, 2, 4) else {}
+
 
 HARMFUL = {
     Version(18, 2, 5): "it can corrupt BlueStore's metadata; 18.2.7 has the fix",

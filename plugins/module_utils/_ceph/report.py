@@ -38,6 +38,11 @@ class Osd:
     destroyed: bool = False
     device_class: str = ""
 
+    @property
+    def is_written_off(self) -> bool:
+        """Down and out: its data is elsewhere by now, or on its way there."""
+        return not (self.up or self.is_in or self.never_started)
+
 
 @dataclass(frozen=True)
 class ManagerMap:
@@ -104,6 +109,11 @@ class Report:
             groups=status["pgmap"],
             mds_map=mds_map,
         )
+
+    @property
+    def codes(self) -> set[str]:
+        """Of the health checks that are raised or muted."""
+        return {*(check.code for check in self.checks), *self.muted}
 
     @property
     def pools(self) -> dict[str, Json]:

@@ -147,7 +147,7 @@ def roll(cluster: Cluster, fleet: Fleet, next_batch: Callable[[], tuple[Sequence
     if fleet.changes and (waiting := behind(cluster, fleet.daemon_type)):
         return replace(waiting, later=[] if waiting.paused else fleet.changes, warnings=warnings)
     begins_upgrade = cluster.release and deployed_versions(cluster) - {cluster.release.version}
-    if fleet.changes and begins_upgrade and (obstacle := _health_obstacle(cluster)):
+    if fleet.changes and begins_upgrade and (obstacle := health_obstacle(cluster)):
         return replace(plan, later=fleet.changes, waiting_for=obstacle)  # even a daemon that is down would commit us
     if fleet.at_once:
         return replace(plan, actions=fleet.at_once)
@@ -167,7 +167,7 @@ def roll(cluster: Cluster, fleet: Fleet, next_batch: Callable[[], tuple[Sequence
         return replace(plan, later=[], waiting_for=f"the maintenance of {cluster.resting_host} to end", paused=True)
     if (allowed := allowance(cluster, fleet.daemon_type)) == 0:
         return replace(PAUSED, warnings=warnings)
-    if obstacle := _earlier_stage_in_motion(cluster, fleet.daemon_type) or _health_obstacle(cluster):
+    if obstacle := _earlier_stage_in_motion(cluster, fleet.daemon_type) or health_obstacle(cluster):
         return replace(plan, waiting_for=obstacle)
     batch, obstacle = next_batch()
     batch = batch[:allowed]
@@ -191,7 +191,7 @@ def _has_no_node(cluster: Cluster, deployment: Json) -> bool:
 def _is_written_off(cluster: Cluster, daemon_type: str, daemon_id: str) -> bool:
     """An OSD that is down and out: its data is elsewhere by now, so nothing waits for it."""
     osd = cluster.report.osds.get(int(daemon_id)) if cluster.report and daemon_type == "osd" else None
-    return bool(osd and not (osd.up or osd.is_in or osd.never_started))
+    return bool(osd and osd.is_written_off)
 
 
 def _earlier_stage_in_motion(cluster: Cluster, daemon_type: str) -> str:
@@ -204,7 +204,7 @@ def _earlier_stage_in_motion(cluster: Cluster, daemon_type: str) -> str:
     return ""
 
 
-def _health_obstacle(cluster: Cluster) -> str:
+def health_obstacle(cluster: Cluster) -> str:
     managed = [labels for labels in map(labels_of, cluster.all_daemons) if names.DO_NOT_RECONCILE not in labels]
     is_half_upgraded = len({labels.get(names.VERSION_LABEL) for labels in managed}) > 1
     if cluster.spec.skip_upgrade_checks or is_half_upgraded or not cluster.report:

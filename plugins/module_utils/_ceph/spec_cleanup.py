@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from .._core.spec import Section, ignored, option, refused
+from .._core.spec import Section, ignored, option
 
 
 class Sanitize(Section):
@@ -16,5 +16,7 @@ class Sanitize(Section):
 class CleanupPolicy(Section):
     confirmation: Literal["", "yes-really-destroy-data"] = option("`delete` wipes disks, folders and keys.", default="")
     sanitize_disks: Sanitize = option(default=Sanitize)
-    wipe_devices_from_other_clusters: Any = refused("another cluster's disk is never written")
+    wipe_devices_from_other_clusters: bool = option(
+        "A selected disk with another cluster's OSD is wiped and used, once `confirm_wipe` names it.", default=False
+    )
     allow_uninstall_with_volumes: Any = ignored("deleting a cluster that has pools takes confirm_delete")

@@ -2,26 +2,67 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.spec import Section, ignored, option, refused
+from .._core.spec import Finding, Section, ignored, option, refused
+
+_NO_ENCRYPTION = "encrypted OSDs are not implemented"
 
 
-class CsiKeys(Section):
+class Rotation(Section):
+    key_rotation_policy: Literal["", "Disabled", "KeyGeneration"] = option(
+        "With `KeyGeneration`, the keys are rotated whenever `keyGeneration` rises.", default=""
+    )
+    key_generation: int = option(default=0, ge=0, le=2**32 - 1)
+
+    @property
+    def is_enabled(self) -> bool:
+        return self.key_rotation_policy == "KeyGeneration"
+
+    @property
+    def wanted_generation(self) -> int:
+        return self.key_generation if self.is_enabled else 0
+
+    def findings(self) -> Iterator[Finding]:
+        if self.key_generation and not self.is_enabled:
+            yield Finding(("keyGeneration",), "has no effect without keyRotationPolicy: KeyGeneration", fatal=False)
+
+
+class DaemonKeys(Rotation):
+    key_type: Literal["", "aes", "aes256k"] = option("Daemons get the best type that Ceph knows.", default="")
+
+    def findings(self) -> Iterator[Finding]:
+        yield from super().findings()
+        if self.key_type == "aes":
+            yield Finding(("keyType",), "has no effect: daemons get aes256k keys wherever Ceph has them", fatal=False)
+
+
+class CsiKeys(Rotation):
     key_type: Literal["", "aes", "aes256k"] = option("Kernels before 7.0 need `aes`, of which Ceph warns.", default="")
-    key_rotation_policy: Any = refused("keys are not rotated on request", upstream_default="Disabled")
-    key_generation: Any = refused("keys are not rotated on request")
-    keep_prior_key_count_max: Any = ignored("keys are not rotated on request")
+    keep_prior_key_count_max: int = option(
+        "Earlier keys to keep. One that a mounted volume uses is kept in any case.", default=0, ge=0, le=10
+    )
 
 
 class Cephx(Section):
-    allowed_ciphers: Any = refused("Ceph's own default applies")
-    daemon: Any = refused("keys are never rotated on request", upstream_default={"keyRotationPolicy": "Disabled"})
+    allowed_ciphers: tuple[Literal["aes", "aes256k"], ...] = option(
+        "The key types that Ceph accepts. A type is withdrawn only once no key has it.", default=()
+    )
+    daemon: DaemonKeys = option("The daemons' keys, and the administrator's.", default=DaemonKeys)
     csi: CsiKeys = option(default=CsiKeys)
     rbd_mirror_peer: Any = ignored("mirroring is not implemented", upstream_default={"keyRotationPolicy": "Disabled"})
+
+    def findings(self) -> Iterator[Finding]:
+        if self.allowed_ciphers and "aes256k" not in self.allowed_ciphers:
+            yield Finding(("allowedCiphers",), "would lock the daemons out, whose keys are aes256k; add that type")
+        elif self.allowed_ciphers and self.csi.key_type not in ("", *self.allowed_ciphers):
+            yield Finding(("allowedCiphers",), f"lacks {self.csi.key_type}, which csi.keyType asks for; add that type")
 
 
 class Security(Section):
     cephx: Cephx = option(default=Cephx)
-    kms: Any = refused("encrypted OSDs are not implemented")
-    key_rotation: Any = refused("encrypted OSDs are not implemented", upstream_default={"schedule": "@weekly"})
+    kms: Any = refused(_NO_ENCRYPTION)
+    key_rotation: Any = ignored(
+        f"it is for disks' keys, and {_NO_ENCRYPTION}", upstream_default={"schedule": "@weekly"}
+    )

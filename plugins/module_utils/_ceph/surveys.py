@@ -7,7 +7,7 @@ read-only exec in it gives fresher ones.
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 
@@ -40,6 +40,11 @@ class Survey:
     # A Job is writing to these disks, or was and never reported back.
     preparing: bool = False
     failures: Mapping[str, str] = field(default_factory=dict)
+
+    def stacked_osds(self, fsid: str) -> list[str]:
+        """Loop, RAID and ZFS devices with this cluster's OSDs. They are looked at even when the spec drops them."""
+        ours = [disk for disk in self.disks if disk.is_stacked and disk.label and disk.label["fsid"] == fsid]
+        return sorted(name for disk in ours for name in disk.names)
 
     @classmethod
     def of(cls, fields: Json) -> Survey:
@@ -81,14 +86,15 @@ def _read(ref: Ref, data: Json) -> Survey:
         raise Refusal(f"{ref} is damaged; delete it, and the node's disks are surveyed again") from None
 
 
-def survey_through(client: Client, osd_pods: Mapping[str, Json]) -> dict[str, str]:
+def survey_through(client: Client, osd_pods: Mapping[str, Json], listed: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """Each node's output; empty where its pod did not answer."""
 
-    def ask(pod: Json) -> str:
+    def ask(node: str) -> str:
         try:
-            return run_in_pod(client, pod, "osd", pods.program("disks", "survey"), "", _SECONDS)
+            command = pods.program("disks", "survey", *listed[node])
+            return run_in_pod(client, osd_pods[node], "osd", command, "", _SECONDS)
         except ExecFailed:
             return ""
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return dict(zip(osd_pods, pool.map(ask, osd_pods.values()), strict=True))
+        return dict(zip(osd_pods, pool.map(ask, osd_pods), strict=True))

@@ -19,7 +19,10 @@ PART = "wipe"
 
 def _job(cluster: Cluster, place: str, how: Sanitize) -> Json:
     folder = pods.host_mount("data", "/host", cluster.spec.data_dir_host_path)
-    command = pods.program("disks", "wipe", how.method, how.data_source, str(how.iteration))
+    stacked = surveys.stored_surveys(cluster).get(place, surveys.Survey()).stacked_osds(cluster.admin.identity.fsid)
+    command = pods.program(
+        "disks", "wipe", how.method, how.data_source, str(how.iteration), *map(pods.literal, stacked)
+    )
     labels = pods.labels(cluster, "rook-ceph-cleanup", PART)
     pod = osd_objects.job_pod(cluster, place, "wipe", command, [folder] if place in cluster.nodes else [], labels)
     pod["spec"].pop("affinity", None)

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Give daemons new keys where Ceph rejects their old type
+    short_description: Rotate the keys of the daemons and the CSI drivers
     options:
       manifests:
         description: A file, a folder, YAML text, an object, or a list of those.

@@ -38,3 +38,7 @@ argument_specs:
         description: OSDs to drain and purge, such as C(osd.3).
         type: list
         elements: str
+      confirm_wipe:
+        description: Disks of other Ceph clusters to wipe and use, each as the plan names it.
+        type: list
+        elements: str

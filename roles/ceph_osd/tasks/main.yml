@@ -11,3 +11,4 @@
     ignore_health_codes: "{{ ignore_health_codes | default(omit) }}"
     rescan_disks: "{{ rescan_disks | default(omit) }}"
     remove_osds: "{{ remove_osds | default(omit) }}"
+    confirm_wipe: "{{ confirm_wipe | default(omit) }}"

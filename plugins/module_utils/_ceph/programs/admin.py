@@ -88,7 +88,8 @@ def answer(cluster: Any, command: Dict[str, Any]) -> Dict[str, Any]:
     if "bucket" in command:
         return create_bucket(command)
     send = cluster.mgr_command if command.get("manager") else cluster.mon_command
-    code, output, message = send(json.dumps(command["arguments"]), command.get("input", "").encode())
+    target = {"target": command["monitor"]} if "monitor" in command else {}
+    code, output, message = send(json.dumps(command["arguments"]), command.get("input", "").encode(), **target)
     text = output.decode(errors="replace")
     if command["arguments"]["prefix"] == "pg ls" and not code:
         osd_map = answer(cluster, {"arguments": {"prefix": "osd dump", "format": "json"}})["output"]

@@ -1,6 +1,9 @@
 """Looks at a node's disks, makes OSDs of blank ones, and finds an OSD's disk again.
 
-Usage: disks.py survey | prepare ORDERS_AS_JSON | activate ID UUID | wipe METHOD SOURCE PASSES
+Usage: disks.py survey [DEVICE...] | prepare ORDERS_AS_JSON [DEVICE...] | wipe METHOD SOURCE PASSES [DEVICE...]
+       disks.py activate ID UUID [LAST_KNOWN_DEVICE]
+
+Loop, RAID, ZFS and device-mapper devices are looked at only if they are among the DEVICEs.
 """
 
 import configparser
@@ -15,9 +18,10 @@ import stat
 import struct
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, List, Optional, Sequence, Tuple
 
 Json = Dict[str, Any]
 
@@ -30,14 +34,19 @@ LABEL_BYTES = 4096
 LABEL_OFFSETS = (0, 2**30, 10 * 2**30, 100 * 2**30, 1000 * 2**30)
 # Reading these can hang, on storage that this very cluster serves.
 NEVER_OPENED = re.compile(r"(rbd|nbd|drbd|sr|fd|ram|zram)\d")
+# These may lie on anything, that storage included.
+STACKED = re.compile(r"(loop|md|zd|dm-)\d")
+# What a loop device is backed by if the kubelet made it for a pod's block volume.
+PODS_VOLUME = re.compile(r"/volumeDevices/|^/dev/(rbd|nbd|drbd)")
+OWN_SIGNATURE = "ceph_bluestore"
 
 
-def device_names() -> Dict[int, List[str]]:
+def device_names(listed: Sequence[str]) -> Dict[int, List[str]]:
     """Every path to each block device. Only devices with a file in /dev exist for us."""
     if os.path.exists(CLAIMED_DEVICE):
         return {os.stat(CLAIMED_DEVICE).st_rdev: [CLAIMED_DEVICE]}
     names: Dict[int, List[str]] = {}
-    for path in sorted(glob.glob("/dev/*") + glob.glob("/dev/disk/*/*")):
+    for path in sorted({*glob.glob("/dev/*"), *glob.glob("/dev/disk/*/*"), *listed}):
         with contextlib.suppress(OSError):
             status = os.stat(path)
             if stat.S_ISBLK(status.st_mode):
@@ -89,10 +98,10 @@ def signatures(path: str) -> List[str]:
 
 
 def obstacle(path: str, folder: Path) -> str:
-    """Why a disk with no BlueStore label must not be written."""
+    """Why a disk must not be written, apart from any BlueStore label."""
     if any(folder.glob("*/partition")):
         return "has partitions"
-    found = signatures(path)
+    found = [each for each in signatures(path) if each != OWN_SIGNATURE]
     if found:
         return "has a partition table" if {"dos", "gpt"} & set(found) else "holds " + ", ".join(found)
     if any(folder.glob("holders/*")):
@@ -116,12 +125,17 @@ def describe(number: int, names: List[str]) -> Json:
         "bytes": int((folder / "size").read_text()) * 512,
         "partition": is_partition,
         "rotational": ((folder.parent if is_partition else folder) / "queue/rotational").read_text().strip() == "1",
+        "usb": any(re.fullmatch(r"usb\d+", part) for part in folder.parts),
         "label": None,
         "obstacle": "",
     }
+    if names != [CLAIMED_DEVICE] and may_hang(folder):
+        return {**disk, "obstacle": "is not a local disk"}
     try:
         disk["label"] = label = read_label(path)
-        disk["obstacle"] = "" if label else obstacle(path, folder)
+        # Another cluster's disk may be running there, or hold something else beside a stale label.
+        is_foreign = label and label["finished"] and label["fsid"] != os.environ["ROOK_FSID"]
+        disk["obstacle"] = obstacle(path, folder) if is_foreign or not label else ""
     except OSError as error:
         disk["obstacle"] = "is in use" if error.errno == errno.EBUSY else "cannot be read: {}".format(error.strerror)
     except subprocess.CalledProcessError:
@@ -139,18 +153,40 @@ def hardware_id(folder: Path) -> str:
     return ""
 
 
-def usable_devices() -> Iterator[Any]:
-    for number, names in device_names().items():
-        folder = sysfs(number)
-        may_open = names == [CLAIMED_DEVICE] or not NEVER_OPENED.match(folder.name)
-        if folder.exists() and may_open and (folder / "size").read_text().strip() != "0":
+def may_hang(folder: Path) -> bool:
+    """Judged from sysfs alone, down to the bottom of the stack."""
+    whole = folder.parent if (folder / "partition").exists() else folder
+    backing_file = whole / "loop/backing_file"
+    if NEVER_OPENED.match(whole.name) or (backing_file.exists() and PODS_VOLUME.search(backing_file.read_text())):
+        return True
+    return any(may_hang(lower.resolve()) for lower in whole.glob("slaves/*"))
+
+
+def is_plain_disk(folder: Path, names: List[str]) -> bool:
+    """A disk or a partition, or a loop device that the host has given a disk's name."""
+    if names == [CLAIMED_DEVICE]:
+        return True
+    short_names = [os.path.basename(name) for name in names if os.path.dirname(name) == "/dev"]
+    return any(not STACKED.match(name) for name in short_names) and not may_hang(folder)
+
+
+def all_devices(listed: Sequence[str]) -> Iterator[Tuple[int, List[str]]]:
+    for number, names in device_names(listed).items():
+        size = sysfs(number) / "size"
+        if size.exists() and size.read_text().strip() != "0":
             yield number, names
 
 
-def survey() -> List[Json]:
+def usable_devices(listed: Sequence[str]) -> Iterator[Tuple[int, List[str]]]:
+    for number, names in all_devices(listed):
+        if is_plain_disk(sysfs(number), names) or set(names) & set(listed):
+            yield number, names
+
+
+def survey(listed: Sequence[str]) -> List[Json]:
     disks = []
     first_paths: Dict[Any, str] = {}
-    for number, names in usable_devices():
+    for number, names in usable_devices(listed):
         disk = describe(number, names)
         first = first_paths.setdefault(hardware_id(sysfs(number)) or number, disk["path"])
         if first != disk["path"] and not (disk["label"] or disk["obstacle"]):
@@ -167,13 +203,21 @@ def erase_labels(path: str) -> None:
         os.fsync(device.fileno())
 
 
+def may_erase(label: Json, order: Json) -> bool:
+    """Our own preparation that was cut short, or the very OSD of another cluster that the user has given up."""
+    if label["finished"]:
+        return bool(label["uuid"] == order.get("given_up") and label["fsid"] not in ("", os.environ["ROOK_FSID"]))
+    return bool(label["uuid"] == order["unfinished"])
+
+
 def prepare_one(order: Json) -> str:
     """Why it failed, if it did. The disk is examined again: the order may be old, and names move."""
-    disk = next((describe(n, names) for n, names in usable_devices() if order["name"] in names), None)
+    found = usable_devices([order["name"]])
+    disk = next((describe(number, names) for number, names in found if order["name"] in names), None)
     if not disk or disk["obstacle"] or disk["bytes"] != order["bytes"]:
         return ""
     if disk["label"]:
-        if disk["label"]["finished"] or disk["label"]["uuid"] != order["unfinished"]:
+        if not may_erase(disk["label"], order):
             return ""
         erase_labels(disk["path"])
         if describe(os.stat(disk["path"]).st_rdev, disk["names"])["obstacle"]:
@@ -189,37 +233,64 @@ def prepare_one(order: Json) -> str:
     return "\n".join(done.stdout.decode(errors="replace").strip().splitlines()[-12:]) or "killed"
 
 
-def write_configuration() -> None:
+def write_configuration(options: Dict[str, str]) -> None:
     settings = configparser.ConfigParser(strict=False, interpolation=None)
     override = Path("/etc/ceph/ceph.conf")
     if override.exists():
         settings.read_string("\n".join(line.strip() for line in override.read_text(encoding="utf-8").splitlines()))
     settings.read_dict({"global": {"fsid": os.environ["ROOK_FSID"], "mon_host": os.environ["ROOK_CEPH_MON_HOST"]}})
+    settings.read_dict({"osd": options})
     with open("/tmp/ceph.conf", "w", encoding="utf-8") as file:
         settings.write(file)
     # Which disks to use is decided before ceph-volume is asked.
     os.environ.update(CEPH_CONF=file.name, CEPH_VOLUME_ALLOW_LOOP_DEVICES="true", CEPH_VOLUME_SKIP_RESTORECON="1")
 
 
+def hide_nvme_command() -> None:
+    """ceph-volume would run `nvme format`, which on some drives erases every namespace. It can do without."""
+    folder = tempfile.mkdtemp()
+    command = Path(folder, "nvme")
+    command.write_text("#!/bin/sh\nexit 1\n")
+    command.chmod(0o755)
+    os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
+
+
 def prepare(orders: List[Json]) -> Dict[str, str]:
-    write_configuration()
+    write_configuration({name: value for order in orders for name, value in order.get("options", {}).items()})
+    hide_nvme_command()
     with ThreadPoolExecutor(4) as pool:
         failures = list(pool.map(prepare_one, orders))
     return {orders[index]["name"]: failure for index, failure in enumerate(failures) if failure}
 
 
-def devices_holding(uuid: str) -> List[str]:
+def devices_holding(uuid: str, devices: Sequence[Tuple[int, List[str]]]) -> List[str]:
     """Devices are asked one at a time, so that a broken one hides no other."""
     found: Dict[Any, str] = {}
-    for number, names in usable_devices():
+    for number, names in devices:
         with contextlib.suppress(OSError):
             if (read_label(names[0]) or {}).get("uuid") == uuid and not any(sysfs(number).glob("holders/*")):
                 found.setdefault(hardware_id(sysfs(number)) or number, os.path.realpath(names[0]))
     return list(found.values())
 
 
-def activate(osd_id: str, uuid: str) -> None:
-    found = devices_holding(uuid)
+def find_osd(uuid: str, last_known: str) -> List[str]:
+    """As few devices as possible are read: one that waits for this OSD would keep it from ever starting."""
+    devices = list(all_devices([last_known] if last_known else []))
+    plain = [(number, names) for number, names in devices if is_plain_disk(sysfs(number), names)]
+    local = [(number, names) for number, names in devices if not may_hang(sysfs(number))]
+    known = [(number, names) for number, names in local if last_known in names]
+    # Loop, RAID and ZFS devices get new numbers too. No OSD is on a device-mapper volume.
+    may_be_stacked = not last_known or STACKED.match(os.path.basename(last_known))
+    stacked = [each for each in local if each not in plain and not sysfs(each[0]).name.startswith("dm-")]
+    for candidates in (known, plain, stacked if may_be_stacked else []):
+        found = devices_holding(uuid, candidates)
+        if found:
+            return found
+    return []
+
+
+def activate(osd_id: str, uuid: str, last_known: str = "") -> None:
+    found = find_osd(uuid, last_known)
     if len(found) != 1:
         raise SystemExit("{} disks on this node hold osd.{} ({})".format(len(found), osd_id, uuid))
     device = found[0]
@@ -239,10 +310,10 @@ def activate(osd_id: str, uuid: str) -> None:
         shutil.chown(str(path), "ceph", "ceph")
 
 
-def wipe(method: str, source: str, passes: str) -> None:
+def wipe(method: str, source: str, passes: str, listed: Sequence[str]) -> None:
     """Only what carries this cluster's fsid."""
     fsid = os.environ["ROOK_FSID"]
-    for disk in survey():
+    for disk in survey(listed):
         if disk["label"] and disk["label"]["fsid"] == fsid:
             os.close(os.open(disk["path"], os.O_RDONLY | os.O_EXCL))  # fails while an OSD still runs on it
             if method == "complete":
@@ -263,15 +334,19 @@ def wipe(method: str, source: str, passes: str) -> None:
 
 
 def main() -> None:
-    if sys.argv[1] == "activate":
-        activate(*sys.argv[2:])
+    verb, *arguments = sys.argv[1:]
+    if verb == "activate":
+        activate(*arguments)
         return
-    if sys.argv[1] == "wipe":
-        wipe(*sys.argv[2:])
-    failures = prepare(json.loads(sys.argv[2])) if sys.argv[1] == "prepare" else {}
-    sys.stdout.write(
-        json.dumps({"disks": survey(), "failures": failures, "node": os.environ.get("NODE_NAME", "")}) + "\n"
-    )
+    listed, failures = arguments, {}
+    if verb == "wipe":
+        method, source, passes, *listed = arguments
+        wipe(method, source, passes, listed)
+    if verb == "prepare":
+        orders, *listed = arguments
+        failures = prepare(json.loads(orders))
+    findings = {"disks": survey(listed), "failures": failures, "node": os.environ.get("NODE_NAME", "")}
+    sys.stdout.write(json.dumps(findings) + "\n")
 
 
 if __name__ == "__main__":

@@ -61,6 +61,12 @@ def main() -> None:
             "mon-{} under dataDirHostPath on this node holds another cluster's monitor. "
             "Move it away, if that cluster is gone for good.".format(name)
         )
+    # A monitor falls back on this copy of its key, which a rotation has to reach too.
+    draft = store / "keyring.new"
+    shutil.copyfile(keyring, str(draft))
+    shutil.chown(str(draft), "ceph", "ceph")
+    draft.chmod(0o600)
+    draft.rename(store / "keyring")
     is_survivor = os.environ.get("SOLE_SURVIVOR") == name
     if is_survivor:
         drop_other_monitors(name, store)
