@@ -76,7 +76,7 @@ class NewKey(Action):
     def perform(self, context: Context) -> None:
         entity = self.holder.entity
         if entity == MONITORS:  # they all read it from their own store, at once, so it needs no pending one
-            (reply,) = self.admin.change(context.client, [mon("auth rotate", entity=entity)])
+            (reply,) = self.admin.change(context.client, [mon("auth rotate", entity=entity, key_type=AES256K)])
             key = reply.json()[0]["key"]
         else:
             (reply,) = self.admin.change(context.client, [mon("auth get-or-create-pending", entity=entity)])

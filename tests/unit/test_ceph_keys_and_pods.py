@@ -1,0 +1,265 @@
+"""Key rotation, and what the daemons' pods and budgets are made of."""
+
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from plugins.module_utils._ceph import csi, daemon_keys, mgr_objects, mon_objects, osd_objects, pods
+from plugins.module_utils._ceph.key_rotation import KeyState, KeyStep
+from plugins.module_utils._ceph.keys import Identity, keyring, new_key, type_of
+from plugins.module_utils._ceph.placement import place_monitors
+from plugins.module_utils._ceph.programs import recovery_watcher
+from plugins.module_utils._ceph.releases import Version
+from plugins.module_utils._ceph.report import Check
+from plugins.module_utils._core.errors import InvalidInput, Refusal
+from plugins.module_utils._core.objects import encoded, merged
+from tests.unit.ceph_world import (
+    NODES,
+    decide,
+    edited,
+    osds,
+    remembering,
+    reporting,
+    running,
+    seat,
+    unborn,
+    with_objects,
+    with_osd,
+)
+
+TENTACLE = Version(20, 2, 4)
+OLD_KEY, NEW_KEY = new_key(Version(18, 2, 7)), new_key(TENTACLE)
+DAEMONS = ["mgr.a", *(f"osd.{each}" for each in range(6))]
+
+
+def with_secret(cluster, name, **data):
+    return with_objects(cluster, [pods.key_secret(cluster, name, data=encoded(data))])
+
+
+def with_identity(cluster, key):
+    identity = Identity("fsid", key, "client.admin", key)
+    return replace(cluster, identity=identity, admin=replace(cluster.admin, identity=identity))
+
+
+def on_reef():
+    cluster = with_identity(running(), OLD_KEY)
+    cluster = with_secret(cluster, "rook-ceph-mon", **{"mon-secret": OLD_KEY, "ceph-secret": OLD_KEY})
+    return with_secret(cluster, "rook-ceph-mgr-a-keyring", keyring=keyring("mgr.a", OLD_KEY))
+
+
+def on_tentacle():
+    cluster = remembering(on_reef(), images={"old": {"version": TENTACLE, "pinned": "old"}})
+    label = {"metadata": {"labels": {"ceph-version": "20.2.4-0"}}}
+    ciphers = {
+        "auth_allowed_ciphers": [{"name": "aes"}, {"name": "aes256k"}],
+        **{name: {"name": "aes256k"} for name in ("auth_preferred_cipher", "auth_service_cipher")},
+    }
+    return reporting(
+        with_objects(cluster, [merged(body, label) for body in cluster.all_daemons]), versions={}, monitor_map=ciphers
+    )
+
+
+def asking(cluster, part="daemon", generation=2, **more):
+    settings = {"keyRotationPolicy": "KeyGeneration", "keyGeneration": generation, **more}
+    return edited(cluster, security={"cephx": {part: settings}})
+
+
+def keys(cluster, **state):
+    entries = {entity: {"key": OLD_KEY} for entity in [*DAEMONS, "client.admin"]}
+    return decide(KeyStep(), KeyState, cluster, **{"entries": entries, **state})
+
+
+def rotated(plan):
+    return [each.target.removeprefix("the key of ") for each in [*plan.actions, *plan.later] if each.verb == "rotate"]
+
+
+def test_a_keys_type_is_read_from_it():
+    assert (type_of(OLD_KEY), type_of(NEW_KEY)) == ("aes", "aes256k")
+
+
+def test_a_request_rotates_every_key_and_the_plan_has_every_restart():
+    plan = keys(asking(on_tentacle()))
+    assert [each.target for each in plan.actions] == ["which keys are to be replaced"]
+    assert rotated(plan) == ["mon.", *DAEMONS, "client.admin"]
+    assert len([each for each in plan.later if each.verb == "restart"]) == 3 + 1 + 6
+
+
+def test_reef_rotates_all_but_the_monitors_key_and_says_so():
+    plan = keys(asking(on_reef()))
+    assert rotated(plan) == [*DAEMONS, "client.admin"]
+    assert "the monitors keep their key" in plan.warnings[0]
+    assert "key_generation" not in plan.actions[0].changes
+
+
+def test_an_upgrade_leaves_the_administrators_key_and_gives_the_line_for_it():
+    plan = keys(on_tentacle())
+    assert rotated(plan) == ["mon.", *DAEMONS]
+    assert "keyGeneration: 1" in plan.warnings[-1]
+
+
+@pytest.mark.parametrize("done", [2, 3])
+def test_a_generation_that_has_been_reached_rotates_nothing(done):
+    plan = keys(remembering(asking(on_reef()), daemon_key_generation=done))
+    assert (plan.is_done, list(plan.later)) == (True, [])
+
+
+def test_a_rotation_resumes_with_whoever_still_holds_the_old_key():
+    cluster = asking(on_reef())
+    cluster = remembering(cluster, **keys(cluster).actions[0].changes)
+    cluster = with_secret(cluster, "rook-ceph-mgr-a-keyring", keyring=keyring("mgr.a", NEW_KEY))
+    cluster = with_secret(cluster, osd_objects.keyring_name("uuid-0"), keyring=keyring("osd.0", NEW_KEY))
+    assert rotated(keys(cluster)) == [*DAEMONS[2:], "client.admin"]
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda cluster: reporting(cluster, quorum=("a", "b")), "mon.c to be in quorum"),
+        (lambda cluster: reporting(cluster, checks=(Check("OSD_FULL", True, "full"),)), "OSD_FULL"),
+        (lambda cluster: remembering(cluster, maintenance="n1"), "the maintenance of n1"),
+        (lambda cluster: remembering(cluster, pause={"after": "mon", "osds": 0}), "paused upgrade"),
+        (lambda cluster: remembering(cluster, preparing=True), "being prepared"),
+    ],
+)
+def test_a_rotation_waits_at_the_gates(change, expected):
+    plan = keys(change(asking(on_reef())))
+    assert list(plan.actions) == []
+    assert expected in plan.waiting_for
+
+
+def test_only_the_stages_that_got_new_keys_restart():
+    cluster = remembering(running(), key_rounds={"mgr": 1})
+    assert mgr_objects.deployment(cluster, "a") != mgr_objects.deployment(running(), "a")
+    assert osd_objects.deployment(cluster, seat(0)) == osd_objects.deployment(running(), seat(0))
+    assert not daemon_keys.is_due(cluster)
+
+
+def with_csi(cluster, user="csi-rbd-node"):
+    cluster = with_identity(cluster, NEW_KEY)
+    return with_secret(cluster, "rook-csi-rbd-node", userID=user, userKey=OLD_KEY)
+
+
+@pytest.mark.parametrize(
+    ("settings", "entity", "key_type"),
+    [
+        ({"generation": 4}, "client.csi-rbd-node.4", "aes"),
+        ({"generation": 0, "keyType": "aes256k"}, "client.csi-rbd-node.1", "aes256k"),
+    ],
+)
+def test_csi_gets_a_new_user_whose_key_keeps_its_type_unless_asked(settings, entity, key_type):
+    (action,) = keys(asking(with_csi(on_tentacle()), "csi", **settings)).actions
+    assert (action.command["arguments"]["entity"], action.command["arguments"]["key_type"]) == (entity, key_type)
+
+
+def test_new_csi_keys_start_at_the_generation_of_the_spec():
+    actions = csi.users(asking(running(), "csi", 5), "rbd")
+    assert [each.command["arguments"]["entity"] for each in actions] == [
+        "client.csi-rbd-node.5",
+        "client.csi-rbd-provisioner.5",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keep", "clients", "removed"),
+    [(0, {}, [".2", ""]), (1, {}, [""]), (0, {"client.csi-rbd-node": 1}, [".2"]), (0, None, [])],
+)
+def test_an_earlier_csi_key_is_removed_only_when_it_is_known_to_be_unused(keep, clients, removed):
+    cluster = asking(with_csi(on_tentacle(), "csi-rbd-node.10"), "csi", 10, keepPriorKeyCountMax=keep)
+    all_keys = {f"client.csi-rbd-node{suffix}": OLD_KEY for suffix in ("", ".2", ".10", "-of-a-user")}
+    plan = keys(cluster, all_keys=all_keys, clients=clients)
+    assert [each.target for each in plan.actions] == [f"the key of client.csi-rbd-node{each}" for each in removed]
+
+
+@pytest.mark.parametrize(
+    ("all_keys", "codes", "is_withdrawn"),
+    [
+        ({"client.admin": NEW_KEY, "client.bootstrap-rgw": OLD_KEY}, [], True),
+        ({"client.admin": NEW_KEY, "client.backup": OLD_KEY}, [], False),
+        ({"client.admin": NEW_KEY}, ["AUTH_INSECURE_ROTATING_SERVICE_KEY_TYPE"], False),
+        ({}, [], False),
+    ],
+)
+def test_a_key_type_is_withdrawn_only_if_that_locks_no_one_out(all_keys, codes, is_withdrawn):
+    cluster = edited(with_csi(on_tentacle()), security={"cephx": {"allowedCiphers": ["aes256k"]}})
+    plan = keys(reporting(cluster, muted=frozenset(codes)), all_keys=all_keys)
+    assert (bool(plan.actions), bool(plan.warnings)) == (is_withdrawn, not is_withdrawn)
+
+
+@pytest.mark.parametrize(
+    "cephx", [{"allowedCiphers": ["aes"]}, {"allowedCiphers": ["aes256k"], "csi": {"keyType": "aes"}}]
+)
+def test_ciphers_that_contradict_the_keys_are_refused(cephx):
+    with pytest.raises(InvalidInput, match="add that type"):
+        edited(running(), security={"cephx": cephx})
+
+
+def arguments_of(cluster):
+    bodies = (mgr_objects.deployment(cluster, "a"), osd_objects.deployment(cluster, seat(0)))
+    return [body["spec"]["template"]["spec"]["containers"][0]["args"] for body in bodies]
+
+
+@pytest.mark.parametrize(
+    ("spec", "override", "binds"),
+    [
+        ({}, "", [True, True]),
+        ({"cephConfig": {"global": {"public_network": "192.0.2.0/24"}}}, "", [False, False]),
+        ({"cephConfig": {"osd/host:n0": {"public network": "192.0.2.0/24"}}}, "", [True, False]),
+        ({"cephConfigFromSecret": {"global": {"public_network": {"name": "a", "key": "b"}}}}, "", [False, False]),
+        ({}, "[global]\r\n  public network = 192.0.2.0/24 # front\r\n", [False, False]),
+        ({}, "[global]\n; public network = 192.0.2.0/24\ncluster network = 192.0.2.0/24\n", [True, True]),
+        ({}, '[global]\npublic network = ""\n', [True, True]),
+        ({"network": {"provider": ""}}, "[global]\npublic_network = 192.0.2.0/24\n", [True, True]),
+    ],
+)
+def test_a_public_network_decides_wherever_it_is_named(spec, override, binds):
+    cluster = replace(edited(running(), **spec), override=override)
+    assert ["--public-addr=$(ROOK_POD_IP)" in each for each in arguments_of(cluster)] == binds
+
+
+def test_a_daemon_gets_as_many_open_files_as_it_may_and_its_arguments_as_they_are():
+    *shell, _binary = mgr_objects.deployment(running(), "a")["spec"]["template"]["spec"]["containers"][0]["command"]
+    as_kubernetes_runs_it = [word.replace("$$", "$") for word in shell]
+    limited = ["sh", "-c", 'ulimit -S -n 100; ulimit -H -n 200; exec "$@"', "sh"]
+    report = ["sh", "-c", 'ulimit -S -n; echo "$0"', "two $words"]
+    assert subprocess.check_output([*limited, *as_kubernetes_runs_it, *report], text=True) == "200\ntwo $words\n"
+
+
+def test_selinux_lets_only_pods_with_host_folders_at_them():
+    cluster = running()
+    monitor, manager = mon_objects.deployment(cluster, cluster.monitors[0]), mgr_objects.deployment(cluster, "a")
+    assert monitor["spec"]["template"]["spec"]["securityContext"] == {"seLinuxOptions": {"type": "spc_t"}}
+    assert "securityContext" not in manager["spec"]["template"]["spec"]
+
+
+def test_a_node_with_no_internal_address_is_refused_with_the_way_on():
+    with pytest.raises(Refusal, match=r"kubectl annotate node n0 network\.rook\.io/mon-ip="):
+        place_monitors(unborn({name: replace(node, address="") for name, node in NODES.items()}))
+
+
+def test_an_osd_that_is_down_and_out_holds_up_no_drain():
+    cluster = edited(running(), disruptionManagement={"managePodBudgets": True})
+    (budget,) = [
+        each.wanted for each in osds(with_osd(cluster, 4, up=False, is_in=False)).actions if "Budget" in each.target
+    ]
+    assert budget["spec"]["selector"]["matchExpressions"] == [
+        {"key": "app", "operator": "In", "values": ["rook-ceph-osd", "rook-ceph-recovery-watcher"]},
+        {"key": "ceph-osd-id", "operator": "NotIn", "values": ["4"]},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("state", "has_manager", "is_open"),
+    [
+        ("active+clean+scrubbing", True, True),
+        ("active+remapped+backfilling", True, True),
+        ("active+recovery_wait+degraded", True, False),
+        ("active+undersized", True, False),
+        ("peering", True, False),
+        ("active+clean", False, False),
+    ],
+)
+def test_the_budget_is_open_only_while_all_data_has_its_copies(state, has_manager, is_open):
+    states = [{"state_name": "active+clean"}, {"state_name": state}]
+    status = {"mgrmap": {"available": has_manager}, "pgmap": {"pgs_by_state": states}}
+    assert (not recovery_watcher.obstacle(status)) is is_open
