@@ -12,7 +12,7 @@ from .._engine.plan import Action, Plan, in_turn
 from .._engine.record import record_ref
 from .._kube.api_types import SECRET
 from .._kube.ownership import owner_labels
-from . import csi, names
+from . import ciphers, csi, names
 from .admin import ENOENT, Tell, flat_caps, mon
 from .object_users import own_objects
 from .service_step import Service, ServiceKind
@@ -57,7 +57,7 @@ class Client(ServiceKind[ClientSpec]):
             creation = Tell(
                 "create", entity, "", cluster.admin, [csi.key_request(cluster, entity, caps, key_type)], ({}, caps)
             )
-            actions = [*csi.permission_for(cluster, key_type), creation]
+            actions = [*ciphers.permission_for(cluster, key_type), creation]
         elif entry["caps"] != caps:
             actions = [
                 Tell(

@@ -77,10 +77,10 @@ class Device(Section):
 
 class Selection(Section):
     devices: tuple[Device, ...] = option("Disks by name. They win over the filters.", default=())
-    device_filter: str = option("A regular expression for disks' short names.", default="")
+    device_filter: str = option("A regular expression for disks' short names. POSIX classes work.", default="")
     device_path_filter: str = option("A regular expression for any of a disk's paths.", default="")
     use_all_devices: bool | None = option("Every blank whole disk.", default=None)
-    config: OsdConfig = option(default=OsdConfig)
+    config: OsdConfig = option("A key that is like none of these gives a warning.", default=OsdConfig)
     volume_claim_templates: Any = ignored(
         "Rook does not use it either; OSDs on claims come from storageClassDeviceSets"
     )
