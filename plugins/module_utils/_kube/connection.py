@@ -16,6 +16,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from .._core.errors import InvalidInput
 from .._core.libraries import kubernetes, urllib3, yaml
 from .._core.objects import Json, dig
+from . import proxies
 
 _PROXY_HEADERS = ("proxy_basic_auth", "basic_auth", "user_agent")
 OPTIONS: Json = {
@@ -148,6 +149,7 @@ class Connection:
         if "://" not in configuration.host:
             configuration.host = f"https://{configuration.host}"
         configuration.proxy_headers = urllib3.make_headers(**self.options["proxy_headers"]) or None
+        proxies.settle(configuration)
         configuration.connection_pool_maxsize = 10
         return configuration
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import socket as sockets
+import ssl
 import time
 from collections.abc import Sequence
+from typing import Any
 from urllib.parse import urlencode
 
 from .._core.errors import DaytwoError
-from .._core.libraries import kubernetes, websocket
-from .._core.objects import Json, Ref
+from .._core.libraries import kubernetes, requests, websocket
+from .._core.objects import Json, Ref, present
+from . import proxies
 from .api_types import POD
 from .client import ApiError, Client
 
@@ -63,16 +66,32 @@ def connect_to_pod(client: Client, pod: Ref, port: int) -> sockets.socket:
 
 
 def _open(client: Client, pod: Ref, subresource: str) -> websocket.WebSocket:
-    host = client.connection.configuration.host.replace("http", "ws", 1)
-    # The client's helper passes on one header only; impersonation needs more.
-    lines = "\r\n".join(f"{name}: {value}" for name, value in client.connection.headers())
-    headers = {"sec-websocket-protocol": f"v4.channel.k8s.io\r\n{lines}"}
-    websocket.setdefaulttimeout(_CONNECT_SECONDS)
-    url = f"{host}{POD.path(pod.namespace, pod.name)}/{subresource}"
-    opened: websocket.WebSocket = kubernetes.stream.ws_client.create_websocket(
-        client.connection.configuration, url, headers
-    )
+    """The Kubernetes client's own helper passes on one header only, and takes every proxy for an HTTP one."""
+    configuration = client.connection.configuration
+    url = f"{configuration.host.replace('http', 'ws', 1)}{POD.path(pod.namespace, pod.name)}/{subresource}"
+    headers = [*client.connection.headers(), ("Sec-WebSocket-Protocol", "v4.channel.k8s.io")]
+    try:
+        opened: websocket.WebSocket = websocket.create_connection(
+            url,
+            timeout=_CONNECT_SECONDS,
+            header=[f"{name}: {value}" for name, value in headers],
+            sslopt=_tls_options(configuration),
+            http_proxy_timeout=_CONNECT_SECONDS,
+            **proxies.websocket_options(configuration),
+        )
+    except websocket._http.ProxyError as error:  # type: ignore[attr-defined]
+        raise ConnectionError(f"the SOCKS proxy refused: {error}") from None
     return opened
+
+
+def _tls_options(configuration: Any) -> Json:
+    given = {
+        "ca_certs": configuration.ssl_ca_cert or requests.utils.DEFAULT_CA_BUNDLE_PATH,
+        "certfile": configuration.cert_file,
+        "keyfile": configuration.key_file,
+        "server_hostname": configuration.tls_server_name,
+    }
+    return present(given) | {"cert_reqs": ssl.CERT_REQUIRED if configuration.verify_ssl else ssl.CERT_NONE}
 
 
 def _read_until_closed(socket: websocket.WebSocket, deadline: float) -> dict[int, bytearray]:
