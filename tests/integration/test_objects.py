@@ -3,8 +3,9 @@
 import base64
 import json
 import subprocess
+import threading
 
-from tests.integration.support import four_runs, get, names, ok, refusal, secret, web
+from tests.integration.support import create, eventually, four_runs, get, names, ok, open_schema, refusal, secret, web
 from tests.lab.playbooks import command, environment, play, start
 from tests.lab.processes import kubectl
 
@@ -143,3 +144,76 @@ def test_render_needs_no_cluster_and_the_server_accepts_its_files(namespace, por
     assert [(run.changed, run.requests) for run in runs] == [(1, []), (0, [])]
     accepted = kubectl("apply", "--dry-run=server", "--validate=strict", "-o", "name", "-f", str(tmp_path)).split()
     assert {"service/shop", "deployment.apps/shop", "deployment.apps/rook-ceph-mgr-a"} <= set(accepted)
+
+
+def test_a_dump_outlives_the_garbage_collector_and_hooks_for_deletion_stay_out(namespace):
+    kubectl("create", "namespace", namespace)
+    create(config_map(namespace, "parent"))
+    parent = {"apiVersion": "v1", "kind": "ConfigMap", "name": "parent"}
+    here = {**parent, "uid": get(namespace, "configmap/parent")["metadata"]["uid"]}
+    elsewhere = {**parent, "uid": "00000000-0000-0000-0000-000000000001"}
+    child, orphan, hook = (config_map(namespace, name, a="b") for name in ("child", "orphan", "hook"))
+    child["metadata"]["ownerReferences"], orphan["metadata"]["ownerReferences"] = [here], [elsewhere]
+    hook["metadata"]["annotations"] = {"helm.sh/hook": "pre-delete"}
+    _check, real = four_runs([child, orphan, hook])
+    assert "ownerReference" in real.output
+    assert get(namespace, "configmap/child")["metadata"]["ownerReferences"] == [here]
+
+    kubectl("-n", namespace, "delete", "configmap/parent")
+    eventually(lambda: get(namespace, "configmap/child") is None)
+    assert names(namespace, "configmaps") == ["kube-root-ca.crt", "orphan"]
+
+
+def test_a_secret_that_is_about_to_be_made_is_waited_for(namespace):
+    metadata = {"name": "login", "namespace": namespace}
+    schema = open_schema("external-secrets.io", "ExternalSecret", "externalsecrets")
+    maker = {"apiVersion": "external-secrets.io/v1", "kind": "ExternalSecret", "metadata": metadata, "spec": {}}
+    spec = {"storage": {"secretName": "login"}}
+    jaeger = {"apiVersion": "jaegertracing.io/v1", "kind": "Jaeger", "metadata": metadata, "spec": spec}
+    awaited = f"waiting for Secret {namespace}/login, which ExternalSecret {namespace}/login makes"
+    try:
+        assert "unverified" in ok(play("apply", "--check", manifests=[schema, maker, jaeger])).output
+        run = play("apply", manifests=[schema, maker, jaeger], wait_timeout=2)
+        assert awaited in refusal(run, writes_nothing=False)
+        assert names(namespace, "deployments") == []
+
+        # Now the ExternalSecret is only in the cluster, and its controller answers while the run waits.
+        made = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"A": "b"}}
+        controller = threading.Timer(10, create, [made])
+        controller.start()
+        run = play("apply", manifests=[jaeger])
+        controller.join()
+        assert awaited in ok(run).output
+    finally:
+        kubectl("delete", "crd", schema["metadata"]["name"], "--ignore-not-found")
+
+
+def test_a_users_toolbox_takes_the_place_of_ours(namespace):
+    def toolbox(labels, **selector):
+        pod = {"metadata": {"labels": selector}, "spec": {"containers": [{"name": "tools", "image": "localhost/none"}]}}
+        return {
+            "apiVersion": "apps/v1",
+            "kind": "Deployment",
+            "metadata": {"name": "rook-ceph-tools", "namespace": namespace, "labels": labels},
+            "spec": {"replicas": 0, "selector": {"matchLabels": selector}, "template": pod},
+        }
+
+    kubectl("create", "namespace", namespace)
+    ours = {"daytwo.io/kind": "CephCluster", "daytwo.io/name": "ceph", "daytwo.io/part": "toolbox"}
+    create(toolbox(ours, app="rook-ceph-tools"))
+    own = toolbox({"team": "storage"}, app="tools")
+    broken = {**own, "spec": {**own["spec"], "replicas": -1}}
+    assert "spec.replicas" in refusal(play("apply", manifests=[broken]), writes_nothing=False)
+    assert get(namespace, "deployment/rook-ceph-tools")["metadata"]["labels"] == ours
+
+    four_runs([own])
+    assert get(namespace, "deployment/rook-ceph-tools")["spec"]["selector"] == {"matchLabels": {"app": "tools"}}
+
+
+def test_manifests_that_collide_are_refused_before_any_write(namespace, port):
+    metadata = {"name": "mine", "namespace": namespace}
+    spec = {"type": "NodePort", "ports": [{"port": 80, "nodePort": port}]}
+    service = {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}
+    for arguments in (["--check"], []):
+        message = refusal(play("apply", *arguments, manifests=[service, web(namespace, port)]))
+        assert f"node port {port}, and so does ElasticWeb {namespace}/shop" in message

@@ -11,7 +11,7 @@ from .._engine.converge import applies
 from .._engine.plan import Plan
 from .._kube.api_types import DEPLOYMENT
 from .._kube.live import Live
-from .._kube.ownership import owner_of
+from .._kube.ownership import TOOLBOX, owner_of
 from .._kube.pod_specs import Resources
 from .._kube.workloads import is_rolled_out
 from . import names, pods
@@ -38,8 +38,10 @@ class ToolboxStep(ClusterStep[ToolboxState]):
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> ToolboxState:
         cluster = observe_cluster(resource, live, context, ask_ceph=False)
-        found = cluster.get("Deployment", names.TOOLBOX) or live.given(DEPLOYMENT, resource.namespace, names.TOOLBOX)
-        return ToolboxState(**cluster.as_fields(), has_users_own=bool(found and owner_of(found)[0] != names.KIND))
+        found = cluster.get("Deployment", names.TOOLBOX) or live.get(DEPLOYMENT, resource.namespace, names.TOOLBOX)
+        is_in_place = found and owner_of(found)[0] != names.KIND
+        is_coming = live.about_to_be_applied(DEPLOYMENT, resource.namespace, names.TOOLBOX)
+        return ToolboxState(**cluster.as_fields(), has_users_own=bool(is_in_place or is_coming))
 
     def plan(self, cluster: ToolboxState) -> Plan:
         if cluster.has_users_own:
@@ -61,7 +63,7 @@ def deployment(cluster: Cluster) -> Json:
         "runAsNonRoot": True,
         "capabilities": {"drop": ["ALL"]},
     }
-    labels = pods.labels(cluster, names.TOOLBOX, "toolbox")
+    labels = pods.labels(cluster, names.TOOLBOX, TOOLBOX)
     pod = pods.template(cluster, "toolbox", labels, [container], mounts, on_host=cluster.spec.network.on_host)
     spec = {"replicas": 1, "selector": {"matchLabels": {"app": names.TOOLBOX}}, "template": pod}
     return DEPLOYMENT.build(cluster.ref.namespace, names.TOOLBOX, labels, spec=spec)

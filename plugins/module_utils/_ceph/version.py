@@ -74,7 +74,7 @@ def _rights(cluster: Cluster) -> list[Right]:
     return [
         *to_apply(namespace, api.SECRET, api.CONFIG_MAP, api.SERVICE, api.DEPLOYMENT),
         *rights("create delete", api.JOB, namespace),
-        *rights("get", api.POD, namespace, subresource="exec"),
+        *rights("get create", api.POD, namespace, subresource="exec"),
         *rights("get", api.POD, namespace, subresource="log"),
     ]
 

@@ -5,22 +5,22 @@ from __future__ import annotations
 import base64
 import binascii
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from .errors import InvalidInput, did_you_mean
+from .footprints import Footprint, Need, collisions, needs_of
+from .hooks import without_other_hooks
 from .objects import Json, Ref, dig, encoded, labels_of, merged, present, without_nulls
 from .sources import Document
-from .spec import Section
+from .spec import Finding, Section
 from .validation import validate
 
 S = TypeVar("S", bound=Section)
 
 DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
-_LONG_NAME = re.compile(r"(?=[a-z])[a-z0-9]+((-+|\.)[a-z0-9]+)*")
-# Leaves room for the suffixes of its objects.
-_MAX_NAME_LENGTH = 200
+_OBJECT_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]+((-+|\.)[a-z0-9]+)*")
 SERVER_METADATA = (
     *("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"),
     *("deletionTimestamp", "deletionGracePeriodSeconds"),
@@ -40,16 +40,39 @@ class Component:
 
 
 @dataclass(frozen=True)
+class NameRule:
+    """Where a resource's name ends up decides which of Kubernetes' names it can have."""
+
+    longest: int
+    why: str
+    dots: bool = False
+    letter_first: bool = False
+
+    def allows(self, name: str) -> bool:
+        is_too_long = len(name) > self.longest
+        return not (is_too_long or ("." in name and not self.dots) or (self.letter_first and name[0].isdigit()))
+
+    def __str__(self) -> str:
+        characters = "letters, digits, '-' and '.'" if self.dots else "letters, digits and '-'"
+        start = ", starting with a letter" if self.letter_first else ""
+        return f"must be up to {self.longest} lower-case {characters}{start}: {self.why}"
+
+
+@dataclass(frozen=True)
 class Kind:
     name: str
     api_version: str
     component: Callable[[], Component]
+    names: NameRule
+    # What a resource makes, as far as its spec tells.
+    needs: Callable[[Resource[Any]], Iterable[Need]]
     any_group: bool = False
-    names_a_service: bool = False
-    # With dots, and longer than a label.
-    has_long_names: bool = False
     # Kinds of the same group that are another operator's work, and so ordinary objects to us.
     neighbours: tuple[str, ...] = ()
+    # Kinds of the same group that we lack, each with the reason.
+    lacking: Mapping[str, str] = field(default_factory=dict)
+    # From the ordinary objects and the resources to the objects that would do their work a second time, by index.
+    rivals: Callable[[list[Json], list[Ref]], Iterable[Finding]] | None = None
 
     @property
     def group(self) -> str:
@@ -110,12 +133,15 @@ def sort_documents(
     documents: Sequence[Document], kinds: Sequence[Kind], default_namespace: Callable[[], str], check_specs: bool
 ) -> Manifests:
     """Raises with every problem at once, so that one run shows them all."""
+    documents, warnings = without_other_hooks(documents)
     _raise_if_any([problem for document in documents for problem in _envelope_problems(document)])
     bodies = [_as_the_user_wrote_it(document.body) for document in documents]
     namespace = "" if all("namespace" in body["metadata"] for body in bodies) else default_namespace()
-    result = Manifests([], [], namespace, [])
+    result = Manifests([], [], namespace, warnings)
     problems: list[str] = []
     first_seen: dict[tuple[str, Ref], Document] = {}
+    ordinary: list[Document] = []
+    valid: list[tuple[Document, Kind, Resource[Any]]] = []
     for document, body in zip(documents, bodies, strict=True):
         group = body["apiVersion"].rpartition("/")[0]
         kind = next((k for k in kinds if k.name == body["kind"] and (k.any_group or k.group == group)), None)
@@ -123,20 +149,41 @@ def sort_documents(
         first = first_seen.setdefault((kind.group if kind else group, ref), document)
         if first is not document:
             problems.append(f"{document.where()}: {ref} is given twice, first at {first.where()}")
+            continue
         if not kind:
             problems += _near_miss_problems(document, group, kinds)
             result.objects.append(body)
+            ordinary.append(document)
             continue
-        problems += _resource_problems(document, kind)
+        problems += _resource_problems(document, kind, check_specs)
         spec = body.get("spec", {})
         if check_specs:
-            for finding in validate(kind.component().declaration, spec)[1]:
+            parsed, findings = validate(kind.component().declaration, spec)
+            for finding in findings:
                 text = document.problem(("spec", *finding.path), finding.text)
                 (problems if finding.fatal else result.warnings).append(text)
+            valid += [(document, kind, Resource(ref, parsed, spec))] if parsed else []
         metadata = {"name": ref.name, "namespace": ref.namespace, **present({"labels": labels_of(body)})}
         result.resources.append({"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "spec": spec})
+    if check_specs and len(documents) > 1:
+        objects = result.placed_objects()
+        for finding in _rivals(objects, result.refs(), kinds):
+            text = f"{ordinary[int(finding.path[0])].where()}: {finding.text}"
+            (problems if finding.fatal else result.warnings).append(text)
+        footprints = [Footprint(document, each.ref, True, [*kind.needs(each)]) for document, kind, each in valid]
+        for document, body in zip(ordinary, objects, strict=True):
+            footprints.append(Footprint(document, Ref.of(body), False, [*needs_of(body)]))
+        problems += collisions(footprints)
     _raise_if_any(problems)
     return result
+
+
+def _rivals(objects: list[Json], refs: list[Ref], kinds: Sequence[Kind]) -> Iterator[Finding]:
+    for kind in kinds:
+        if kind.rivals and objects:
+            of_its_group = {each.name for each in kinds if each.group == kind.group}
+            if resources := [ref for ref in refs if ref.kind in of_its_group]:
+                yield from kind.rivals(objects, resources)
 
 
 def _raise_if_any(problems: list[str]) -> None:
@@ -155,7 +202,10 @@ def _envelope_problems(document: Document) -> Iterator[str]:
     for path in required:
         value = dig(body, *path)
         if not value or not isinstance(value, str):
-            yield document.problem(path, "must be text (put it in quotes)" if value else "is required")
+            text = "must be text (put it in quotes)" if value else "is required"
+            if path[-1] == "name" and metadata.get("generateName"):
+                text += ": with generateName alone, every run would make another object"
+            yield document.problem(path, text)
     for key in metadata.keys() - {*USER_METADATA, *SERVER_METADATA}:
         yield document.problem(("metadata", key), f"unknown field{did_you_mean(key, USER_METADATA)}")
     namespace = metadata.get("namespace")
@@ -188,7 +238,7 @@ def _is_base64(text: str) -> bool:
     return True
 
 
-def _resource_problems(document: Document, kind: Kind) -> Iterator[str]:
+def _resource_problems(document: Document, kind: Kind, check_specs: bool) -> Iterator[str]:
     body = document.body
     known = ("apiVersion", "kind", "metadata", "spec", "status")
     for key in body.keys() - set(known):
@@ -196,19 +246,18 @@ def _resource_problems(document: Document, kind: Kind) -> Iterator[str]:
     if not kind.any_group and body["apiVersion"] != kind.api_version:
         yield document.problem(("apiVersion",), f"must be {kind.api_version}")
     name = body["metadata"]["name"]
-    if kind.has_long_names:
-        if not _LONG_NAME.fullmatch(name) or len(name) > _MAX_NAME_LENGTH:
-            text = f"must be up to {_MAX_NAME_LENGTH} lower-case letters, digits, '-' and '.', starting with a letter"
-            yield document.problem(("metadata", "name"), text)
-    elif not DNS_LABEL.fullmatch(name) or (kind.names_a_service and name[0].isdigit()):
-        start = ", starting with a letter" if kind.names_a_service else ""
-        yield document.problem(("metadata", "name"), f"must be up to 63 lower-case letters, digits and '-'{start}")
+    # What was begun under a name that cannot work must still be found and deleted.
+    if not _OBJECT_NAME.fullmatch(name) or (check_specs and not kind.names.allows(name)):
+        yield document.problem(("metadata", "name"), str(kind.names))
 
 
 def _near_miss_problems(document: Document, group: str, kinds: Sequence[Kind]) -> Iterator[str]:
     """Applied as an ordinary object, a kind that was meant for us would do nothing."""
     name = document.body["kind"]
     if any(kind.group == group and name in kind.neighbours for kind in kinds):
+        return
+    if why := next((kind.lacking[name] for kind in kinds if kind.group == group and name in kind.lacking), ""):
+        yield document.problem(("kind",), f"{name} is not supported: {why}")
         return
     hint = did_you_mean(name, (kind.name for kind in kinds), cutoff=0.9)
     if in_group := [kind.name for kind in kinds if kind.group == group]:

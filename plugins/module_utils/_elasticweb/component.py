@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .._core.footprints import Need, needs_of
 from .._core.images import Images
 from .._core.objects import Json, Ref
 from .._core.resources import Component, Resource
@@ -15,6 +16,10 @@ from .steps import observe_web
 
 def render(web: Resource[ElasticWebSpec], images: Images) -> tuple[list[Json], list[str]]:
     return [objects.service(web), objects.deployment(web, images, web.spec.replicas)], []
+
+
+def needs(web: Resource[ElasticWebSpec]) -> list[Need]:
+    return [need for body in render(web, Images())[0] for need in needs_of(body)]
 
 
 def status(ref: Ref, live: Live, context: Context) -> Json:

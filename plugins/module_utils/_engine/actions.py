@@ -54,6 +54,19 @@ class Apply(Action):
 
 
 @dataclass(frozen=True)
+class Replace(Apply):
+    """For an object that holds no data, and may differ from its successor in fields that cannot change."""
+
+    def rights(self, client: Client) -> list[Right]:
+        return rights_on(self.wanted, "delete create patch", client)
+
+    def perform(self, context: Context) -> None:
+        if self.live:
+            context.client.delete(self.live)
+        super().perform(context)
+
+
+@dataclass(frozen=True)
 class Create(Action):
     """Never overwrites: where the object exists, it wins. `secret_data` runs only when it is needed."""
 

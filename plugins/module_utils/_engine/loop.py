@@ -16,6 +16,7 @@ from .._core.resources import Resource
 from .._kube.client import ApiError
 from .._kube.diagnosis import Trouble, find_troubles
 from .._kube.live import Live
+from .coming_secrets import ComingSecrets
 from .context import Context
 from .namespaces import creation_of
 from .plan import Action, Outcome, Plan
@@ -53,6 +54,7 @@ class Loop:
         self._step = step
         self._context = context
         self._started = time.monotonic()
+        self._coming_secrets = ComingSecrets(context)
 
     def run(self, resources: list[Resource[Any]]) -> list[Outcome]:
         context, step = self._context, self._step
@@ -129,7 +131,7 @@ class Loop:
     def _take_turn(self, progress: _Progress, live: Live, leases: RunLeases) -> list[Action]:
         """The actions that are due."""
         context, resource, outcome = self._context, progress.resource, progress.outcome
-        plan = self._step.decide(resource, self._step.observe(resource, live, context))
+        plan = self._plan(resource, live)
         outcome.warnings, outcome.details = list(plan.warnings), plan.details
         if context.check_mode:
             self._predict(progress, plan, live)
@@ -147,6 +149,14 @@ class Loop:
                 context.say(f"{outcome.ref}: {note}")
         return []
 
+    def _plan(self, resource: Resource[Any], live: Live) -> Plan:
+        def observe_and_decide() -> Plan:
+            return self._step.decide(resource, self._step.observe(resource, live, self._context))
+
+        if not self._step.awaits_secrets:
+            return observe_and_decide()
+        return self._coming_secrets.plan(observe_and_decide, live)
+
     def _vet(self, actions: list[Action], live: Live) -> None:
         for action in actions:
             action.vet(self._context, live)
@@ -160,12 +170,13 @@ class Loop:
         if actions:
             outcome.actions = [*creation_of(outcome.ref.namespace, context, live)]
             outcome.actions += [action for action in actions if f"would {action}" not in said]
-        outcome.unverified = plan.unverified
+        outcome.unverified = plan.unverified or "; ".join(plan.coming)
         outcome.waiting_for = self._described(plan, live) or ("the planned changes" if actions else "")
         progress.done = True
         lines = [*plan.notes, *(f"would {action}" for action in outcome.actions)]
         lines += [f"this and what follows depend on {plan.waiting_for}"] if plan.blocked else []
         lines += [f"unverified until a probe has run: {plan.unverified}"] if plan.unverified else []
+        lines += [f"unverified until it exists: whatever depends on {secret}" for secret in plan.coming]
         for line in lines:
             if line not in said:
                 context.say(f"{outcome.ref}: {line}")

@@ -57,6 +57,8 @@ class Plan:
     paused: bool = False
     # What the plan assumes, because only a probe pod can tell.
     unverified: str = ""
+    # The Secrets that it assumes, because another controller is yet to make them.
+    coming: Sequence[str] = ()
     # What the steps after this one will need, so that a lack shows before the first write.
     rights: Sequence[Right] = ()
     # Deployments and Jobs to look into if the wait drags on.

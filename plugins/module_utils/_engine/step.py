@@ -27,6 +27,8 @@ class Step(Operation, Generic[S, Seen]):
     poll_seconds = 0.3
     # Its resources come by the hundred: they are written side by side, and many in a namespace share one Lease.
     runs_fleets = False
+    # Whether it waits for a Secret that another controller is about to make.
+    awaits_secrets = True
 
     @abstractmethod
     def observe(self, resource: Resource[S], live: Live, context: Context) -> Seen:
@@ -57,6 +59,7 @@ class Removal(Step[Section, Seen]):
     """Goes by name alone."""
 
     options = {**MANIFEST_OPTIONS, **WAIT_OPTIONS}
+    awaits_secrets = False
 
     def needs_valid_specs(self, params: Json) -> bool:
         return False

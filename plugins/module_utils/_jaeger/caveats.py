@@ -46,7 +46,8 @@ def _unused_sections(instance: Instance, given_spec: Json) -> Iterator[str]:
     spec = instance.spec
     for role in ROLES:
         used = _USED_BY_ALL_IN_ONE.get(role.field, ()) if ALL_IN_ONE in spec.roles else ()
-        unused = [key for key, value in given_spec.get(role.field, {}).items() if _is_set(value) and key not in used]
+        given = given_spec.get(role.field) or {}
+        unused = [key for key, value in given.items() if _is_set(value) and key not in used]
         if unused and role not in spec.roles:
             fields = ", ".join(f"spec.{role.field}.{key}" for key in unused)
             yield f"{fields}: no effect, since no {role.name} server runs with the strategy {spec.effective_strategy}"
@@ -90,7 +91,7 @@ def _jobs(blueprint: Blueprint, given_spec: Json) -> Iterator[str]:
     if instance.uses_elasticsearch and (jobs.cleans or jobs.uses_aliases):
         for name in filter(writer.__contains__, ("es.password-file", "es.token-file", "es.api-key-file")):
             yield f"the index cleaner and rollover do not know the option {name}; give them ES_PASSWORD in the Secret"
-    cluster = dig(given_spec, "storage", "elasticsearch", default={})
+    cluster = dig(given_spec, "storage", "elasticsearch") or {}
     # The Go operator saved its defaults into every spec.
     is_tuned = storage.elasticsearch.node_count != 3 or _is_set(cluster.get("storage"))
     if is_tuned and not instance.needs_elasticsearch:

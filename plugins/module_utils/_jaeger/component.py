@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from .._core.errors import Refusal
+from .._core.footprints import Need, needs_of
 from .._core.images import Images
-from .._core.objects import Json, Ref
+from .._core.objects import Json, Ref, dig
 from .._core.resources import Component, Resource, typed
 from .._engine.context import Context
 from .._engine.record import Record
@@ -13,7 +15,7 @@ from .._kube.api_types import DAEMON_SET, DEPLOYMENT, SECRET
 from .._kube.diagnosis import find_troubles
 from .._kube.live import Live
 from .._kube.workloads import is_rolled_out, rollout_counts
-from . import caveats, holdings, names, versions
+from . import caveats, holdings, names, openshift, versions
 from .blueprint import Blueprint
 from .instance import Instance
 from .options import variable_name
@@ -36,12 +38,41 @@ def render(jaeger: Resource[JaegerSpec], images: Images) -> tuple[list[Json], li
     return objects, [*assumptions, *caveats.of(blueprint, jaeger.given_spec)]
 
 
+def needs(jaeger: Resource[JaegerSpec]) -> list[Need]:
+    ref, spec = jaeger.ref, jaeger.spec
+    try:
+        version = versions.choose(str(spec.version), None, "keep").version
+        has_users_account = spec.service_account == ref.name
+        instance = Instance(ref=ref, spec=spec, version=version, images=Images(), has_users_account=has_users_account)
+        blueprint = Blueprint(instance)
+        parts, first_jobs = dict(blueprint.parts), blueprint.jobs.first()
+    except Refusal:  # its first step gives the reason
+        return []
+    if any(map(instance.secret_names, spec.roles)):
+        del parts[names.STORAGE]  # a Secret may give the address of a storage, and then none is provisioned
+    objects = [*first_jobs, *(body for part in parts.values() for body in part)]
+    if parts[names.INGRESS]:
+        objects.append(names.ROUTE.build(ref.namespace, openshift.route_name(ref)))
+    return [need for body in objects for need in needs_of(body)]
+
+
+def _as_it_runs(ref: Ref, accepted: Json) -> JaegerSpec:
+    """Only what says which workloads there are, so that a spec that would be refused today still has a status."""
+    storage = dig(accepted, "storage", "type") or ""
+    shape = {
+        "strategy": dig(accepted, "strategy", default=""),
+        "storage": {"type": "grpc" if storage == "grpc-plugin" else storage},
+        "agent": {"strategy": dig(accepted, "agent", "strategy", default="")},
+    }
+    return typed(ref, shape, JaegerSpec).spec
+
+
 def status(ref: Ref, live: Live, context: Context) -> Json:
     existing = holdings.owned(ref, live, [DEPLOYMENT, DAEMON_SET, SECRET])
     record = Record.among(existing, ref)
     if not record.is_accepted:
         return {"ready": False, "phase": "Absent", "summary": "not applied", "version": "", "components": {}}
-    spec = typed(ref, record.get("spec"), JaegerSpec).spec
+    spec = _as_it_runs(ref, record.get("spec"))
     expected = {role.name: Ref("Deployment", ref.namespace, role.workload(ref.name)) for role in spec.roles}
     if spec.agent.is_daemon_set:
         expected["agent"] = Ref("DaemonSet", ref.namespace, f"{ref.name}-agent-daemonset")

@@ -7,7 +7,7 @@ import re
 from .._core.objects import Json, digest, merged, without_nulls
 from .._kube.api_types import CRON_JOB, JOB
 from .._kube.ownership import owner_labels
-from . import configuration, names, openshift, pods
+from . import cassandra, configuration, names, openshift, pods
 from .instance import Instance
 from .options import Settings, seconds, variable_name
 from .spec_pods import PodSettings
@@ -119,10 +119,12 @@ class Jobs:
 
     def _cassandra_schema(self) -> Json:
         schema = self._storage.cassandra_create_schema
-        options = {"CQLSH_PORT": "cassandra.port", "KEYSPACE": "cassandra.keyspace"}
+        options = {"KEYSPACE": "cassandra.keyspace"}
         options |= {"CASSANDRA_USERNAME": "cassandra.username", "CASSANDRA_PASSWORD": "cassandra.password"}
+        host, port = cassandra.first_host_and_port(self._settings)
         values = {
-            "CQLSH_HOST": self._settings.first_for_pod("cassandra.servers"),
+            "CQLSH_HOST": host,
+            "CQLSH_PORT": port,
             "MODE": schema.mode,
             "DATACENTER": schema.datacenter,
             "TRACE_TTL": seconds(schema.trace_ttl or "48h"),
@@ -198,7 +200,8 @@ class Jobs:
             }
         else:
             passed = ["cassandra.keyspace", "cassandra.username", "cassandra.password", "cassandra.local-dc"]
-            options = {"CASSANDRA_CONTACT_POINTS": "cassandra.servers", "CASSANDRA_USE_SSL": "cassandra.tls.enabled"}
+            options = {"CASSANDRA_USE_SSL": "cassandra.tls.enabled"}
+            values["CASSANDRA_CONTACT_POINTS"] = cassandra.contact_points(self._settings)
             values |= {"STORAGE": "cassandra", "CASSANDRA_CLIENT_AUTH_ENABLED": spark.cassandra_client_auth_enabled}
         env = self._env(options | {variable_name(option): option for option in passed}, values)
         container = {"name": "spark", "image": self._instance.images.resolve(spark.image or _SPARK_IMAGE), "env": env}

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from .._core.errors import did_you_mean
 from .._core.objects import Json
-from .._core.spec import Finding, Section, ignored, option
+from .._core.spec import Finding, Section, ignored, option, retired
 from .._kube.pod_specs import DeploymentStrategy, Lifecycle, SecurityContext
+from . import misplaced
 from .options import DURATION_PATTERN, option_findings
 from .roles import ALL_IN_ONE, COLLECTOR, INGESTER, QUERY, STRATEGIES, Role
 from .spec_pods import OBJECT_NAME, PodSettings
@@ -52,6 +53,7 @@ class Query(Reader):
     service_type: ServiceType = ""
     node_port: int = option(default=0, ge=0, le=65535)
     grpc_node_port: int = option(default=0, ge=0, le=65535)
+    size: Any = retired("the Go operator 1.16", "use replicas")
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
@@ -65,6 +67,7 @@ class Writer(Server):
     min_replicas: int | None = option(default=None, ge=1)
     max_replicas: int | None = option("Default 100.", default=None, ge=1)
     kafka_secret_name: str = option("Its keys become variables.", default="", pattern=OBJECT_NAME)
+    size: Any = retired("the Go operator 1.16", "use replicas")
 
     @property
     def is_autoscaled(self) -> bool:
@@ -112,6 +115,7 @@ class OpenShiftAccess(Section):
     htpasswd_file: str = ""
     skip_logout: bool = False
     timeout: str = option(default="", pattern=DURATION_PATTERN)
+    older_delegate_urls: Any = retired("Red Hat's operator 1.13", "use delegateUrls", alias="delegate-urls")
 
     def findings(self) -> Iterator[Finding]:
         for name, text in (("sar", self.sar), ("delegateUrls", self.delegate_urls)):
@@ -180,6 +184,7 @@ class JaegerSpec(PodSettings):
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
+        yield from misplaced.findings(self)
         if isinstance(self.version, float) and len(str(self.version).partition(".")[2]) == 1:
             yield Finding(
                 ("version",), f"as a number this could be {self.version} or {self.version}0; put it in quotes"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar, cast
 
 from .._core.objects import Json, Ref
-from .api_types import ApiType
+from .api_types import SECRET, ApiType
 from .client import ApiError, Client
 from .ownership import KIND_LABEL, name_label, owner_of
 
@@ -20,6 +20,8 @@ class Live:
         self._many_namespaces = len(set(namespaces)) > 1
         self._given = {Ref.of(body): body for body in given}
         self._answers: dict[Hashable, Any] = {}
+        # Gives what `given` answers in its place, or raises to have it waited for.
+        self.when_a_secret_is_missing: Callable[[Ref], Json | None] | None = None
 
     def once(self, question: Hashable, read: Callable[[], T]) -> T:
         if question not in self._answers:
@@ -63,9 +65,16 @@ class Live:
     def get(self, api: ApiType, namespace: str, name: str) -> Json | None:
         return self.once(("get", api, namespace, name), lambda: self.client.get(api, namespace, name))
 
-    def given(self, api: ApiType, namespace: str, name: str) -> Json | None:
-        """The object as the manifests have it, which in check mode is not in the cluster yet."""
-        return self._given.get(Ref(api.kind, namespace, name)) or self.get(api, namespace, name)
+    def given(self, api: ApiType, namespace: str, name: str, *, awaited: bool = True) -> Json | None:
+        """A user's object as the manifests have it, which in check mode is not in the cluster yet."""
+        found = self.about_to_be_applied(api, namespace, name) or self.get(api, namespace, name)
+        if found is None and api == SECRET and awaited and self.when_a_secret_is_missing:
+            return self.when_a_secret_is_missing(Ref(api.kind, namespace, name))
+        return found
+
+    def about_to_be_applied(self, api: ApiType, namespace: str, name: str) -> Json | None:
+        """In check mode, the ordinary object that a real run would have applied by now."""
+        return self._given.get(Ref(api.kind, namespace, name))
 
     def anyones(self, api: ApiType, namespace: str, name: str) -> Json | None:
         """Like `get`, for names that are probably free: one listing answers for all of them."""

@@ -12,6 +12,8 @@ PART_LABEL = "daytwo.io/part"
 ORDINARY = "Object"
 # The part for key material, which outlives its owner.
 KEYS = "keys"
+# The part that we make only for users who bring none of their own.
+TOOLBOX = "toolbox"
 _LABEL_LENGTH = 63
 
 
@@ -39,6 +41,11 @@ def owner_of(body: Json) -> tuple[str | None, str | None]:
 
 def part_of(body: Json) -> str:
     return labels_of(body).get(PART_LABEL, "")
+
+
+def gives_way(body: Json) -> bool:
+    """Whether an ordinary object of the same name takes its place."""
+    return part_of(body) == TOOLBOX and owner_of(body)[0] not in (None, ORDINARY)
 
 
 def has_same_owner(live: Json, wanted: Json) -> bool:

@@ -33,6 +33,12 @@ _EVERYONES = (
     _rule("", "events", "list create"),
     _LEASES,
 )
+# To tell a Secret that is about to be made from one that is missing.
+_SECRET_MAKERS = (
+    _rule("external-secrets.io", "externalsecrets", "list"),
+    _rule("bitnami.com", "sealedsecrets", "list"),
+    _rule("cert-manager.io", "certificates", "list"),
+)
 _NEEDS = {
     "elasticweb": Needs(
         [_rule("apps", "deployments", _WRITE), _rule("autoscaling", "horizontalpodautoscalers", "list")]
@@ -50,6 +56,7 @@ _NEEDS = {
             _rule(_RBAC, "roles rolebindings", _WRITE),
             _rule("monitoring.coreos.com", "servicemonitors prometheusrules", _WRITE),
             _rule("csi.ceph.io", "cephconnections clientprofiles", _WRITE),
+            *_SECRET_MAKERS,
         ],
         [_rule("", "nodes", "list"), _rule("storage.k8s.io", "storageclasses", "get")],
     ),
@@ -66,6 +73,7 @@ _NEEDS = {
             _rule("kafka.strimzi.io", "kafkas kafkanodepools kafkausers", _WRITE),
             _rule("elasticsearch.k8s.elastic.co", "elasticsearches", _WRITE),
             _rule("logging.openshift.io", "elasticsearches", _WRITE),
+            *_SECRET_MAKERS,
         ]
     ),
     "opsmanager": Needs(
@@ -77,6 +85,7 @@ _NEEDS = {
             _rule("apps", "statefulsets", _WRITE),
             _rule(_RBAC, "roles rolebindings", _WRITE),
             _rule("mongodb.com", "mongodb mongodbusers", _READ),
+            *_SECRET_MAKERS,
         ]
     ),
 }

@@ -100,7 +100,7 @@ def _rights(namespace: str) -> list[Right]:
         *to_apply(
             namespace, api.SECRET, api.SERVICE, api.STATEFUL_SET, api.SERVICE_ACCOUNT, api.ROLE, api.ROLE_BINDING
         ),
-        *rights("get", api.POD, namespace, subresource="portforward"),
+        *rights("get create", api.POD, namespace, subresource="portforward"),
     ]
 
 

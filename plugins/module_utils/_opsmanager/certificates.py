@@ -37,7 +37,8 @@ def certificate(state: State, of_appdb: bool) -> Pem:
     secret = state.inputs.get("Secret", name)
     keys = ("server.pem",) if secret and "server.pem" in values_of(secret) else ("tls.crt", "tls.key")
     text = "\n".join(state.inputs.text("Secret", name, key, field) for key in keys)
-    return _normalised(state, text, f"{field}: the Secret {name}", "CERTIFICATE", "PRIVATE KEY")
+    needed = () if state.inputs.is_unknown("Secret", name) else ("CERTIFICATE", "PRIVATE KEY")
+    return _normalised(state, text, f"{field}: the Secret {name}", *needed)
 
 
 def authority(state: State, of_appdb: bool) -> Pem:

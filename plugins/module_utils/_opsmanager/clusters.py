@@ -194,7 +194,10 @@ def observe_members(central: Cluster, names: Iterable[str], live: Live, context:
     owner, namespace = central.owner, central.owner.namespace
     clusters, by_host = {"": central}, {context.connection.configuration.host: central}
     known = {name for indexes in central.record.get("indexes", {}).values() for name in indexes}
-    for name in sorted(set(names) - {""}):
+    members = sorted(set(names) - {""})
+    if members and set(members) - known - set(context.connection.contexts()):
+        live.given(SECRET, namespace, MEMBERS_KUBECONFIG)  # waited for, if it is about to be made
+    for name in members:
         reason = context.memory.get(f"away {namespace} {name}")
         try:
             if not reason:

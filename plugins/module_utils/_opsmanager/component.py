@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from .._core.errors import Refusal
+from .._core.footprints import Need, needs_of
 from .._core.images import Images
-from .._core.objects import Json, Ref, merged
+from .._core.objects import Json, Ref, annotation, merged
 from .._core.resources import Component, Resource, typed
 from .._engine.context import Context
+from .._kube.api_types import SECRET
 from .._kube.live import Live
 from . import acceptance, appdb_objects, moves, server_objects, status, workloads
 from .clusters import Cluster, names_in
 from .inputs import Inputs
+from .names import Names
 from .spec import OpsManagerSpec
 from .state import State, observe_holdings, observe_state
 
@@ -42,6 +46,21 @@ def render(resource: Resource[OpsManagerSpec], images: Images) -> tuple[list[Jso
         for name, body in placed
     ]
     return objects, ["the Secrets with keys and the automation configuration are left out: only apply makes them"]
+
+
+def needs(resource: Resource[OpsManagerSpec]) -> list[Need]:
+    """Without the Secrets with keys, which users may provide."""
+    names, spec = Names(resource.ref), resource.spec
+    try:
+        objects = render(resource, Images())[0]
+    except Refusal:  # its first step gives the reason
+        return []
+    secrets = [names.config, names.monitoring_config, names.connection_string]
+    secrets += [names.appdb_tls] if spec.application_database.security.uses_tls else []
+    secrets += [names.application_tls] if spec.security.uses_tls else []
+    if not (spec.cluster_spec_list or spec.application_database.cluster_spec_list):
+        objects += [SECRET.build(resource.namespace, name) for name in secrets]
+    return [need for body in objects for need in needs_of(body, annotation(body, CLUSTER_ANNOTATION))]
 
 
 def read_status(ref: Ref, live: Live, context: Context) -> Json:

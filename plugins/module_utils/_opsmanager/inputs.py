@@ -9,6 +9,7 @@ from .._core.errors import Refusal
 from .._core.objects import Json, Ref, decoded, dig
 from .._kube.api_types import CONFIG_MAP, SECRET, ApiType
 from .._kube.live import Live
+from .._kube.secret_makers import is_stand_in
 from .names import Names
 from .spec import OpsManagerSpec
 from .spec_backup import DatabaseStore, S3Store
@@ -29,9 +30,13 @@ class Inputs:
     def get(self, kind: str, name: str, namespace: str = "") -> Json | None:
         return self.found.get(Ref(kind, namespace or self.namespace, name))
 
+    def is_unknown(self, kind: str, name: str, namespace: str = "") -> bool:
+        """With no cluster, or in the plan for a Secret that is still to be made."""
+        return self.is_offline or is_stand_in(self.get(kind, name, namespace))
+
     def text(self, kind: str, name: str, key: str, needed_by: str, namespace: str = "") -> str:
         """Without the line break that `echo` and editors leave at the end."""
-        if self.is_offline:
+        if self.is_unknown(kind, name, namespace):
             return f"{kind} {name} {key}"
         ref = Ref(kind, namespace or self.namespace, name)
         if (body := self.found.get(ref)) is None:
@@ -54,15 +59,16 @@ def certificate_secret(names: Names, spec: OpsManagerSpec, of_appdb: bool) -> st
     return name if security.uses_tls else ""
 
 
-def observe_inputs(ref: Ref, spec: OpsManagerSpec, live: Live) -> Inputs:
+def observe_inputs(ref: Ref, spec: OpsManagerSpec, live: Live, has_first_user: bool) -> Inputs:
     found: dict[Ref, Json] = {}
 
-    def read(api: ApiType, name: str, namespace: str = "") -> Json | None:
-        body = live.given(api, namespace or ref.namespace, name) if name else None
+    def read(api: ApiType, name: str, namespace: str = "", awaited: bool = True) -> Json | None:
+        body = live.given(api, namespace or ref.namespace, name, awaited=awaited) if name else None
         if body:
             found[Ref(api.kind, namespace or ref.namespace, name)] = body
         return body
 
+    read(SECRET, spec.admin_credentials, awaited=not has_first_user)
     for api, name in _named_in(Names(ref), spec):
         read(api, name)
     for store in _stores(spec):
@@ -85,7 +91,6 @@ def _stores(spec: OpsManagerSpec) -> tuple[DatabaseStore | S3Store, ...]:
 
 def _named_in(names: Names, spec: OpsManagerSpec) -> Iterator[tuple[ApiType, str]]:
     appdb, backup = spec.application_database, spec.backup
-    yield SECRET, spec.admin_credentials
     yield SECRET, appdb.password_secret_key_ref.name
     yield SECRET, certificate_secret(names, spec, of_appdb=True)
     yield SECRET, certificate_secret(names, spec, of_appdb=False)

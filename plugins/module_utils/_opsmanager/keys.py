@@ -15,6 +15,7 @@ from .._engine.plan import Action
 from .._kube.api_types import SECRET
 from .._kube.live import Live
 from .._kube.ownership import KEYS
+from .._kube.secret_makers import is_stand_in
 from .state import Holdings, State
 
 _ENCRYPTION_KEY_BYTES = 24
@@ -37,7 +38,7 @@ def _makers(state: State) -> dict[str, Callable[[], Mapping[str, str | bytes]]]:
 
 
 def value(state: State, secret: str, key: str) -> str:
-    if not (body := state.keys.get(secret)):
+    if not (body := state.keys.get(secret)) or is_stand_in(body):
         return _NOT_MADE_YET
     values = decoded(body)
     if not (text := values.get(key, "").strip()):
@@ -75,6 +76,8 @@ def appdb_claims(holdings: Holdings) -> list[str]:
 def refuse_malformed(state: State) -> None:
     api_key(state)
     given = state.keys.get(state.names.encryption_key)
+    if is_stand_in(given):
+        return
     if given and len(base64.b64decode(given.get("data", {}).get("gen.key", ""))) != _ENCRYPTION_KEY_BYTES:
         raise Refusal(f"{Ref.of(given)} must hold {_ENCRYPTION_KEY_BYTES} bytes under the key gen.key")
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
-from .._core.spec import Finding, Section, option
+from .._core.spec import Finding, Section, option, retired
 from . import versions
 from .spec_appdb import DOMAIN, AppDbSpec
 from .spec_backup import Backup, Daemons, Logging, jvm_findings
@@ -26,9 +26,13 @@ class Connectivity(Section):
     external_traffic_policy: Literal["Cluster", "Local", ""] = ""
 
 
+class Certificate(Reference):
+    ca: Any = retired("MongoDB's operator 1.7", "use security.tls.ca")
+
+
 class Tls(Section):
     ca: str = option("A ConfigMap with the key `mms-ca.crt`.", default="", pattern=OBJECT_NAME)
-    secret_ref: Reference = option("The older way to name the certificate.", default=Reference)
+    secret_ref: Certificate = option("The older way to name the certificate.", default=Certificate)
 
 
 class Security(Section):
@@ -91,6 +95,7 @@ class OpsManagerSpec(Servers):
     security: Security = option(default=Security)
     logging: Logging = option(default=Logging)
     backup: Backup = option(default=Backup)
+    pod_spec: Any = retired("MongoDB's operator 1.4", "use statefulSet")
 
     @property
     def domain(self) -> str:

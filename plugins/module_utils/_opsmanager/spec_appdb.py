@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from .._core.objects import Json, dig, merged
-from .._core.spec import Finding, Section, ignored, option, refused
+from .._core.spec import Finding, Section, ignored, option, refused, retired
 from .._core.yaml_reader import MAX_DEPTH, TOO_DEEP
 from .._kube.pod_specs import quantity
 from . import versions
@@ -30,6 +30,9 @@ _OWN_SETTINGS = (("replication", "replSetName"), ("storage", "dbPath"), ("securi
 _NOT_FOR_APPDB = "the application database is managed without a project"
 _AGENTS_OWN = "only the automation agent's logLevel, maxLogFileDurationHours and startupOptions are passed on"
 
+_ALWAYS_ON_VOLUMES = "the database always uses volumes"
+_IN_THE_TEMPLATE = "set it in podSpec.podTemplate"
+
 
 class SeparateClaims(Section):
     data: Claim = option("16G unless given.", default=Claim)
@@ -47,6 +50,11 @@ class PodSpec(Section):
     pod_template: dict[str, Any] = option("Merged into the pods' template.", default=dict)
     cpu: str | int | float = option("mongod's limit.", default="")
     memory: str | int = option("mongod's limit.", default="")
+    cpu_requests: Any = retired("MongoDB's operator 1.15", _IN_THE_TEMPLATE)
+    memory_requests: Any = retired("MongoDB's operator 1.15", _IN_THE_TEMPLATE)
+    node_affinity: Any = retired("MongoDB's operator 1.16", _IN_THE_TEMPLATE)
+    pod_affinity: Any = retired("MongoDB's operator 1.16", _IN_THE_TEMPLATE)
+    pod_anti_affinity_topology_key: Any = retired("MongoDB's operator 1.16", _IN_THE_TEMPLATE)
 
     def findings(self) -> Iterator[Finding]:
         yield from template_findings(self.pod_template, ("podTemplate",))
@@ -87,6 +95,7 @@ class AppDbCluster(Section):
     stateful_set: StatefulSetOverride = option(default=StatefulSetOverride)
     external_access: ExternalAccess | None = None
     service: Any = ignored("the Services are named after the StatefulSet")
+    exposed_externally: Any = retired("MongoDB's operator 1.22", "use externalAccess")
 
 
 class KeyReference(Reference):
@@ -137,6 +146,8 @@ class Agent(Section):
 
 class MonitoringAgent(Section):
     startup_options: dict[str, str | int | bool] = option("Each becomes `-name=value`.", default=dict)
+    log_level: Any = retired("MongoDB's operator 1.26", "use startupOptions")
+    max_log_file_duration_hours: Any = retired("MongoDB's operator 1.26", "use startupOptions")
 
 
 class ProcessOverride(Section):
@@ -155,10 +166,14 @@ class AutomationOverride(Section):
     replica_set: ReplicaSetOverride = option(default=ReplicaSetOverride)
 
 
+class AppDbCertificate(Reference):
+    prefix: Any = retired("MongoDB's operator 1.17", "use security.certsSecretPrefix")
+
+
 class AppDbTls(Section):
     ca: str = option("A ConfigMap with the key `ca-pem`.", default="", pattern=OBJECT_NAME)
     enabled: bool = option("Implied by `certsSecretPrefix`.", default=False)
-    secret_ref: Reference = option("The older way to name the certificate.", default=Reference)
+    secret_ref: AppDbCertificate = option("The older way to name the certificate.", default=AppDbCertificate)
     additional_certificate_domains: Any = ignored("certificates are checked by the servers themselves")
 
 
@@ -168,12 +183,16 @@ class AppDbSecurity(Section):
     authentication: Any = ignored("the application database always uses SCRAM")
     roles: Any = ignored("only Ops Manager's own user is created")
     role_refs: Any = ignored("only Ops Manager's own user is created")
+    cluster_authentication_mode: Any = retired("MongoDB's operator 1.12", "the members use a key file")
 
     @property
     def uses_tls(self) -> bool:
         return bool(self.certs_secret_prefix or self.tls.enabled or self.tls.secret_ref.name)
 
     def findings(self) -> Iterator[Finding]:
+        if self.tls.secret_ref.prefix and not self.uses_tls:
+            text = "was retired, and without it the database would have no TLS; move it to security.certsSecretPrefix"
+            yield Finding(("tls", "secretRef", "prefix"), text)
         if self.uses_tls and not self.tls.ca:
             yield Finding(("tls", "ca"), "is required with TLS: the members check each other's certificates")
 
@@ -215,6 +234,12 @@ class AppDbSpec(Section):
     credentials: Any = refused(_NOT_FOR_APPDB)
     ops_manager: Any = refused(_NOT_FOR_APPDB)
     cloud_manager: Any = refused(_NOT_FOR_APPDB)
+    persistent: Any = retired("MongoDB's operator 1.10", _ALWAYS_ON_VOLUMES)
+    log_level: Any = retired("MongoDB's operator 1.27", "use agent.logLevel")
+    project: Any = retired("MongoDB's operator 1.19", _NOT_FOR_APPDB)
+    cluster_name: Any = retired("MongoDB's operator 1.10", "use spec.clusterDomain")
+    stateful_set: Any = retired("MongoDB's operator 1.9", "use podSpec")
+    exposed_externally: Any = retired("MongoDB's operator 1.4", "use externalAccess")
 
     @property
     def clusters(self) -> tuple[AppDbCluster, ...]:
@@ -267,6 +292,8 @@ class AppDbSpec(Section):
         yield from repeats(domains, "clusterSpecList", "externalAccess", "externalDomain")
         yield from self._member_findings()
         yield from self._mongod_findings()
+        if self.persistent is False:
+            yield Finding(("persistent",), f"has no effect: it was retired, and {_ALWAYS_ON_VOLUMES}", fatal=False)
         if versions.series(self.version) < (4, 0):
             yield Finding(("version",), "must be 4.0 or later")
         compatibility = self.feature_compatibility_version

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._core.spec import Finding, Section, ignored, option
+from .._core.spec import Finding, Section, ignored, option, retired
 from .spec_shared import OBJECT_NAME, Claim, Reference, StatefulSetOverride, repeats
 
 _REQUIRED_NAME = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
@@ -103,6 +103,7 @@ class Backup(Daemons):
     s3_stores: tuple[S3Store, ...] = ()
     s3_op_log_stores: tuple[S3Store, ...] = ()
     file_system_stores: tuple[NamedStore, ...] = option("Each must have been made in Ops Manager's UI.", default=())
+    pod_spec: Any = retired("MongoDB's operator 1.4", "use statefulSet")
 
     @property
     def missing_stores(self) -> list[str]:

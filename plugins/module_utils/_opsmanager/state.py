@@ -203,6 +203,11 @@ def observe_holdings(ref: Ref, given_spec: Json | None, live: Live, context: Con
     return Holdings(ref=ref, clusters=observe_members(central, names, live, context))
 
 
+def _has_api_key(holdings: Holdings, keys: Mapping[str, Json]) -> bool:
+    name = holdings.names.api_key
+    return name in keys or any(cluster.live("Secret", name) for cluster in holdings.reachable)
+
+
 def observe_state(resource: Resource[OpsManagerSpec], live: Live, context: Context) -> State:
     ref, names = resource.ref, Names(resource.ref)
     holdings = observe_holdings(ref, resource.given_spec, live, context)
@@ -212,7 +217,7 @@ def observe_state(resource: Resource[OpsManagerSpec], live: Live, context: Conte
         for name in (*wanted, names.monitoring_key)
     }
     keys = {name: body for name, body in found.items() if body}
-    inputs = observe_inputs(ref, resource.spec, live)
+    inputs = observe_inputs(ref, resource.spec, live, has_first_user=_has_api_key(holdings, keys))
     for body in (*keys.values(), *inputs.found.values()):
         if body["kind"] == "Secret":
             context.secrets.add(value.strip() for value in values_of(body).values())

@@ -103,6 +103,8 @@ def _uri(state: State, store: DatabaseStore | S3Store, reference: DatabaseRefere
         raise Refusal(f"{needed_by}: there is no MongoDB {namespace}/{name}, and no Secret of that name")
     key = "connectionString.standard" if "connectionString.standard" in values_of(secret) else "connectionString"
     uri = state.inputs.text("Secret", name, key, needed_by, namespace).strip()
+    if state.inputs.is_unknown("Secret", name, namespace):
+        return f"mongodb://{name}"
     if not uri.startswith(("mongodb://", "mongodb+srv://")):
         raise Refusal(f"{needed_by}: {key} in the Secret {namespace}/{name} must start with mongodb://")
     return uri

@@ -6,7 +6,7 @@ import time
 
 from .._core.errors import DaytwoError, InvalidInput, Refusal, Unreachable
 from .._core.objects import Json, Ref, dig, merged
-from .._engine.actions import Apply, Create, Delete
+from .._engine.actions import Apply, Create, Delete, Replace
 from .._engine.context import ADOPT_OPTION, MANIFEST_OPTIONS, Context, Operation
 from .._engine.converge import apply_if_needed
 from .._engine.namespaces import creation_of
@@ -16,8 +16,9 @@ from .._kube.api_types import CLAIM, NAMESPACE, SECRET
 from .._kube.autoscaling import with_autoscaled_replicas
 from .._kube.client import ApiError
 from .._kube.live import Live, unless_forbidden
-from .._kube.ownership import KEYS, ORDINARY, PART_LABEL, as_ordinary, has_same_owner
+from .._kube.ownership import KEYS, ORDINARY, PART_LABEL, as_ordinary, gives_way, has_same_owner
 from .._kube.workloads import is_terminating
+from .owners import without_absent_owners
 
 CRD = "CustomResourceDefinition"
 # What others refer to comes first, and what intercepts other writes comes last.
@@ -58,6 +59,15 @@ class _Objects:
             return bool(self.context.client.type_of(body))
         except Refusal:
             return False
+
+    def refuse_unserved(self, body: Json) -> None:
+        if (body["apiVersion"], body["kind"]) in self._defined_here:
+            return
+        try:
+            self.context.client.type_of(body)
+        except Refusal as refusal:
+            way_on = "" if "did you mean" in str(refusal) else "; install what defines it, or leave the object out"
+            raise Refusal(f"{Ref.of(body)}: {refusal}{way_on}") from None
 
     def placed(self, body: Json) -> Json:
         definition = self._defined_here.get((body["apiVersion"], body["kind"]))
@@ -110,15 +120,22 @@ class ApplyObjects(Operation):
         return _carry_out([(Ref.of(write.wanted), write) for write in writes], objects)
 
     def _decide(self, objects: _Objects, body: Json) -> Apply | None:
-        context, wanted = objects.context, objects.placed(body)
+        context = objects.context
+        objects.refuse_unserved(body)
+        wanted = objects.placed(body)
         existing = objects.existing(wanted)
+        wanted, warnings = without_absent_owners(wanted, existing, objects.live)
+        context.warnings += warnings
         if existing and is_terminating(existing):
             raise Refusal(f"{Ref.of(wanted)} is being deleted; run again once it is gone")
-        if existing and not has_same_owner(existing, wanted):
+        change: Apply | None
+        if existing and gives_way(existing):
+            change = Replace("replace", str(Ref.of(wanted)), "yours takes the place of ours", wanted, existing)
+        elif existing and not has_same_owner(existing, wanted):
             if Ref.of(wanted).handle not in context.params["adopt"] and _would_not_change(existing, wanted):
                 return None
             Apply("adopt", "", "", wanted).vet(context, objects.live)
-            change: Apply | None = Apply("adopt", str(Ref.of(wanted)), "", wanted, existing)
+            change = Apply("adopt", str(Ref.of(wanted)), "", wanted, existing)
         else:
             change = apply_if_needed(with_autoscaled_replicas(wanted, existing, objects.live), existing)
         if change and objects.is_served(wanted):
@@ -136,7 +153,10 @@ def _try_on_server(change: Apply, objects: _Objects) -> None:
     client, ref = objects.context.client, Ref.of(change.wanted)
     try:
         try:
-            client.apply(drift.stamped(change.wanted), dryRun="All")
+            if isinstance(change, Replace):  # the server checks it before it finds the name taken
+                client.create(change.wanted, dryRun="All")
+            else:
+                client.apply(drift.stamped(change.wanted), dryRun="All")
         except ApiError as error:
             if error.status != 404 or not ref.namespace or objects.live.get(NAMESPACE, "", ref.namespace):
                 raise
