@@ -41,7 +41,7 @@ spec:
                 type: object
               name:
                 description: 'After `client.`; default: the resource''s name.'
-                pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                 type: string
               removeSecret:
                 description: Keep the key in Ceph alone.
@@ -54,11 +54,15 @@ spec:
                   cephx:
                     properties:
                       keyGeneration:
-                        description: 'Not supported: keys are not rotated on request.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: A client's key stays at generation 1.
+                        minimum: 0
+                        type: integer
                       keyRotationPolicy:
-                        description: 'Not supported: keys are not rotated on request.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        enum:
+                        - ''
+                        - Disabled
+                        - KeyGeneration
+                        type: string
                       keyType:
                         description: For a new key, where Ceph has both types.
                         enum:

@@ -89,6 +89,9 @@ spec:
                     - Always
                     - Never
                     type: string
+                  name:
+                    description: 'No effect: it was retired after Rook 1.0; the release is read from the image.'
+                    x-kubernetes-preserve-unknown-fields: true
                 required:
                 - image
                 type: object
@@ -107,6 +110,7 @@ spec:
                     properties:
                       dataSource:
                         enum:
+                        - ''
                         - zero
                         - random
                         type: string
@@ -116,13 +120,14 @@ spec:
                       method:
                         description: Only what marks a disk as an OSD, or every byte.
                         enum:
+                        - ''
                         - quick
                         - complete
                         type: string
                     type: object
                   wipeDevicesFromOtherClusters:
-                    description: 'Not supported: another cluster''s disk is never written.'
-                    x-kubernetes-preserve-unknown-fields: true
+                    description: A selected disk with another cluster's OSD is wiped and used, once `confirm_wipe` names it.
+                    type: boolean
                 type: object
               continueUpgradeAfterChecksEvenIfNotHealthy:
                 description: Go on when `ok-to-stop` says no.
@@ -177,7 +182,7 @@ spec:
                 type: object
               dataDirHostPath:
                 description: Monitors' data. It cannot change.
-                pattern: ^/\S+$
+                pattern: ^$|^/\S+$
                 type: string
               disruptionManagement:
                 properties:
@@ -188,7 +193,7 @@ spec:
                     description: 'No effect: retired upstream.'
                     x-kubernetes-preserve-unknown-fields: true
                   managePodBudgets:
-                    description: Budgets that let a drain take one monitor, manager or OSD.
+                    description: Budgets that pace a drain, for every type of daemon.
                     type: boolean
                   osdMaintenanceTimeout:
                     description: Minutes for which `ceph_heal` holds noout on a drained node.
@@ -198,9 +203,12 @@ spec:
                     description: 'No effect: retired upstream.'
                     x-kubernetes-preserve-unknown-fields: true
                   pgHealthyRegex:
-                    description: 'No effect: no controller runs between playbooks.'
+                    description: 'No effect: placement groups count as healthy when they are active and clean.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
+              driveGroups:
+                description: 'No effect: it was retired after Rook 1.5; it selects no disk, and storage does.'
+                x-kubernetes-preserve-unknown-fields: true
               external:
                 description: 'Not supported: external clusters are not implemented.'
                 x-kubernetes-preserve-unknown-fields: true
@@ -218,7 +226,7 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                           timeout:
                             description: How long one may be out before `ceph_heal` replaces it.
-                            pattern: ^(0|([0-9]{1,18}[hms])+)$
+                            pattern: ^$|^(0|([0-9]{1,18}(\.[0-9]{1,9})?(ms|[hms]))+)$
                             type: string
                         type: object
                       osd:
@@ -261,6 +269,7 @@ spec:
                               type: integer
                           type: object
                       type: object
+                    description: For `mon`, `mgr` and `osd`.
                     type: object
                   muteHealthWarning:
                     additionalProperties:
@@ -308,6 +317,7 @@ spec:
                               type: integer
                           type: object
                       type: object
+                    description: The same.
                     type: object
                 type: object
               labels:
@@ -338,6 +348,7 @@ spec:
                     items:
                       properties:
                         enabled:
+                          description: For `balancer`, whether it balances.
                           type: boolean
                         name:
                           pattern: ^[a-z0-9_]+$
@@ -345,7 +356,7 @@ spec:
                         settings:
                           properties:
                             balancerMode:
-                              description: For `balancer`.
+                              description: For `balancer`. The read modes need Ceph 19, and shut out clients older than Reef.
                               enum:
                               - ''
                               - crush-compat
@@ -357,10 +368,6 @@ spec:
                       required:
                       - name
                       type: object
-                      x-kubernetes-validations:
-                      - message: dashboard.enabled and monitoring.metricsDisabled switch these modules
-                        rule: '!(self.name in [''dashboard'', ''prometheus''])'
-                    maxItems: 256
                     type: array
                 type: object
               mon:
@@ -382,14 +389,17 @@ spec:
                   floatingMon:
                     description: 'Not supported: floating monitors are not implemented.'
                     x-kubernetes-preserve-unknown-fields: true
+                  preferredCount:
+                    description: 'No effect: it was retired after Rook 1.0; count says how many run.'
+                    x-kubernetes-preserve-unknown-fields: true
                   stretchCluster:
                     description: 'Not supported: stretch clusters are not implemented.'
                     x-kubernetes-preserve-unknown-fields: true
                   volumeClaimTemplate:
-                    description: 'Not supported: monitors keep their data under dataDirHostPath.'
+                    description: 'Not supported: monitors on volume claims are not implemented; without it they keep their data under dataDirHostPath.'
                     x-kubernetes-preserve-unknown-fields: true
                   zones:
-                    description: 'Not supported: use failureDomainLabel and placement.mon.'
+                    description: 'Not supported: monitors are not assigned to named zones; use failureDomainLabel and placement.mon.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               monitoring:
@@ -408,7 +418,7 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   interval:
                     description: Between scrapes.
-                    pattern: ^([0-9]+(ms|[hms]))+$
+                    pattern: ^$|^([0-9]+(ms|[hms]))+$
                     type: string
                   metricsDisabled:
                     description: Turns off the manager's Prometheus endpoint.
@@ -418,6 +428,9 @@ spec:
                     maximum: 65535
                     minimum: 0
                     type: integer
+                  rulesNamespace:
+                    description: 'No effect: it was retired after Rook 1.8; the rules are in the cluster''s namespace.'
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
               network:
                 properties:
@@ -453,7 +466,7 @@ spec:
                         type: boolean
                     type: object
                   dualStack:
-                    description: 'Not supported: only IPv4 is implemented.'
+                    description: 'No effect: daemons listen on IPv4 alone.'
                     x-kubernetes-preserve-unknown-fields: true
                   hostNetwork:
                     description: 'The older way to say `provider: host`.'
@@ -464,6 +477,9 @@ spec:
                   multiClusterService:
                     description: 'Not supported: Services are not exported to other clusters.'
                     x-kubernetes-preserve-unknown-fields: true
+                  ports:
+                    description: 'No effect: it was retired after Rook 1.0.'
+                    x-kubernetes-preserve-unknown-fields: true
                   provider:
                     description: '`host`, or empty for the pod network.'
                     enum:
@@ -472,7 +488,7 @@ spec:
                     - multus
                     type: string
                   selectors:
-                    description: 'Not supported: Multus networks are not implemented.'
+                    description: 'No effect: it is read only with provider: multus.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               placement:
@@ -962,6 +978,7 @@ spec:
                             type: string
                           operator:
                             enum:
+                            - ''
                             - Exists
                             - Equal
                             type: string
@@ -1015,11 +1032,13 @@ spec:
                             type: integer
                           nodeAffinityPolicy:
                             enum:
+                            - ''
                             - Honor
                             - Ignore
                             type: string
                           nodeTaintsPolicy:
                             enum:
+                            - ''
                             - Honor
                             - Ignore
                             type: string
@@ -1044,6 +1063,9 @@ spec:
                   type: string
                 description: By component.
                 type: object
+              rbdMirroring:
+                description: 'No effect: it was retired after Rook 1.3; no mirroring daemon runs.'
+                x-kubernetes-preserve-unknown-fields: true
               removeOSDsIfOutAndSafeToRemove:
                 description: '`ceph_heal` purges OSDs that are down, out and safe to destroy.'
                 type: boolean
@@ -1067,19 +1089,31 @@ spec:
                   cephx:
                     properties:
                       allowedCiphers:
-                        description: 'Not supported: Ceph''s own default applies.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: The key types that Ceph accepts. A type is withdrawn only once no key has it.
+                        items:
+                          enum:
+                          - aes
+                          - aes256k
+                          type: string
+                        type: array
                       csi:
                         properties:
                           keepPriorKeyCountMax:
-                            description: 'No effect: keys are not rotated on request.'
-                            x-kubernetes-preserve-unknown-fields: true
+                            description: Earlier keys to keep. One that a mounted volume uses is kept in any case.
+                            maximum: 10
+                            minimum: 0
+                            type: integer
                           keyGeneration:
-                            description: 'Not supported: keys are not rotated on request.'
-                            x-kubernetes-preserve-unknown-fields: true
+                            maximum: 4294967295
+                            minimum: 0
+                            type: integer
                           keyRotationPolicy:
-                            description: 'Not supported: keys are not rotated on request.'
-                            x-kubernetes-preserve-unknown-fields: true
+                            description: With `KeyGeneration`, the keys are rotated whenever `keyGeneration` rises.
+                            enum:
+                            - ''
+                            - Disabled
+                            - KeyGeneration
+                            type: string
                           keyType:
                             description: Kernels before 7.0 need `aes`, of which Ceph warns.
                             enum:
@@ -1089,14 +1123,33 @@ spec:
                             type: string
                         type: object
                       daemon:
-                        description: 'Not supported: keys are never rotated on request.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: The daemons' keys, and the administrator's.
+                        properties:
+                          keyGeneration:
+                            maximum: 4294967295
+                            minimum: 0
+                            type: integer
+                          keyRotationPolicy:
+                            description: With `KeyGeneration`, the keys are rotated whenever `keyGeneration` rises.
+                            enum:
+                            - ''
+                            - Disabled
+                            - KeyGeneration
+                            type: string
+                          keyType:
+                            description: Daemons get the best type that Ceph knows.
+                            enum:
+                            - ''
+                            - aes
+                            - aes256k
+                            type: string
+                        type: object
                       rbdMirrorPeer:
                         description: 'No effect: mirroring is not implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   keyRotation:
-                    description: 'Not supported: encrypted OSDs are not implemented.'
+                    description: 'No effect: it is for disks'' keys, and encrypted OSDs are not implemented.'
                     x-kubernetes-preserve-unknown-fields: true
                   kms:
                     description: 'Not supported: encrypted OSDs are not implemented.'
@@ -1119,44 +1172,46 @@ spec:
                     minimum: 0
                     type: number
                   config:
+                    description: A key that is like none of these gives a warning.
                     properties:
                       crushRoot:
-                        description: 'Not supported: OSDs go under the root ''default''.'
+                        description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                         x-kubernetes-preserve-unknown-fields: true
                       databaseSizeMB:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                        description: 'No effect: it sizes a volume on a metadataDevice.'
                         x-kubernetes-preserve-unknown-fields: true
                       deviceClass:
                         description: CRUSH device class; else hdd, ssd or nvme.
-                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                        pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                         type: string
                       encryptedDevice:
                         description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                       initialWeight:
-                        description: 'Not supported: set osd_crush_initial_weight in cephConfig.'
+                        description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
                         x-kubernetes-preserve-unknown-fields: true
                       journalSizeMB:
-                        description: 'No effect: BlueStore has no journal.'
+                        description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                         x-kubernetes-preserve-unknown-fields: true
                       metadataDevice:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
                         x-kubernetes-preserve-unknown-fields: true
                       osdsPerDevice:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
                         x-kubernetes-preserve-unknown-fields: true
                       primaryAffinity:
-                        description: 'Not supported: use ceph osd primary-affinity.'
+                        description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                         x-kubernetes-preserve-unknown-fields: true
                       storeType:
-                        description: 'Not supported: only BlueStore exists.'
+                        description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                         x-kubernetes-preserve-unknown-fields: true
                       walSizeMB:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                        description: 'No effect: it sizes a volume on a metadataDevice.'
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   deviceFilter:
-                    description: A regular expression for disks' short names.
+                    description: A regular expression for disks' short names. POSIX classes work.
                     type: string
                   devicePathFilter:
                     description: A regular expression for any of a disk's paths.
@@ -1168,40 +1223,44 @@ spec:
                         config:
                           properties:
                             crushRoot:
-                              description: 'Not supported: OSDs go under the root ''default''.'
+                              description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                               x-kubernetes-preserve-unknown-fields: true
                             databaseSizeMB:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'No effect: it sizes a volume on a metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                             deviceClass:
                               description: CRUSH device class; else hdd, ssd or nvme.
-                              pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               type: string
                             encryptedDevice:
                               description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
                               x-kubernetes-preserve-unknown-fields: true
                             initialWeight:
-                              description: 'Not supported: set osd_crush_initial_weight in cephConfig.'
+                              description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
                               x-kubernetes-preserve-unknown-fields: true
                             journalSizeMB:
-                              description: 'No effect: BlueStore has no journal.'
+                              description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                               x-kubernetes-preserve-unknown-fields: true
                             metadataDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
                               x-kubernetes-preserve-unknown-fields: true
                             osdsPerDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
                               x-kubernetes-preserve-unknown-fields: true
                             primaryAffinity:
-                              description: 'Not supported: use ceph osd primary-affinity.'
+                              description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                               x-kubernetes-preserve-unknown-fields: true
                             storeType:
-                              description: 'Not supported: only BlueStore exists.'
+                              description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                               x-kubernetes-preserve-unknown-fields: true
                             walSizeMB:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'No effect: it sizes a volume on a metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                           type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        fullPath:
+                          description: 'Not supported: Rook now passes over this spelling; write fullpath.'
+                          x-kubernetes-preserve-unknown-fields: true
                         fullpath:
                           description: The same, and it wins over `name`.
                           type: string
@@ -1210,6 +1269,12 @@ spec:
                           type: string
                       type: object
                     type: array
+                  directories:
+                    description: 'No effect: it was retired after Rook 1.2; an OSD needs a disk or a partition, and these folders get none.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  disruptionManagement:
+                    description: 'No effect: it was retired after Rook 1.5; it belongs beside storage, not in it.'
+                    x-kubernetes-preserve-unknown-fields: true
                   flappingRestartIntervalHours:
                     description: 'No effect: Kubernetes restarts a flapping OSD with its usual back-off.'
                     x-kubernetes-preserve-unknown-fields: true
@@ -1218,57 +1283,65 @@ spec:
                     maximum: 1
                     minimum: 0
                     type: number
+                  location:
+                    description: 'No effect: it was retired after Rook 1.1; a node''s place in CRUSH comes from its topology labels.'
+                    x-kubernetes-preserve-unknown-fields: true
                   migration:
-                    description: 'Not supported: OSDs are never rebuilt in place.'
+                    description: 'No effect: OSDs are never rebuilt in place.'
                     x-kubernetes-preserve-unknown-fields: true
                   nearFullRatio:
                     description: Usage at which Ceph warns.
                     maximum: 1
                     minimum: 0
                     type: number
+                  nodeCount:
+                    description: 'No effect: it was retired after Rook 1.5.'
+                    x-kubernetes-preserve-unknown-fields: true
                   nodes:
                     description: A node that selects no disks itself takes the cluster's selection.
                     items:
                       properties:
                         config:
+                          description: A key that is like none of these gives a warning.
                           properties:
                             crushRoot:
-                              description: 'Not supported: OSDs go under the root ''default''.'
+                              description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                               x-kubernetes-preserve-unknown-fields: true
                             databaseSizeMB:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'No effect: it sizes a volume on a metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                             deviceClass:
                               description: CRUSH device class; else hdd, ssd or nvme.
-                              pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               type: string
                             encryptedDevice:
                               description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
                               x-kubernetes-preserve-unknown-fields: true
                             initialWeight:
-                              description: 'Not supported: set osd_crush_initial_weight in cephConfig.'
+                              description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
                               x-kubernetes-preserve-unknown-fields: true
                             journalSizeMB:
-                              description: 'No effect: BlueStore has no journal.'
+                              description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                               x-kubernetes-preserve-unknown-fields: true
                             metadataDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
                               x-kubernetes-preserve-unknown-fields: true
                             osdsPerDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
                               x-kubernetes-preserve-unknown-fields: true
                             primaryAffinity:
-                              description: 'Not supported: use ceph osd primary-affinity.'
+                              description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                               x-kubernetes-preserve-unknown-fields: true
                             storeType:
-                              description: 'Not supported: only BlueStore exists.'
+                              description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                               x-kubernetes-preserve-unknown-fields: true
                             walSizeMB:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: 'No effect: it sizes a volume on a metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                           type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         deviceFilter:
-                          description: A regular expression for disks' short names.
+                          description: A regular expression for disks' short names. POSIX classes work.
                           type: string
                         devicePathFilter:
                           description: A regular expression for any of a disk's paths.
@@ -1280,40 +1353,44 @@ spec:
                               config:
                                 properties:
                                   crushRoot:
-                                    description: 'Not supported: OSDs go under the root ''default''.'
+                                    description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   databaseSizeMB:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                                    description: 'No effect: it sizes a volume on a metadataDevice.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   deviceClass:
                                     description: CRUSH device class; else hdd, ssd or nvme.
-                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                     type: string
                                   encryptedDevice:
                                     description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   initialWeight:
-                                    description: 'Not supported: set osd_crush_initial_weight in cephConfig.'
+                                    description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   journalSizeMB:
-                                    description: 'No effect: BlueStore has no journal.'
+                                    description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   metadataDevice:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   osdsPerDevice:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   primaryAffinity:
-                                    description: 'Not supported: use ceph osd primary-affinity.'
+                                    description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   storeType:
-                                    description: 'Not supported: only BlueStore exists.'
+                                    description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   walSizeMB:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                                    description: 'No effect: it sizes a volume on a metadataDevice.'
                                     x-kubernetes-preserve-unknown-fields: true
                                 type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              fullPath:
+                                description: 'Not supported: Rook now passes over this spelling; write fullpath.'
+                                x-kubernetes-preserve-unknown-fields: true
                               fullpath:
                                 description: The same, and it wins over `name`.
                                 type: string
@@ -1322,6 +1399,12 @@ spec:
                                 type: string
                             type: object
                           type: array
+                        directories:
+                          description: 'No effect: it was retired after Rook 1.2; an OSD needs a disk or a partition, and these folders get none.'
+                          x-kubernetes-preserve-unknown-fields: true
+                        location:
+                          description: 'No effect: it was retired after Rook 1.1; a node''s place in CRUSH comes from its topology labels.'
+                          x-kubernetes-preserve-unknown-fields: true
                         name:
                           description: The node's name or its `kubernetes.io/hostname` label.
                           type: string
@@ -1342,7 +1425,7 @@ spec:
                           description: Every blank whole disk.
                           type: boolean
                         volumeClaimTemplates:
-                          description: 'Not supported: use storageClassDeviceSets.'
+                          description: 'No effect: Rook does not use it either; OSDs on claims come from storageClassDeviceSets.'
                           x-kubernetes-preserve-unknown-fields: true
                       required:
                       - name
@@ -1374,8 +1457,8 @@ spec:
                           description: 'Not supported: encryption is not implemented.'
                           x-kubernetes-preserve-unknown-fields: true
                         name:
-                          description: Its claims are `<name>-data-<index>`.
-                          pattern: ^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$
+                          description: Its claims are `<name>-data-<index>`, with `-` for any dot.
+                          pattern: ^[a-z0-9]([-a-z0-9.]{0,48}[a-z0-9])?$
                           type: string
                         placement:
                           description: Added to `placement.osd`.
@@ -1864,6 +1947,7 @@ spec:
                                     type: string
                                   operator:
                                     enum:
+                                    - ''
                                     - Exists
                                     - Equal
                                     type: string
@@ -1917,11 +2001,13 @@ spec:
                                     type: integer
                                   nodeAffinityPolicy:
                                     enum:
+                                    - ''
                                     - Honor
                                     - Ignore
                                     type: string
                                   nodeTaintsPolicy:
                                     enum:
+                                    - ''
                                     - Honor
                                     - Ignore
                                     type: string
@@ -2429,6 +2515,7 @@ spec:
                                     type: string
                                   operator:
                                     enum:
+                                    - ''
                                     - Exists
                                     - Equal
                                     type: string
@@ -2482,11 +2569,13 @@ spec:
                                     type: integer
                                   nodeAffinityPolicy:
                                     enum:
+                                    - ''
                                     - Honor
                                     - Ignore
                                     type: string
                                   nodeTaintsPolicy:
                                     enum:
+                                    - ''
                                     - Honor
                                     - Ignore
                                     type: string
@@ -2526,10 +2615,19 @@ spec:
                         tuneFastDeviceClass:
                           description: 'No effect: set the options for fast volumes in cephConfig.'
                           x-kubernetes-preserve-unknown-fields: true
+                        tuneSlowDeviceClass:
+                          description: 'No effect: an early example had this name, but Rook reads tuneDeviceClass.'
+                          x-kubernetes-preserve-unknown-fields: true
                         volumeClaimTemplates:
-                          description: 'One, with `volumeMode: Block`. Its annotation `crushDeviceClass` sets the device class.'
+                          description: 'One, of any name, with `volumeMode: Block`. Its annotation `crushDeviceClass` sets the class.'
                           items:
                             properties:
+                              apiVersion:
+                                description: 'No effect: it was retired after Rook 1.13.'
+                                x-kubernetes-preserve-unknown-fields: true
+                              kind:
+                                description: 'No effect: it was retired after Rook 1.13.'
+                                x-kubernetes-preserve-unknown-fields: true
                               metadata:
                                 properties:
                                   annotations:
@@ -2559,13 +2657,16 @@ spec:
                                       type: string
                                     type: array
                                   dataSource:
-                                    description: 'Not supported: an OSD starts on a blank volume.'
+                                    description: 'Not supported: an OSD starts on a blank volume; remove it.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   dataSourceRef:
-                                    description: 'Not supported: an OSD starts on a blank volume.'
+                                    description: 'Not supported: an OSD starts on a blank volume; remove it.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   resources:
                                     properties:
+                                      claims:
+                                        description: 'No effect: it was retired after Rook 1.13.'
+                                        x-kubernetes-preserve-unknown-fields: true
                                       limits:
                                         description: 'No effect: a claim''s size is its request.'
                                         x-kubernetes-preserve-unknown-fields: true
@@ -2615,12 +2716,14 @@ spec:
                                     - Block
                                     type: string
                                   volumeName:
-                                    description: 'Not supported: one template makes many claims; use a selector.'
-                                    x-kubernetes-preserve-unknown-fields: true
+                                    type: string
                                 required:
                                 - resources
                                 - volumeMode
                                 type: object
+                              status:
+                                description: 'No effect: it was retired after Rook 1.13.'
+                                x-kubernetes-preserve-unknown-fields: true
                             required:
                             - spec
                             type: object
@@ -2632,7 +2735,10 @@ spec:
                       type: object
                     type: array
                   store:
-                    description: 'Not supported: only BlueStore is implemented.'
+                    description: 'Not supported: only BlueStore is implemented; write type: bluestore.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  topologyAware:
+                    description: 'No effect: it was retired after Rook 1.1; a node''s place in CRUSH comes from its topology labels.'
                     x-kubernetes-preserve-unknown-fields: true
                   useAllDevices:
                     description: Every blank whole disk.
@@ -2641,7 +2747,10 @@ spec:
                     description: Every node that the OSD placement allows.
                     type: boolean
                   volumeClaimTemplates:
-                    description: 'Not supported: use storageClassDeviceSets.'
+                    description: 'No effect: Rook does not use it either; OSDs on claims come from storageClassDeviceSets.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  volumeSources:
+                    description: 'No effect: it was retired after Rook 1.6; OSDs on claims come from storageClassDeviceSets.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               upgradeOSDRequiresHealthyPGs:

@@ -39,6 +39,9 @@ spec:
                 description: Pools can be added, and not removed.
                 items:
                   properties:
+                    annotations:
+                      description: 'No effect: it was retired after Rook 1.5.'
+                      x-kubernetes-preserve-unknown-fields: true
                     application:
                       description: In place of the usual `rbd`, `cephfs` or `rgw`.
                       type: string
@@ -52,10 +55,10 @@ spec:
                       - force
                       type: string
                     crushRoot:
-                      pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                      pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                       type: string
                     deviceClass:
-                      pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                      pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                       type: string
                     enableCrushUpdates:
                       description: Let a change to the three above move a replicated pool's data.
@@ -76,10 +79,10 @@ spec:
                           minimum: 0
                           type: integer
                         crushNumFailureDomains:
-                          description: 'Not supported: each chunk gets its own failure domain.'
+                          description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                           x-kubernetes-preserve-unknown-fields: true
                         crushOSDsPerFailureDomain:
-                          description: 'Not supported: each chunk gets its own failure domain.'
+                          description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                           x-kubernetes-preserve-unknown-fields: true
                         dataChunks:
                           minimum: 0
@@ -92,14 +95,14 @@ spec:
                         rule: self.?dataChunks.orValue(0) + self.?codingChunks.orValue(0) == 0 || self.?dataChunks.orValue(0) >= 2 && self.?codingChunks.orValue(0) >= 1
                     failureDomain:
                       description: The CRUSH type that each copy has its own of.
-                      pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                      pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                       type: string
                     mirroring:
                       description: 'Not supported: mirroring is not implemented.'
                       x-kubernetes-preserve-unknown-fields: true
                     name:
                       description: The pool's name in Ceph, or the end of it.
-                      pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                      pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                       type: string
                     parameters:
                       additionalProperties:
@@ -121,10 +124,10 @@ spec:
                     replicated:
                       properties:
                         hybridStorage:
-                          description: 'Not supported: a pool has one device class.'
+                          description: 'Not supported: pools over two device classes are not implemented; name one in deviceClass.'
                           x-kubernetes-preserve-unknown-fields: true
                         replicasPerFailureDomain:
-                          description: 'Not supported: each copy gets its own failure domain.'
+                          description: 'Not supported: rules that put several copies in one failure domain are not implemented; without it each copy gets its own.'
                           x-kubernetes-preserve-unknown-fields: true
                         requireSafeReplicaSize:
                           description: Refuse a size of 1.
@@ -135,7 +138,7 @@ spec:
                           minimum: 0
                           type: integer
                         subFailureDomain:
-                          description: 'Not supported: each copy gets its own failure domain.'
+                          description: 'No effect: it counts only with a replicasPerFailureDomain above 1.'
                           x-kubernetes-preserve-unknown-fields: true
                         targetSizeRatio:
                           description: The share of the cluster that the pool is expected to take.
@@ -156,6 +159,9 @@ spec:
                 type: array
               metadataPool:
                 properties:
+                  annotations:
+                    description: 'No effect: it was retired after Rook 1.5.'
+                    x-kubernetes-preserve-unknown-fields: true
                   application:
                     description: In place of the usual `rbd`, `cephfs` or `rgw`.
                     type: string
@@ -169,10 +175,10 @@ spec:
                     - force
                     type: string
                   crushRoot:
-                    pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                    pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                     type: string
                   deviceClass:
-                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                    pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                     type: string
                   enableCrushUpdates:
                     description: Let a change to the three above move a replicated pool's data.
@@ -193,10 +199,10 @@ spec:
                         minimum: 0
                         type: integer
                       crushNumFailureDomains:
-                        description: 'Not supported: each chunk gets its own failure domain.'
+                        description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                       crushOSDsPerFailureDomain:
-                        description: 'Not supported: each chunk gets its own failure domain.'
+                        description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                       dataChunks:
                         minimum: 0
@@ -209,14 +215,14 @@ spec:
                       rule: self.?dataChunks.orValue(0) + self.?codingChunks.orValue(0) == 0 || self.?dataChunks.orValue(0) >= 2 && self.?codingChunks.orValue(0) >= 1
                   failureDomain:
                     description: The CRUSH type that each copy has its own of.
-                    pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                    pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                     type: string
                   mirroring:
                     description: 'Not supported: mirroring is not implemented.'
                     x-kubernetes-preserve-unknown-fields: true
                   name:
                     description: The pool's name in Ceph, or the end of it.
-                    pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                    pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                     type: string
                   parameters:
                     additionalProperties:
@@ -238,10 +244,10 @@ spec:
                   replicated:
                     properties:
                       hybridStorage:
-                        description: 'Not supported: a pool has one device class.'
+                        description: 'Not supported: pools over two device classes are not implemented; name one in deviceClass.'
                         x-kubernetes-preserve-unknown-fields: true
                       replicasPerFailureDomain:
-                        description: 'Not supported: each copy gets its own failure domain.'
+                        description: 'Not supported: rules that put several copies in one failure domain are not implemented; without it each copy gets its own.'
                         x-kubernetes-preserve-unknown-fields: true
                       requireSafeReplicaSize:
                         description: Refuse a size of 1.
@@ -252,7 +258,7 @@ spec:
                         minimum: 0
                         type: integer
                       subFailureDomain:
-                        description: 'Not supported: each copy gets its own failure domain.'
+                        description: 'No effect: it counts only with a replicasPerFailureDomain above 1.'
                         x-kubernetes-preserve-unknown-fields: true
                       targetSizeRatio:
                         description: The share of the cluster that the pool is expected to take.
@@ -284,13 +290,11 @@ spec:
                     type: object
                   cacheMemoryLimitFactor:
                     description: The cache's share of the memory limit.
-                    exclusiveMinimum: true
                     maximum: 1
                     minimum: 0
                     type: number
                   cacheMemoryRequestFactor:
                     description: Its share of the request, without a limit.
-                    exclusiveMinimum: true
                     maximum: 1
                     minimum: 0
                     type: number
@@ -817,6 +821,7 @@ spec:
                               type: string
                             operator:
                               enum:
+                              - ''
                               - Exists
                               - Equal
                               type: string
@@ -870,11 +875,13 @@ spec:
                               type: integer
                             nodeAffinityPolicy:
                               enum:
+                              - ''
                               - Honor
                               - Ignore
                               type: string
                             nodeTaintsPolicy:
                               enum:
+                              - ''
                               - Honor
                               - Ignore
                               type: string

@@ -416,6 +416,12 @@ spec:
           - list
           - patch
         - apiGroups:
+          - bitnami.com
+          resources:
+          - sealedsecrets
+          verbs:
+          - list
+        - apiGroups:
           - ceph.rook.io
           resources:
           - cephblockpools
@@ -443,6 +449,12 @@ spec:
           - cephobjectstoreusers/status
           verbs:
           - patch
+        - apiGroups:
+          - cert-manager.io
+          resources:
+          - certificates
+          verbs:
+          - list
         - apiGroups:
           - coordination.k8s.io
           resources:
@@ -505,6 +517,12 @@ spec:
           - elasticwebs/status
           verbs:
           - patch
+        - apiGroups:
+          - external-secrets.io
+          resources:
+          - externalsecrets
+          verbs:
+          - list
         - apiGroups:
           - jaegertracing.io
           resources:

@@ -1194,6 +1194,7 @@ spec:
                           type: string
                         operator:
                           enum:
+                          - ''
                           - Exists
                           - Equal
                           type: string
@@ -1878,6 +1879,7 @@ spec:
                         type: object
                       type:
                         enum:
+                        - ''
                         - Recreate
                         - RollingUpdate
                         type: string
@@ -1896,6 +1898,7 @@ spec:
                           type: string
                         operator:
                           enum:
+                          - ''
                           - Exists
                           - Equal
                           type: string
@@ -2476,7 +2479,7 @@ spec:
                     type: array
                   kafkaSecretName:
                     description: Its keys become variables.
-                    pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$
+                    pattern: ^$|^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$
                     type: string
                   labels:
                     additionalProperties:
@@ -2598,6 +2601,9 @@ spec:
                     - NodePort
                     - LoadBalancer
                     type: string
+                  size:
+                    description: 'No effect: it was retired after the Go operator 1.16; use replicas.'
+                    x-kubernetes-preserve-unknown-fields: true
                   strategy:
                     description: 'Default: Recreate.'
                     properties:
@@ -2610,6 +2616,7 @@ spec:
                         type: object
                       type:
                         enum:
+                        - ''
                         - Recreate
                         - RollingUpdate
                         type: string
@@ -2631,6 +2638,7 @@ spec:
                           type: string
                         operator:
                           enum:
+                          - ''
                           - Exists
                           - Equal
                           type: string
@@ -3252,7 +3260,7 @@ spec:
                     type: array
                   kafkaSecretName:
                     description: Its keys become variables.
-                    pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$
+                    pattern: ^$|^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$
                     type: string
                   labels:
                     additionalProperties:
@@ -3358,6 +3366,9 @@ spec:
                     type: object
                   serviceAccount:
                     type: string
+                  size:
+                    description: 'No effect: it was retired after the Go operator 1.16; use replicas.'
+                    x-kubernetes-preserve-unknown-fields: true
                   strategy:
                     description: 'Default: Recreate.'
                     properties:
@@ -3370,6 +3381,7 @@ spec:
                         type: object
                       type:
                         enum:
+                        - ''
                         - Recreate
                         - RollingUpdate
                         type: string
@@ -3388,6 +3400,7 @@ spec:
                           type: string
                         operator:
                           enum:
+                          - ''
                           - Exists
                           - Equal
                           type: string
@@ -3993,6 +4006,9 @@ spec:
                     type: object
                   openshift:
                     properties:
+                      delegate-urls:
+                        description: 'No effect: it was retired after Red Hat''s operator 1.13; use delegateUrls.'
+                        x-kubernetes-preserve-unknown-fields: true
                       delegateUrls:
                         type: string
                       htpasswdFile:
@@ -4003,7 +4019,7 @@ spec:
                       skipLogout:
                         type: boolean
                       timeout:
-                        pattern: ^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
+                        pattern: ^$|^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
                         type: string
                     type: object
                   options:
@@ -4012,6 +4028,7 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   pathType:
                     enum:
+                    - ''
                     - ImplementationSpecific
                     - Prefix
                     - Exact
@@ -4103,6 +4120,7 @@ spec:
                           type: string
                         operator:
                           enum:
+                          - ''
                           - Exists
                           - Equal
                           type: string
@@ -4825,6 +4843,9 @@ spec:
                     - NodePort
                     - LoadBalancer
                     type: string
+                  size:
+                    description: 'No effect: it was retired after the Go operator 1.16; use replicas.'
+                    x-kubernetes-preserve-unknown-fields: true
                   strategy:
                     description: 'Default: Recreate.'
                     properties:
@@ -4837,6 +4858,7 @@ spec:
                         type: object
                       type:
                         enum:
+                        - ''
                         - Recreate
                         - RollingUpdate
                         type: string
@@ -4855,6 +4877,7 @@ spec:
                           type: string
                         operator:
                           enum:
+                          - ''
                           - Exists
                           - Equal
                           type: string
@@ -5439,15 +5462,16 @@ spec:
                         type: string
                       mode:
                         enum:
+                        - ''
                         - prod
                         - test
                         type: string
                       timeout:
                         description: After this long the Job gives up.
-                        pattern: ^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
+                        pattern: ^$|^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
                         type: string
                       traceTTL:
-                        pattern: ^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
+                        pattern: ^$|^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
                         type: string
                       ttlSecondsAfterFinished:
                         minimum: 0
@@ -6043,7 +6067,7 @@ spec:
                         type: object
                       schedule:
                         description: Default `55 23 * * *`; for rollover, `0 0 * * *`.
-                        pattern: ^(@\w+( \S+)?|\S+( +\S+){4})?$
+                        pattern: ^$|^(@\w+( \S+)?|\S+( +\S+){4})?$
                         type: string
                       securityContext:
                         properties:
@@ -6104,6 +6128,7 @@ spec:
                               type: string
                             operator:
                               enum:
+                              - ''
                               - Exists
                               - Equal
                               type: string
@@ -6153,7 +6178,7 @@ spec:
                       image:
                         type: string
                       name:
-                        pattern: ^[a-z]([-a-z0-9]{0,34}[a-z0-9])?$
+                        pattern: ^$|^[a-z]([-a-z0-9]{0,34}[a-z0-9])?$
                         type: string
                       nodeCount:
                         minimum: 1
@@ -6178,6 +6203,7 @@ spec:
                       redundancyPolicy:
                         description: 'Default: single, or zero with one node.'
                         enum:
+                        - ''
                         - ZeroRedundancy
                         - SingleRedundancy
                         - MultipleRedundancy
@@ -6217,6 +6243,7 @@ spec:
                               type: string
                             operator:
                               enum:
+                              - ''
                               - Exists
                               - Equal
                               type: string
@@ -6816,7 +6843,7 @@ spec:
                         type: object
                       schedule:
                         description: Default `55 23 * * *`; for rollover, `0 0 * * *`.
-                        pattern: ^(@\w+( \S+)?|\S+( +\S+){4})?$
+                        pattern: ^$|^(@\w+( \S+)?|\S+( +\S+){4})?$
                         type: string
                       securityContext:
                         properties:
@@ -6875,6 +6902,7 @@ spec:
                               type: string
                             operator:
                               enum:
+                              - ''
                               - Exists
                               - Equal
                               type: string
@@ -7483,7 +7511,7 @@ spec:
                         type: object
                       readTTL:
                         description: How long old indices stay readable.
-                        pattern: ^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
+                        pattern: ^$|^(([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s))*$
                         type: string
                       resources:
                         properties:
@@ -7499,7 +7527,7 @@ spec:
                         type: object
                       schedule:
                         description: Default `55 23 * * *`; for rollover, `0 0 * * *`.
-                        pattern: ^(@\w+( \S+)?|\S+( +\S+){4})?$
+                        pattern: ^$|^(@\w+( \S+)?|\S+( +\S+){4})?$
                         type: string
                       securityContext:
                         properties:
@@ -7558,6 +7586,7 @@ spec:
                               type: string
                             operator:
                               enum:
+                              - ''
                               - Exists
                               - Equal
                               type: string
@@ -7607,7 +7636,7 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   secretName:
                     description: Its keys become variables, such as `ES_PASSWORD`.
-                    pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$
+                    pattern: ^$|^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$
                     type: string
                   type:
                     description: One of memory, badger, cassandra, elasticsearch, opensearch, kafka, grpc.
@@ -7630,6 +7659,7 @@ spec:
                       type: string
                     operator:
                       enum:
+                      - ''
                       - Exists
                       - Equal
                       type: string

@@ -35,6 +35,9 @@ spec:
         properties:
           spec:
             properties:
+              annotations:
+                description: 'No effect: it was retired after Rook 1.5.'
+                x-kubernetes-preserve-unknown-fields: true
               application:
                 description: In place of the usual `rbd`, `cephfs` or `rgw`.
                 type: string
@@ -48,10 +51,10 @@ spec:
                 - force
                 type: string
               crushRoot:
-                pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                 type: string
               deviceClass:
-                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                 type: string
               enableCrushUpdates:
                 description: Let a change to the three above move a replicated pool's data.
@@ -72,10 +75,10 @@ spec:
                     minimum: 0
                     type: integer
                   crushNumFailureDomains:
-                    description: 'Not supported: each chunk gets its own failure domain.'
+                    description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                     x-kubernetes-preserve-unknown-fields: true
                   crushOSDsPerFailureDomain:
-                    description: 'Not supported: each chunk gets its own failure domain.'
+                    description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                     x-kubernetes-preserve-unknown-fields: true
                   dataChunks:
                     minimum: 0
@@ -88,19 +91,20 @@ spec:
                   rule: self.?dataChunks.orValue(0) + self.?codingChunks.orValue(0) == 0 || self.?dataChunks.orValue(0) >= 2 && self.?codingChunks.orValue(0) >= 1
               failureDomain:
                 description: The CRUSH type that each copy has its own of.
-                pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                 type: string
               mirroring:
                 description: 'Not supported: mirroring is not implemented.'
                 x-kubernetes-preserve-unknown-fields: true
               name:
-                description: For one of Ceph's built-in pools.
+                description: For one of Ceph's built-in pools. The last is the old name of `.mgr`.
                 enum:
                 - ''
                 - .mgr
                 - .nfs
                 - .rgw.root
                 - .nvmeof
+                - device_health_metrics
                 type: string
               parameters:
                 additionalProperties:
@@ -122,10 +126,10 @@ spec:
               replicated:
                 properties:
                   hybridStorage:
-                    description: 'Not supported: a pool has one device class.'
+                    description: 'Not supported: pools over two device classes are not implemented; name one in deviceClass.'
                     x-kubernetes-preserve-unknown-fields: true
                   replicasPerFailureDomain:
-                    description: 'Not supported: each copy gets its own failure domain.'
+                    description: 'Not supported: rules that put several copies in one failure domain are not implemented; without it each copy gets its own.'
                     x-kubernetes-preserve-unknown-fields: true
                   requireSafeReplicaSize:
                     description: Refuse a size of 1.
@@ -136,7 +140,7 @@ spec:
                     minimum: 0
                     type: integer
                   subFailureDomain:
-                    description: 'Not supported: each copy gets its own failure domain.'
+                    description: 'No effect: it counts only with a replicasPerFailureDomain above 1.'
                     x-kubernetes-preserve-unknown-fields: true
                   targetSizeRatio:
                     description: The share of the cluster that the pool is expected to take.

@@ -38,10 +38,10 @@ spec:
             properties:
               clusterID:
                 description: The name of its CSI ClientProfile.
-                pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                 type: string
               csiMetadataRadosNamespace:
-                description: 'Not supported: CSI''s own default applies.'
+                description: 'Not supported: CSI keeps its records in the RADOS namespace csi, and another is not implemented.'
                 x-kubernetes-preserve-unknown-fields: true
               dataPoolName:
                 description: It cannot change.
@@ -51,7 +51,7 @@ spec:
                 type: string
               name:
                 description: 'Default: the resource''s name.'
-                pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                 type: string
               pinning:
                 properties:

@@ -39,13 +39,18 @@ spec:
           spec:
             properties:
               allowUsersInNamespaces:
-                description: 'No effect: a user lives in its store''s namespace.'
-                x-kubernetes-preserve-unknown-fields: true
+                description: Other namespaces whose CephObjectStoreUsers it serves, or `*`.
+                items:
+                  type: string
+                type: array
               auth:
-                description: 'Not supported: set the options in gateway.rgwConfig.'
+                description: 'Not supported: Keystone is not set up for the gateways; give its options in gateway.rgwConfig.'
                 x-kubernetes-preserve-unknown-fields: true
               dataPool:
                 properties:
+                  annotations:
+                    description: 'No effect: it was retired after Rook 1.5.'
+                    x-kubernetes-preserve-unknown-fields: true
                   application:
                     description: In place of the usual `rbd`, `cephfs` or `rgw`.
                     type: string
@@ -59,10 +64,10 @@ spec:
                     - force
                     type: string
                   crushRoot:
-                    pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                    pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                     type: string
                   deviceClass:
-                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                    pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                     type: string
                   enableCrushUpdates:
                     description: Let a change to the three above move a replicated pool's data.
@@ -83,10 +88,10 @@ spec:
                         minimum: 0
                         type: integer
                       crushNumFailureDomains:
-                        description: 'Not supported: each chunk gets its own failure domain.'
+                        description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                       crushOSDsPerFailureDomain:
-                        description: 'Not supported: each chunk gets its own failure domain.'
+                        description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                       dataChunks:
                         minimum: 0
@@ -99,7 +104,7 @@ spec:
                       rule: self.?dataChunks.orValue(0) + self.?codingChunks.orValue(0) == 0 || self.?dataChunks.orValue(0) >= 2 && self.?codingChunks.orValue(0) >= 1
                   failureDomain:
                     description: The CRUSH type that each copy has its own of.
-                    pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                    pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                     type: string
                   mirroring:
                     description: 'Not supported: mirroring is not implemented.'
@@ -124,10 +129,10 @@ spec:
                   replicated:
                     properties:
                       hybridStorage:
-                        description: 'Not supported: a pool has one device class.'
+                        description: 'Not supported: pools over two device classes are not implemented; name one in deviceClass.'
                         x-kubernetes-preserve-unknown-fields: true
                       replicasPerFailureDomain:
-                        description: 'Not supported: each copy gets its own failure domain.'
+                        description: 'Not supported: rules that put several copies in one failure domain are not implemented; without it each copy gets its own.'
                         x-kubernetes-preserve-unknown-fields: true
                       requireSafeReplicaSize:
                         description: Refuse a size of 1.
@@ -138,7 +143,7 @@ spec:
                         minimum: 0
                         type: integer
                       subFailureDomain:
-                        description: 'Not supported: each copy gets its own failure domain.'
+                        description: 'No effect: it counts only with a replicasPerFailureDomain above 1.'
                         x-kubernetes-preserve-unknown-fields: true
                       targetSizeRatio:
                         description: The share of the cluster that the pool is expected to take.
@@ -161,14 +166,31 @@ spec:
               gateway:
                 properties:
                   additionalVolumeMounts:
-                    description: 'Not supported: no extra volumes are mounted.'
+                    description: Files that those options name.
+                    items:
+                      properties:
+                        subPath:
+                          description: Under `/var/rgw`.
+                          pattern: ^[^:]+$
+                          type: string
+                        volumeSource:
+                          description: As in a pod's `volumes`.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - subPath
+                      - volumeSource
+                      type: object
+                    type: array
+                  allNodes:
+                    description: 'No effect: it was retired after Rook 1.4; instances says how many run.'
                     x-kubernetes-preserve-unknown-fields: true
                   annotations:
                     additionalProperties:
                       type: string
                     type: object
                   caBundleRef:
-                    description: 'Not supported: no extra authorities are mounted.'
+                    description: 'No effect: the gateways trust only the authorities in their image.'
                     x-kubernetes-preserve-unknown-fields: true
                   dashboardEnabled:
                     description: 'No effect: run ceph dashboard set-rgw-credentials.'
@@ -679,6 +701,7 @@ spec:
                               type: string
                             operator:
                               enum:
+                              - ''
                               - Exists
                               - Equal
                               type: string
@@ -732,11 +755,13 @@ spec:
                               type: integer
                             nodeAffinityPolicy:
                               enum:
+                              - ''
                               - Honor
                               - Ignore
                               type: string
                             nodeTaintsPolicy:
                               enum:
+                              - ''
                               - Honor
                               - Ignore
                               type: string
@@ -811,6 +836,7 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: '`service.beta.openshift.io/serving-cert-secret-name` stands in for `sslCertificateRef`.'
                         type: object
                       labels:
                         additionalProperties:
@@ -820,14 +846,21 @@ spec:
                   sslCertificateRef:
                     description: A Secret with `tls.crt` and `tls.key`, or with both in `cert`.
                     type: string
+                  type:
+                    description: 'No effect: it was retired after Rook 1.5.'
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: needs a port or a securePort
                   rule: self.?port.orValue(0) + self.?securePort.orValue(0) > 0
-                - message: securePort and sslCertificateRef go together
-                  rule: (self.?securePort.orValue(0) > 0) == (self.?sslCertificateRef.orValue('') != '')
               healthCheck:
                 properties:
+                  bucket:
+                    description: 'No effect: it was retired after Rook 1.10; no test bucket is written.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  livenessProbe:
+                    description: 'No effect: it was retired after Rook 1.10; a busy gateway is not restarted.'
+                    x-kubernetes-preserve-unknown-fields: true
                   readinessProbe:
                     properties:
                       disabled:
@@ -860,6 +893,9 @@ spec:
                             type: integer
                         type: object
                     type: object
+                  rgw:
+                    description: 'No effect: it was retired after Rook 1.4.'
+                    x-kubernetes-preserve-unknown-fields: true
                   startupProbe:
                     properties:
                       disabled:
@@ -893,11 +929,38 @@ spec:
                         type: object
                     type: object
                 type: object
-              hosting:
-                description: 'Not supported: set rgw_dns_name in gateway.rgwConfig.'
+              hostNetwork:
+                description: 'No effect: it was retired after Rook 1.9; write gateway.hostNetwork.'
                 x-kubernetes-preserve-unknown-fields: true
+              hosting:
+                properties:
+                  advertiseEndpoint:
+                    description: What users and claims are told, in place of the Service.
+                    properties:
+                      dnsName:
+                        pattern: ^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$
+                        type: string
+                      port:
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                      useTls:
+                        type: boolean
+                    required:
+                    - dnsName
+                    - port
+                    type: object
+                  dnsNames:
+                    description: For buckets as subdomains. Any other host name is then taken for a bucket's.
+                    items:
+                      type: string
+                    type: array
+                type: object
               metadataPool:
                 properties:
+                  annotations:
+                    description: 'No effect: it was retired after Rook 1.5.'
+                    x-kubernetes-preserve-unknown-fields: true
                   application:
                     description: In place of the usual `rbd`, `cephfs` or `rgw`.
                     type: string
@@ -911,10 +974,10 @@ spec:
                     - force
                     type: string
                   crushRoot:
-                    pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                    pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                     type: string
                   deviceClass:
-                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                    pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                     type: string
                   enableCrushUpdates:
                     description: Let a change to the three above move a replicated pool's data.
@@ -935,10 +998,10 @@ spec:
                         minimum: 0
                         type: integer
                       crushNumFailureDomains:
-                        description: 'Not supported: each chunk gets its own failure domain.'
+                        description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                       crushOSDsPerFailureDomain:
-                        description: 'Not supported: each chunk gets its own failure domain.'
+                        description: 'Not supported: rules that put several chunks in one failure domain are not implemented.'
                         x-kubernetes-preserve-unknown-fields: true
                       dataChunks:
                         minimum: 0
@@ -951,7 +1014,7 @@ spec:
                       rule: self.?dataChunks.orValue(0) + self.?codingChunks.orValue(0) == 0 || self.?dataChunks.orValue(0) >= 2 && self.?codingChunks.orValue(0) >= 1
                   failureDomain:
                     description: The CRUSH type that each copy has its own of.
-                    pattern: ^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
+                    pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                     type: string
                   mirroring:
                     description: 'Not supported: mirroring is not implemented.'
@@ -976,10 +1039,10 @@ spec:
                   replicated:
                     properties:
                       hybridStorage:
-                        description: 'Not supported: a pool has one device class.'
+                        description: 'Not supported: pools over two device classes are not implemented; name one in deviceClass.'
                         x-kubernetes-preserve-unknown-fields: true
                       replicasPerFailureDomain:
-                        description: 'Not supported: each copy gets its own failure domain.'
+                        description: 'Not supported: rules that put several copies in one failure domain are not implemented; without it each copy gets its own.'
                         x-kubernetes-preserve-unknown-fields: true
                       requireSafeReplicaSize:
                         description: Refuse a size of 1.
@@ -990,7 +1053,7 @@ spec:
                         minimum: 0
                         type: integer
                       subFailureDomain:
-                        description: 'Not supported: each copy gets its own failure domain.'
+                        description: 'No effect: it counts only with a replicasPerFailureDomain above 1.'
                         x-kubernetes-preserve-unknown-fields: true
                       targetSizeRatio:
                         description: The share of the cluster that the pool is expected to take.
@@ -1011,13 +1074,46 @@ spec:
                 description: '`delete` only stops its gateways.'
                 type: boolean
               protocols:
-                description: 'Not supported: set the options in gateway.rgwConfig.'
-                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  enableAPIs:
+                    description: 'Default: all.'
+                    items:
+                      enum:
+                      - s3
+                      - s3website
+                      - swift
+                      - swift_auth
+                      - admin
+                      - sts
+                      - iam
+                      - notifications
+                      type: string
+                    type: array
+                  s3:
+                    properties:
+                      authUseKeystone:
+                        description: 'Not supported: Keystone is not set up for the gateways; give its options in gateway.rgwConfig.'
+                        x-kubernetes-preserve-unknown-fields: true
+                      enabled:
+                        description: The older way to leave `s3` out of `enableAPIs`.
+                        type: boolean
+                    type: object
+                  swift:
+                    properties:
+                      accountInUrl:
+                        type: boolean
+                      urlPrefix:
+                        description: '`/` leaves no room for S3.'
+                        type: string
+                      versioningEnabled:
+                        type: boolean
+                    type: object
+                type: object
               security:
-                description: 'Not supported: set the options in gateway.rgwConfig.'
+                description: 'Not supported: key servers and TLS settings are not set up for the gateways; give their options in gateway.rgwConfig.'
                 x-kubernetes-preserve-unknown-fields: true
               sharedPools:
-                description: 'Not supported: each store has its own pools.'
+                description: 'Not supported: shared pools are not implemented; give the store its own metadataPool and dataPool.'
                 x-kubernetes-preserve-unknown-fields: true
               zone:
                 description: 'Not supported: multisite is not implemented.'

@@ -50,16 +50,17 @@ spec:
                 description: Administrative rights.
                 type: object
               clusterNamespace:
-                description: 'Not supported: a user lives in its store''s namespace.'
-                x-kubernetes-preserve-unknown-fields: true
+                description: The store's namespace, if it is another. See `allowUsersInNamespaces`.
+                pattern: ^$|^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                type: string
               displayName:
                 description: 'Default: the resource''s name.'
                 type: string
               keys:
-                description: 'Not supported: the gateway makes the keys.'
+                description: 'Not supported: given keys are not implemented; remove it, and take the gateway''s from the user''s Secret.'
                 x-kubernetes-preserve-unknown-fields: true
               opMask:
-                description: 'Not supported: use radosgw-admin user modify --op-mask.'
+                description: 'Not supported: a user may read, write and delete; remove it, and run radosgw-admin user modify --op-mask.'
                 x-kubernetes-preserve-unknown-fields: true
               quotas:
                 properties:

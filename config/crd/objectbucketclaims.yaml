@@ -41,23 +41,22 @@ spec:
               additionalConfig:
                 properties:
                   bucketLifecycle:
-                    description: 'Not supported: set it through S3.'
+                    description: 'No effect: nothing expires until you set it through S3.'
                     x-kubernetes-preserve-unknown-fields: true
                   bucketMaxObjects:
-                    description: 'Not supported: use maxObjects.'
-                    x-kubernetes-preserve-unknown-fields: true
+                    description: The same, since that user has one bucket. The lower holds.
+                    type: string
                   bucketMaxSize:
-                    description: 'Not supported: use maxSize.'
-                    x-kubernetes-preserve-unknown-fields: true
+                    description: The same.
+                    type: string
                   bucketOwner:
-                    description: 'Not supported: each claim gets its own user.'
+                    description: 'Not supported: each claim gets its own user; remove it, or make the bucket through S3.'
                     x-kubernetes-preserve-unknown-fields: true
                   bucketPolicy:
-                    description: 'Not supported: set it through S3.'
+                    description: 'Not supported: no policy is put on the bucket; remove it, and set it through S3.'
                     x-kubernetes-preserve-unknown-fields: true
                   maxObjects:
                     description: The quota of the claim's user.
-                    pattern: ^[0-9]{1,19}$
                     type: string
                   maxSize:
                     description: The same.
@@ -65,15 +64,24 @@ spec:
                 type: object
               bucketName:
                 type: string
+              cannedBucketAcl:
+                description: 'No effect: it was retired after Rook 1.3; the bucket is private.'
+                x-kubernetes-preserve-unknown-fields: true
               generateBucketName:
                 description: The start of a name to make up.
                 type: string
               objectBucketName:
                 description: 'No effect: no ObjectBucket is created.'
                 x-kubernetes-preserve-unknown-fields: true
+              ssl:
+                description: 'No effect: it was retired after Rook 1.3; the store decides whether it serves HTTPS.'
+                x-kubernetes-preserve-unknown-fields: true
               storageClassName:
                 description: Its parameters `objectStoreName` and `objectStoreNamespace` name the store.
                 type: string
+              versioned:
+                description: 'No effect: it was retired after Rook 1.3; turn versioning on through S3.'
+                x-kubernetes-preserve-unknown-fields: true
             required:
             - storageClassName
             type: object

@@ -49,7 +49,7 @@ spec:
             properties:
               adminCredentials:
                 description: A Secret with `Username`, `Password`, `FirstName` and `LastName`, read only to create the first user.
-                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                 type: string
               applicationDatabase:
                 properties:
@@ -64,6 +64,7 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       logLevel:
                         enum:
+                        - ''
                         - DEBUG
                         - INFO
                         - WARN
@@ -125,6 +126,7 @@ spec:
                             properties:
                               destination:
                                 enum:
+                                - ''
                                 - file
                                 - syslog
                                 type: string
@@ -149,6 +151,7 @@ spec:
                         properties:
                           destination:
                             enum:
+                            - ''
                             - file
                             - syslog
                             type: string
@@ -205,17 +208,23 @@ spec:
                   clusterDomain:
                     description: 'No effect: spec.clusterDomain holds for the database too.'
                     x-kubernetes-preserve-unknown-fields: true
+                  clusterName:
+                    description: 'No effect: it was retired after MongoDB''s operator 1.10; use spec.clusterDomain.'
+                    x-kubernetes-preserve-unknown-fields: true
                   clusterSpecList:
                     items:
                       properties:
                         clusterName:
                           description: A context in the kubeconfig.
                           type: string
+                        exposedExternally:
+                          description: 'No effect: it was retired after MongoDB''s operator 1.22; use externalAccess.'
+                          x-kubernetes-preserve-unknown-fields: true
                         externalAccess:
                           properties:
                             externalDomain:
                               description: Members are then known as `POD.DOMAIN`.
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                             externalService:
                               properties:
@@ -255,9 +264,18 @@ spec:
                             cpu:
                               description: mongod's limit.
                               x-kubernetes-preserve-unknown-fields: true
+                            cpuRequests:
+                              description: 'No effect: it was retired after MongoDB''s operator 1.15; set it in podSpec.podTemplate.'
+                              x-kubernetes-preserve-unknown-fields: true
                             memory:
                               description: mongod's limit.
                               x-kubernetes-int-or-string: true
+                            memoryRequests:
+                              description: 'No effect: it was retired after MongoDB''s operator 1.15; set it in podSpec.podTemplate.'
+                              x-kubernetes-preserve-unknown-fields: true
+                            nodeAffinity:
+                              description: 'No effect: it was retired after MongoDB''s operator 1.16; set it in podSpec.podTemplate.'
+                              x-kubernetes-preserve-unknown-fields: true
                             persistence:
                               properties:
                                 multiple:
@@ -420,6 +438,12 @@ spec:
                                       type: string
                                   type: object
                               type: object
+                            podAffinity:
+                              description: 'No effect: it was retired after MongoDB''s operator 1.16; set it in podSpec.podTemplate.'
+                              x-kubernetes-preserve-unknown-fields: true
+                            podAntiAffinityTopologyKey:
+                              description: 'No effect: it was retired after MongoDB''s operator 1.16; set it in podSpec.podTemplate.'
+                              x-kubernetes-preserve-unknown-fields: true
                             podTemplate:
                               description: Merged into the pods' template.
                               type: object
@@ -457,11 +481,14 @@ spec:
                   credentials:
                     description: 'Not supported: the application database is managed without a project.'
                     x-kubernetes-preserve-unknown-fields: true
+                  exposedExternally:
+                    description: 'No effect: it was retired after MongoDB''s operator 1.4; use externalAccess.'
+                    x-kubernetes-preserve-unknown-fields: true
                   externalAccess:
                     properties:
                       externalDomain:
                         description: Members are then known as `POD.DOMAIN`.
-                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                        pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                         type: string
                       externalService:
                         properties:
@@ -478,8 +505,11 @@ spec:
                     type: object
                   featureCompatibilityVersion:
                     description: '`X.Y` or `AlwaysMatchVersion`. Unless given, it stays one release behind after an upgrade.'
-                    pattern: ^([0-9]{1,9}\.[0-9]{1,9}|AlwaysMatchVersion)?$
+                    pattern: ^$|^([0-9]{1,9}\.[0-9]{1,9}|AlwaysMatchVersion)?$
                     type: string
+                  logLevel:
+                    description: 'No effect: it was retired after MongoDB''s operator 1.27; use agent.logLevel.'
+                    x-kubernetes-preserve-unknown-fields: true
                   memberConfig:
                     items:
                       properties:
@@ -502,6 +532,12 @@ spec:
                     type: integer
                   monitoringAgent:
                     properties:
+                      logLevel:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.26; use startupOptions.'
+                        x-kubernetes-preserve-unknown-fields: true
+                      maxLogFileDurationHours:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.26; use startupOptions.'
+                        x-kubernetes-preserve-unknown-fields: true
                       startupOptions:
                         description: Each becomes `-name=value`.
                         type: object
@@ -516,17 +552,29 @@ spec:
                       key:
                         type: string
                       name:
-                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                        pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                         type: string
                     type: object
+                  persistent:
+                    description: 'No effect: it was retired after MongoDB''s operator 1.10; the database always uses volumes.'
+                    x-kubernetes-preserve-unknown-fields: true
                   podSpec:
                     properties:
                       cpu:
                         description: mongod's limit.
                         x-kubernetes-preserve-unknown-fields: true
+                      cpuRequests:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.15; set it in podSpec.podTemplate.'
+                        x-kubernetes-preserve-unknown-fields: true
                       memory:
                         description: mongod's limit.
                         x-kubernetes-int-or-string: true
+                      memoryRequests:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.15; set it in podSpec.podTemplate.'
+                        x-kubernetes-preserve-unknown-fields: true
+                      nodeAffinity:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.16; set it in podSpec.podTemplate.'
+                        x-kubernetes-preserve-unknown-fields: true
                       persistence:
                         properties:
                           multiple:
@@ -689,11 +737,20 @@ spec:
                                 type: string
                             type: object
                         type: object
+                      podAffinity:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.16; set it in podSpec.podTemplate.'
+                        x-kubernetes-preserve-unknown-fields: true
+                      podAntiAffinityTopologyKey:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.16; set it in podSpec.podTemplate.'
+                        x-kubernetes-preserve-unknown-fields: true
                       podTemplate:
                         description: Merged into the pods' template.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
+                  project:
+                    description: 'No effect: it was retired after MongoDB''s operator 1.19; the application database is managed without a project.'
+                    x-kubernetes-preserve-unknown-fields: true
                   prometheus:
                     description: 'No effect: the agent''s Prometheus endpoint is not set up.'
                     x-kubernetes-preserve-unknown-fields: true
@@ -705,6 +762,9 @@ spec:
                       certsSecretPrefix:
                         description: Turns TLS on, with the Secret `PREFIX-NAME-db-cert`.
                         type: string
+                      clusterAuthenticationMode:
+                        description: 'No effect: it was retired after MongoDB''s operator 1.12; the members use a key file.'
+                        x-kubernetes-preserve-unknown-fields: true
                       roleRefs:
                         description: 'No effect: only Ops Manager''s own user is created.'
                         x-kubernetes-preserve-unknown-fields: true
@@ -718,7 +778,7 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                           ca:
                             description: A ConfigMap with the key `ca-pem`.
-                            pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                             type: string
                           enabled:
                             description: Implied by `certsSecretPrefix`.
@@ -727,21 +787,29 @@ spec:
                             description: The older way to name the certificate.
                             properties:
                               name:
-                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                                pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                                 type: string
+                              prefix:
+                                description: 'No effect: it was retired after MongoDB''s operator 1.17; use security.certsSecretPrefix.'
+                                x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
                     type: object
                   service:
                     description: 'No effect: the Services are named after the StatefulSet.'
                     x-kubernetes-preserve-unknown-fields: true
+                  statefulSet:
+                    description: 'No effect: it was retired after MongoDB''s operator 1.9; use podSpec.'
+                    x-kubernetes-preserve-unknown-fields: true
                   topology:
                     enum:
+                    - ''
                     - SingleCluster
                     - MultiCluster
                     type: string
                   type:
                     enum:
+                    - ''
                     - ReplicaSet
                     type: string
                   version:
@@ -771,7 +839,7 @@ spec:
                               pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                               type: string
                             namespace:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           required:
                           - name
@@ -780,7 +848,7 @@ spec:
                           description: A MongoDBUser resource.
                           properties:
                             name:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           type: object
                         name:
@@ -879,14 +947,14 @@ spec:
                         description: A ConfigMap with `logback-access.xml`.
                         properties:
                           name:
-                            pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                             type: string
                         type: object
                       LogBackRef:
                         description: A ConfigMap with `logback.xml`.
                         properties:
                           name:
-                            pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                             type: string
                         type: object
                     type: object
@@ -909,7 +977,7 @@ spec:
                               pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                               type: string
                             namespace:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           required:
                           - name
@@ -918,7 +986,7 @@ spec:
                           description: A MongoDBUser resource.
                           properties:
                             name:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           type: object
                         name:
@@ -929,11 +997,14 @@ spec:
                       - mongodbResourceRef
                       type: object
                     type: array
+                  podSpec:
+                    description: 'No effect: it was retired after MongoDB''s operator 1.4; use statefulSet.'
+                    x-kubernetes-preserve-unknown-fields: true
                   queryableBackupSecretRef:
                     description: A Secret with `queryable.pem`.
                     properties:
                       name:
-                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                        pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                         type: string
                     type: object
                   s3OpLogStores:
@@ -972,7 +1043,7 @@ spec:
                               pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                               type: string
                             namespace:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           required:
                           - name
@@ -980,7 +1051,7 @@ spec:
                         mongodbUserRef:
                           properties:
                             name:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           type: object
                         name:
@@ -1000,7 +1071,7 @@ spec:
                           description: A Secret with `accessKey` and `secretKey`.
                           properties:
                             name:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           type: object
                       required:
@@ -1045,7 +1116,7 @@ spec:
                               pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                               type: string
                             namespace:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           required:
                           - name
@@ -1053,7 +1124,7 @@ spec:
                         mongodbUserRef:
                           properties:
                             name:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           type: object
                         name:
@@ -1073,7 +1144,7 @@ spec:
                           description: A Secret with `accessKey` and `secretKey`.
                           properties:
                             name:
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                              pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                               type: string
                           type: object
                       required:
@@ -1103,11 +1174,11 @@ spec:
                 type: object
               clusterDomain:
                 description: '`cluster.local` unless given.'
-                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                 type: string
               clusterName:
                 description: The older name of `clusterDomain`.
-                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                 type: string
               clusterSpecList:
                 items:
@@ -1188,7 +1259,7 @@ spec:
                       type: object
                     clusterDomain:
                       description: '`cluster.local` unless given.'
-                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                      pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                       type: string
                     clusterName:
                       description: A context in the kubeconfig.
@@ -1337,21 +1408,24 @@ spec:
                     description: A ConfigMap with `logback-access.xml`.
                     properties:
                       name:
-                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                        pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                         type: string
                     type: object
                   LogBackRef:
                     description: A ConfigMap with `logback.xml`.
                     properties:
                       name:
-                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                        pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                         type: string
                     type: object
                 type: object
               opsManagerURL:
                 description: Where agents reach it, if not at `NAME-svc`.
-                pattern: ^(https?://[A-Za-z0-9.-]+(:\d{1,5})?(/[\w./-]*)?)?$
+                pattern: ^$|^(https?://[A-Za-z0-9.-]+(:\d{1,5})?(/[\w./-]*)?)?$
                 type: string
+              podSpec:
+                description: 'No effect: it was retired after MongoDB''s operator 1.4; use statefulSet.'
+                x-kubernetes-preserve-unknown-fields: true
               replicas:
                 description: Unused with `clusterSpecList`.
                 maximum: 1000
@@ -1366,13 +1440,16 @@ spec:
                     properties:
                       ca:
                         description: A ConfigMap with the key `mms-ca.crt`.
-                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                        pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                         type: string
                       secretRef:
                         description: The older way to name the certificate.
                         properties:
+                          ca:
+                            description: 'No effect: it was retired after MongoDB''s operator 1.7; use security.tls.ca.'
+                            x-kubernetes-preserve-unknown-fields: true
                           name:
-                            pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            pattern: ^$|^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                             type: string
                         type: object
                     type: object
@@ -1397,6 +1474,7 @@ spec:
                 type: object
               topology:
                 enum:
+                - ''
                 - SingleCluster
                 - MultiCluster
                 type: string

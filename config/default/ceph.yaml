@@ -90,6 +90,12 @@ items:
     - list
     - patch
   - apiGroups:
+    - bitnami.com
+    resources:
+    - sealedsecrets
+    verbs:
+    - list
+  - apiGroups:
     - ceph.rook.io
     resources:
     - cephblockpools
@@ -118,6 +124,12 @@ items:
     verbs:
     - patch
   - apiGroups:
+    - cert-manager.io
+    resources:
+    - certificates
+    verbs:
+    - list
+  - apiGroups:
     - coordination.k8s.io
     resources:
     - leases
@@ -137,6 +149,12 @@ items:
     - get
     - list
     - patch
+  - apiGroups:
+    - external-secrets.io
+    resources:
+    - externalsecrets
+    verbs:
+    - list
   - apiGroups:
     - monitoring.coreos.com
     resources:

@@ -98,6 +98,18 @@ items:
     - list
     - patch
   - apiGroups:
+    - bitnami.com
+    resources:
+    - sealedsecrets
+    verbs:
+    - list
+  - apiGroups:
+    - cert-manager.io
+    resources:
+    - certificates
+    verbs:
+    - list
+  - apiGroups:
     - coordination.k8s.io
     resources:
     - leases
@@ -132,6 +144,12 @@ items:
     - get
     - list
     - patch
+  - apiGroups:
+    - external-secrets.io
+    resources:
+    - externalsecrets
+    verbs:
+    - list
   - apiGroups:
     - jaegertracing.io
     resources:

@@ -75,6 +75,18 @@ items:
     - patch
     - watch
   - apiGroups:
+    - bitnami.com
+    resources:
+    - sealedsecrets
+    verbs:
+    - list
+  - apiGroups:
+    - cert-manager.io
+    resources:
+    - certificates
+    verbs:
+    - list
+  - apiGroups:
     - coordination.k8s.io
     resources:
     - leases
@@ -83,6 +95,12 @@ items:
     - delete
     - get
     - update
+  - apiGroups:
+    - external-secrets.io
+    resources:
+    - externalsecrets
+    verbs:
+    - list
   - apiGroups:
     - mongodb.com
     resources:

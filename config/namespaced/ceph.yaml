@@ -85,6 +85,12 @@ items:
     - list
     - patch
   - apiGroups:
+    - bitnami.com
+    resources:
+    - sealedsecrets
+    verbs:
+    - list
+  - apiGroups:
     - ceph.rook.io
     resources:
     - cephblockpools
@@ -113,6 +119,12 @@ items:
     verbs:
     - patch
   - apiGroups:
+    - cert-manager.io
+    resources:
+    - certificates
+    verbs:
+    - list
+  - apiGroups:
     - coordination.k8s.io
     resources:
     - leases
@@ -132,6 +144,12 @@ items:
     - get
     - list
     - patch
+  - apiGroups:
+    - external-secrets.io
+    resources:
+    - externalsecrets
+    verbs:
+    - list
   - apiGroups:
     - monitoring.coreos.com
     resources:

@@ -99,6 +99,18 @@ items:
     - list
     - patch
   - apiGroups:
+    - bitnami.com
+    resources:
+    - sealedsecrets
+    verbs:
+    - list
+  - apiGroups:
+    - cert-manager.io
+    resources:
+    - certificates
+    verbs:
+    - list
+  - apiGroups:
     - coordination.k8s.io
     resources:
     - leases
@@ -133,6 +145,12 @@ items:
     - get
     - list
     - patch
+  - apiGroups:
+    - external-secrets.io
+    resources:
+    - externalsecrets
+    verbs:
+    - list
   - apiGroups:
     - jaegertracing.io
     resources:

@@ -76,6 +76,18 @@ items:
     - patch
     - watch
   - apiGroups:
+    - bitnami.com
+    resources:
+    - sealedsecrets
+    verbs:
+    - list
+  - apiGroups:
+    - cert-manager.io
+    resources:
+    - certificates
+    verbs:
+    - list
+  - apiGroups:
     - coordination.k8s.io
     resources:
     - leases
@@ -84,6 +96,12 @@ items:
     - delete
     - get
     - update
+  - apiGroups:
+    - external-secrets.io
+    resources:
+    - externalsecrets
+    verbs:
+    - list
   - apiGroups:
     - mongodb.com
     resources:

@@ -20,7 +20,7 @@ _TYPES = {str: "text", int: "integer", float: "number", bool: "boolean"}
 _INTRODUCTION = """# {kind.name} fields
 
 `{kind.api_version}`. `make docs` writes this page from the declaration that also validates manifests.
-A field that is on neither list is refused as misspelt. A null or empty value is the same as none.
+A field that is on neither list is refused as misspelt. Null, or an empty value that a field cannot take, means unset.
 
 ## Supported
 

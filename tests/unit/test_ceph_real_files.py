@@ -116,6 +116,7 @@ def test_the_crd_takes_the_empty_values_and_free_keys_too():
         (STORE, "healthCheck: {bucket: {disabled: true}}", "healthCheck.bucket", "retired after Rook 1.10"),
         (STORE, "gateway: {securePort: 443}", "gateway.securePort", "only HTTP"),
         (STORE, "gateway: {sslCertificateRef: a}", "gateway.sslCertificateRef", "only HTTP"),
+        (CLAIM, "versioned: true", "versioned", "through S3"),
         (CLIENT, "security: {cephx: {keyGeneration: 2}}", "security.cephx.keyGeneration", "keyRotationPolicy"),
     ],
 )

@@ -213,6 +213,9 @@ class BucketClaimSpec(Section):
     generate_bucket_name: str = option("The start of a name to make up.", default="")
     additional_config: BucketConfig = option(default=BucketConfig)
     object_bucket_name: Any = ignored("no ObjectBucket is created")
+    ssl: Any = retired("Rook 1.3", "the store decides whether it serves HTTPS")
+    versioned: Any = retired("Rook 1.3", "turn versioning on through S3")
+    canned_bucket_acl: Any = retired("Rook 1.3", "the bucket is private")
 
     @property
     def prefix(self) -> str:
