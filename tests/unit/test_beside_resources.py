@@ -7,9 +7,10 @@ from plugins.module_utils._ceph.keys import new_identity
 from plugins.module_utils._core.errors import InvalidInput
 from plugins.module_utils._core.images import Images
 from plugins.module_utils._core.objects import Ref, labels_of, merged
-from plugins.module_utils._core.resources import sort_documents, typed
+from plugins.module_utils._core.resources import Resource, sort_documents, typed
 from plugins.module_utils._core.sources import Document
 from plugins.module_utils._kinds import KINDS
+from plugins.module_utils._kube.live import Live
 from plugins.module_utils._playbooks.ordinary import ApplyObjects
 from tests.unit import ceph_world
 from tests.unit.small_cluster import SmallCluster, manifest
@@ -289,6 +290,19 @@ def test_a_users_toolbox_replaces_ours_and_nothing_else_of_ours():
     assert [method for method, path in cluster.writes if path.endswith("tools")] == ["DELETE", "PATCH"]
     assert labels_of(cluster.find("Deployment", "rook-ceph-tools")) == {"daytwo.io/kind": "Object"}
     assert "belongs to CephCluster" in cluster.run(ApplyObjects(), deployment("rook-ceph-mgr-a", replicas=2))["msg"]
+
+
+def test_the_plan_leaves_our_toolbox_out_once_the_users_is_among_the_manifests(monkeypatch):
+    ceph = ceph_world.running()
+    ceph = ceph_world.with_objects(ceph, [merged(toolbox.deployment(ceph), {"spec": {"paused": True}})])
+    monkeypatch.setattr(toolbox, "observe_cluster", lambda *_arguments, **_options: ceph)
+    step, given = toolbox.ToolboxStep(), Resource(ceph.ref, ceph.spec, ceph.given_spec)
+
+    def verbs(*objects):
+        seen = step.observe(given, Live(SmallCluster(), ["ns"], objects), None)
+        return [action.verb for action in step.plan(seen).actions]
+
+    assert (verbs(), verbs(deployment("rook-ceph-tools"))) == (["update"], [])
 
 
 def test_we_store_what_rooks_toolbox_mounts():

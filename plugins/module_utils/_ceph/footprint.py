@@ -64,6 +64,7 @@ def _cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
         yield from _named(ref, "RoleBinding", "rook-ceph-mgr-role-label")
     if spec.disruption_management.manage_pod_budgets:
         yield from _named(ref, "PodDisruptionBudget", "rook-ceph-mon-pdb", "rook-ceph-mgr-pdb", names.app("osd"))
+        yield from _named(ref, "Deployment", names.RECOVERY_WATCHER)
     if spec.dashboard.enabled:
         yield from _named(ref, "Service", "rook-ceph-mgr-dashboard")
     if not spec.monitoring.metrics_disabled:
