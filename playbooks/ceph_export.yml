@@ -11,5 +11,6 @@
     - name: Export
       daytwo.operators.ceph_export:
         manifests: "{{ manifests | default('') }}"
+        ceph_chart_values: "{{ ceph_chart_values | default(omit) }}"
         target_namespace: "{{ target_namespace | default(omit) }}"
         dest: "{{ dest | default('') }}"

@@ -13,6 +13,7 @@
     - name: Read what was last applied
       daytwo.operators.run_start:
         manifests: "{{ manifests | default('') }}"
+        ceph_chart_values: "{{ ceph_chart_values | default(omit) }}"
         target_namespace: "{{ target_namespace | default(omit) }}"
         use_accepted_specs: true
       register: daytwo_run

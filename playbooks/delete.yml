@@ -13,6 +13,7 @@
     - name: Read the manifests
       daytwo.operators.run_start:
         manifests: "{{ manifests | default('') }}"
+        ceph_chart_values: "{{ ceph_chart_values | default(omit) }}"
         target_namespace: "{{ target_namespace | default(omit) }}"
         validate_specs: false
       register: daytwo_run

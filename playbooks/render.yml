@@ -11,6 +11,7 @@
     - name: Render
       daytwo.operators.render:
         manifests: "{{ manifests | default('') }}"
+        ceph_chart_values: "{{ ceph_chart_values | default(omit) }}"
         target_namespace: "{{ target_namespace | default(omit) }}"
         image_overrides: "{{ image_overrides | default(omit) }}"
         image_pull_secrets: "{{ image_pull_secrets | default(omit) }}"

@@ -13,6 +13,7 @@
         - name: Read the resources
           daytwo.operators.status_info:
             manifests: "{{ manifests | default('') }}"
+            ceph_chart_values: "{{ ceph_chart_values | default(omit) }}"
             target_namespace: "{{ target_namespace | default(omit) }}"
             # Unless the user sets it, "query" is Ansible's own lookup function.
             # Without the filter, ansible-core 2.18 takes a query such as ["a"] for a list.

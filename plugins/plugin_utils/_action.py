@@ -25,11 +25,13 @@ from ansible.utils.display import Display
 from ._preloading import preloading
 
 with preloading():
-    from ..module_utils._core.errors import InvalidInput
+    from ..module_utils._core import libraries
+    from ..module_utils._core.errors import DaytwoError, InvalidInput
     from ..module_utils._core.objects import Json
-    from ..module_utils._engine.context import Context, Operation
+    from ..module_utils._engine.context import ALREADY_READ, Context, Operation
     from ..module_utils._engine.memory import Memory, open_journal
     from ..module_utils._engine.module import execute
+    from ..module_utils._input.reading import READING_OPTIONS, VALUES_OPTION
     from ..module_utils._playbooks import runs
 
 display = Display()
@@ -45,7 +47,7 @@ class ActionModule(ActionBase):
         super().run(tmp, task_vars)
         name = self._task.action.rpartition(".")[2]
         operation: Operation = importlib.import_module(f"..modules.{name}", __package__).OPERATION
-        params = self._validated(operation)
+        params = self._validated(operation, task_vars or {})
         given = params.get("reference") or params.get("manifests")
         continues_run = isinstance(given, str) and given.startswith(runs.REFERENCE_PREFIX)
         starts_run = isinstance(operation, runs.StartRun)
@@ -74,8 +76,11 @@ class ActionModule(ActionBase):
             return runs.note_result(result, memory)
         return result
 
-    def _validated(self, operation: Operation) -> Json:
-        outcome = ArgumentSpecValidator(operation.options).validate(self._task.args)
+    def _validated(self, operation: Operation, task_vars: Json) -> Json:
+        # How manifests are read holds for a whole play, so no role has to pass it on.
+        names = [name for name in READING_OPTIONS if name in operation.options and name in task_vars]
+        from_variables = {name: self._templar.template(task_vars[name]) for name in names}
+        outcome = ArgumentSpecValidator(operation.options).validate({**from_variables, **self._task.args})
         if outcome.error_messages:
             raise AnsibleActionFail("; ".join(outcome.error_messages))
         return dict(outcome.validated_parameters)
@@ -131,13 +136,19 @@ class ActionModule(ActionBase):
 
     def _run_as_module(self, name: str, operation: Operation, context: Context, task_vars: Json | None) -> Json:
         """Files are the controller's, so the module gets what is in them."""
-        arguments = {key: value for key, value in self._task.args.items() if key != "definition"}
+        read_here = ("definition", *READING_OPTIONS, *VALUES_OPTION)
+        arguments = {key: value for key, value in self._task.args.items() if key not in read_here}
         if "manifests" in operation.options:
+            is_same_user = self._connection.transport == "local" and not self._task.become
+            context.is_elsewhere = not is_same_user or bool(libraries.MISSING)
             try:
                 arguments["manifests"] = runs.portable_manifests(context)
-            except InvalidInput as error:
-                return {"failed": True, "changed": False, "msg": str(error)}
-            if not arguments["manifests"]:
+            except DaytwoError as error:
+                return {"failed": True, "changed": False, "msg": context.safe_text(error)}
+            finally:
+                context.warnings = context.without_hidden(context.warnings)
+                context.close()
+            if not arguments["manifests"][ALREADY_READ]:
                 return dict(_NOTHING_DONE)
         if context.memory.spans_tasks:
             arguments["target_namespace"] = context.manifests.default_namespace or None

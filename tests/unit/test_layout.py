@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from plugins.module_utils._engine.step import Step
+from plugins.module_utils._input.reading import READING_OPTIONS, VALUES_OPTION
 from tests.lab.layout import CHECKOUT
 from tests.tools.field_tables import pages
 
@@ -16,8 +17,9 @@ MODULES = sorted(path.stem for path in CHECKOUT.glob("plugins/modules/*.py"))
 SHARED = {
     "_core": set(),
     "_kube": {"_core"},
-    "_engine": {"_core", "_kube", "_kinds"},
-    "_playbooks": {"_core", "_kube", "_engine", "_kinds"},
+    "_input": {"_core", "_kube"},
+    "_engine": {"_core", "_kube", "_input", "_kinds"},
+    "_playbooks": {"_core", "_kube", "_input", "_engine", "_kinds"},
     "_operator": {"_core", "_kube", "_engine", "_kinds", "_playbooks"},
 }
 
@@ -32,8 +34,12 @@ def operation(module):
 
 @pytest.mark.parametrize("layer", sorted(path.name for path in UTILS.glob("_[a-z]*/")))
 def test_components_import_the_shared_layers_and_never_each_other(layer):
-    nodes = [node for path in (UTILS / layer).glob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
-    outward = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.level == 2]
+    outward = [
+        node
+        for path in (UTILS / layer).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom) and node.level == len(path.relative_to(UTILS).parts)
+    ]
     imported = {(node.module or node.names[0].name).partition(".")[0] for node in outward}
     assert imported <= SHARED.get(layer, {"_core", "_kube", "_engine"})
 
@@ -69,7 +75,7 @@ def test_a_role_declares_its_variables_and_passes_on_every_option(role):
     for task in load(f"roles/{role}/tasks/main.yml"):
         ((module, arguments),) = [item for item in task.items() if item[0] not in ("name", "register")]
         own_options = operation(module).options.keys() - operation("run_finish").options.keys()
-        assert arguments.keys() == own_options
+        assert arguments.keys() == own_options - {*READING_OPTIONS, *VALUES_OPTION}
         variables |= {re.search(r"(\w+)( \| default\(omit\))? }}", text)[1] for text in arguments.values()}
     assert variables == load(f"roles/{role}/meta/argument_specs.yml")["argument_specs"]["main"]["options"].keys()
 

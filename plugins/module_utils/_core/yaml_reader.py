@@ -41,9 +41,9 @@ class _Anchor(NamedTuple):
     depth: int
 
 
-def read_yaml(content: bytes, source: str) -> list[Parsed]:
+def read_yaml(content: bytes, source: str, last_key_wins: bool = False) -> list[Parsed]:
     events = yaml.parse(content, Loader=yaml.CSafeLoader)
-    builder = _Builder(events, source)
+    builder = _Builder(events, source, last_key_wins)
     try:
         return [builder.document() for event in events if isinstance(event, yaml.DocumentStartEvent)]
     except yaml.MarkedYAMLError as error:
@@ -68,8 +68,9 @@ def _pasting_slip(content: bytes, failed_at: int) -> tuple[int, str] | None:
 
 
 class _Builder:
-    def __init__(self, events: Iterator[Any], source: str) -> None:
+    def __init__(self, events: Iterator[Any], source: str, last_key_wins: bool) -> None:
         self._events = events
+        self._last_key_wins = last_key_wins
         self._source = source
         self._anchors: dict[str, _Anchor] = {}
         self._lines: dict[FieldPath, int] = {}
@@ -151,7 +152,7 @@ class _Builder:
             if not isinstance(key, str):
                 raise self._error(event, "a key must be text; quote a value that starts with '{{'")
             is_merge = key == "<<" and isinstance(event, yaml.ScalarEvent) and event.implicit[0]
-            if key in own and not is_merge:
+            if key in own and not is_merge and not self._last_key_wins:
                 raise self._error(event, f"the key '{key}' is given twice")
             self._lines[(*path, key)] = event.start_mark.line + 1
             value = self._value(next(self._events), (*path, key))

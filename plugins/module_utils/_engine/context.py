@@ -7,16 +7,19 @@ import functools
 import secrets
 import socket
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from .._core.errors import InvalidInput, Unreachable
 from .._core.images import Images
 from .._core.objects import Json, Ref, decoded
 from .._core.redaction import KnownSecrets
 from .._core.resources import DNS_LABEL, Manifests, sort_documents
-from .._core.sources import FileReader, read_documents
+from .._core.sources import Document, FileReader
+from .._input.reading import READING_OPTIONS, VALUES_OPTION, read_input
+from .._input.surroundings import Surroundings
 from .._kinds import KINDS
 from .._kube import connection
 from .._kube.client import Client
@@ -27,9 +30,13 @@ from .memory import Memory
 
 MANIFEST_OPTIONS: Json = {
     **connection.OPTIONS,
-    "manifests": {"type": "raw", "required": True, "aliases": ["definition"]},
+    "manifests": {"type": "raw", "aliases": ["definition"]},
     "target_namespace": {"type": "str"},
+    **READING_OPTIONS,
+    **VALUES_OPTION,
 }
+# Marks what the controller has read for a module that runs elsewhere, so that nothing is substituted twice.
+ALREADY_READ = "daytwo.io/already-read"
 IMAGE_OPTIONS: Json = {
     "image_overrides": {"type": "dict", "default": {}},
     "image_pull_secrets": {"type": "list", "elements": "str", "default": [], "no_log": False},
@@ -37,6 +44,8 @@ IMAGE_OPTIONS: Json = {
 ADOPT_OPTION: Json = {"adopt": {"type": "list", "elements": "str", "default": []}}
 WAIT_OPTIONS: Json = {"wait_ready": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 900}}
 STATE_OPTION: Json = {"state": {"type": "str", "choices": ["present", "absent"], "default": "present"}}
+# Parts of a result that later tasks use as they are.
+_NEVER_HIDDEN = ("kind", "namespace", "name", "kinds", "object_kinds", "files")
 
 
 class Operation(ABC):
@@ -47,6 +56,7 @@ class Operation(ABC):
     controller_only = False
     # Its result counts towards the verdict of the run that it is part of.
     is_step = False
+    uses_cluster = True
 
     @abstractmethod
     def run(self, context: Context) -> Json: ...
@@ -76,6 +86,12 @@ class Context:
     is_alive: Callable[[], bool] = lambda: True
     memory: Memory = field(default_factory=Memory)
     check_specs: bool = True
+    # Whether the reading of manifests may look in the cluster, for a release's source and values.
+    reads_cluster: bool = True
+    # The module runs on another host or as another user, so this process's kubeconfig may be for another cluster.
+    is_elsewhere: bool = False
+    # Secret values that were put into objects other than Secrets, where no name gives them away.
+    hidden: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     secrets: KnownSecrets = field(default_factory=KnownSecrets)
     # What the planned actions will take for themselves, such as node ports.
@@ -111,16 +127,49 @@ class Context:
             failed = self.memory.get("errors", {})
             healthy = [body for body in stored["resources"] if str(Ref.of(body)) not in failed]
             manifests = Manifests(**{**stored, "resources": healthy})
+            self.hide(self.memory.get("hidden", ()))
         else:
-            documents = read_documents(self.params["manifests"], self.read_file)
-            manifests = sort_documents(documents, KINDS, self.default_namespace, self.check_specs)
+            manifests = sort_documents(self.documents(), KINDS, self.default_namespace, self.check_specs)
             self.warnings += manifests.warnings
         for body in manifests.objects:
             if body["kind"] == "Secret":
                 self.secrets.add([*decoded(body).values(), *body.get("data", {}).values()])
         return manifests
 
+    def documents(self) -> list[Document]:
+        given = self.params["manifests"]
+        if isinstance(given, Mapping) and ALREADY_READ in given:
+            self.hide(given["hidden"])
+            return [Document(body, "manifests") for body in given[ALREADY_READ]]
+        around = Surroundings(
+            default_namespace=self.default_namespace,
+            warn=self.warnings.append,
+            hide=self.hide,
+            read_file=self.read_file,
+            client=(lambda: self.client) if self.reads_cluster and not self.is_elsewhere else None,
+            applies=self.check_specs,
+            is_elsewhere=self.is_elsewhere,
+            has_target_namespace=bool(self.params["target_namespace"]),
+        )
+        return read_input(self.params, KINDS, around)
+
+    def hide(self, values: Iterable[str]) -> None:
+        self.hidden += values
+        self.secrets.add(self.hidden)
+
+    def without_hidden(self, output: Any) -> Any:
+        """For all that a run prints or returns."""
+        if not self.hidden:
+            return output
+        if isinstance(output, dict):
+            return {key: item if key in _NEVER_HIDDEN else self.without_hidden(item) for key, item in output.items()}
+        if isinstance(output, list):
+            return [self.without_hidden(item) for item in output]
+        return self.safe_text(output) if isinstance(output, str) else output
+
     def default_namespace(self) -> str:
+        if self.is_elsewhere and not self.params["target_namespace"]:
+            raise InvalidInput("target_namespace: give it, since the chart is rendered where the context is not known")
         namespace = str(self.params["target_namespace"] or self.connection.default_namespace())
         if not DNS_LABEL.fullmatch(namespace):
             raise InvalidInput(f"target_namespace: '{namespace}' must be up to 63 lower-case letters, digits and '-'")

@@ -20,11 +20,15 @@ def execute(operation: Operation, context: Context) -> Json:
     if libraries.MISSING:
         return {"failed": True, "changed": False, "msg": missing_required_lib(libraries.MISSING)}
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    say = context.say
+    context.say = lambda line: say(context.without_hidden(line))
+    context.reads_cluster = operation.uses_cluster
     try:
-        return operation.run(context)
+        return dict(context.without_hidden(operation.run(context)))
     except DaytwoError as error:
         return {"failed": True, "changed": False, "msg": context.safe_text(error)}
     finally:
+        context.warnings = context.without_hidden(context.warnings)
         context.close()
 
 

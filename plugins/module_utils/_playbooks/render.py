@@ -19,6 +19,7 @@ _HEADER = "# Rendered by daytwo.operators\n"
 class Render(Operation):
     options = {**MANIFEST_OPTIONS, **IMAGE_OPTIONS, "dest": {"type": "path", "required": True}}
     controller_only = True
+    uses_cluster = False
 
     def run(self, context: Context) -> Json:
         if not context.params["dest"]:

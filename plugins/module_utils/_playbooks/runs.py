@@ -9,10 +9,10 @@ from .._core import libraries
 from .._core.errors import DaytwoError, InvalidInput
 from .._core.objects import Json, Ref
 from .._core.resources import Manifests, sort_documents
-from .._core.sources import read_documents
-from .._engine.context import MANIFEST_OPTIONS, Context, Operation, new_holder
+from .._engine.context import ALREADY_READ, MANIFEST_OPTIONS, Context, Operation, new_holder
 from .._engine.memory import Memory
 from .._engine.record import Record
+from .._input.helm.releases import has_values
 from .._kinds import KINDS
 from .._kube import connection
 from .._kube.live import Live
@@ -38,6 +38,7 @@ class StartRun(Operation):
 
     def begin(self, manifests: Manifests, context: Context) -> Json:
         context.memory.put("manifests", vars(manifests))
+        context.memory.put("hidden", context.hidden)
         context.memory.put("holder", new_holder())
         kinds = sorted({ref.kind for ref in manifests.refs()})
         return {
@@ -51,7 +52,7 @@ class StartRun(Operation):
 
 def _accepted(context: Context) -> Manifests:
     """The manifests only say where to look: a file may be older than what was last applied."""
-    if context.params["manifests"]:
+    if context.params["manifests"] or has_values(context.params):
         namespaces = sorted({ref.namespace for ref in context.manifests.refs()})
     else:
         namespaces = [context.default_namespace()]
@@ -72,15 +73,15 @@ def _accepted(context: Context) -> Manifests:
     return Manifests(resources, [], "", [], are_accepted=True)
 
 
-def portable_manifests(context: Context) -> list[Json]:
+def portable_manifests(context: Context) -> Json:
     """The objects themselves, for a module that cannot see the controller's files or memory."""
     if context.memory.spans_tasks:
-        return [*context.manifests.objects, *context.manifests.resources]
-    documents = read_documents(context.params["manifests"], context.read_file)
+        return {ALREADY_READ: [*context.manifests.objects, *context.manifests.resources], "hidden": context.hidden}
+    documents = context.documents()
     if not libraries.MISSING:
         # Checked here too, where errors can name the file and line. The namespace is the module's to find.
         sort_documents(documents, KINDS, lambda: "", context.check_specs)
-    return [document.body for document in documents]
+    return {ALREADY_READ: [document.body for document in documents], "hidden": context.hidden}
 
 
 def has_stopped(memory: Memory) -> bool:

@@ -1,0 +1,48 @@
+"""Running the user's own helm, kubectl and sops."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Sequence
+
+from .errors import InvalidInput
+from .redaction import masked_text
+
+PATIENCE_SECONDS = 120
+_MAX_REASON_LENGTH = 1500
+
+
+class ToolFailed(InvalidInput):
+    """The message is the tool's own reason, for the caller to say what was being done."""
+
+
+def require(tool: str, purpose: str) -> None:
+    if not shutil.which(tool):
+        raise InvalidInput(f"{purpose} needs {tool}, which is not on the PATH; install it where Ansible runs")
+
+
+def run_tool(command: Sequence[str], stdin: bytes = b"") -> bytes:
+    """Secrets go in through `stdin`, since every user of the machine can read a command line."""
+    pipe = subprocess.PIPE
+    # In a session of its own it cannot ask at the terminal, and what it starts, such as git, ends with it.
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True) as process:
+        try:
+            output, complaints = process.communicate(stdin, timeout=PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise ToolFailed(f"{command[0]} did not finish in {PATIENCE_SECONDS} s") from None
+    if process.returncode:
+        raise ToolFailed(_reason(complaints.decode(errors="replace")))
+    return output
+
+
+def _reason(complaints: str) -> str:
+    """From the word "Error" on, where there is one: notices come before it."""
+    _notices, word, rest = f"\n{complaints}".partition("\nError: ")
+    reason = (rest if word else complaints).partition("\nUse --debug")[0]
+    return " ".join(masked_text(reason).split())[:_MAX_REASON_LENGTH]
