@@ -13,6 +13,7 @@
     daytwo_reference: "{{ daytwo_run.reference }}"
     adopt: "{{ daytwo_run.adopt }}"
     confirm_delete: "{{ daytwo_run.confirm_delete }}"
+    confirm_wipe: "{{ daytwo_run.confirm_wipe }}"
     wait_ready: false
   tasks:
     - name: Read the resource

@@ -42,7 +42,7 @@ options:
     type: bool
     aliases: [verify_ssl]
   proxy:
-    description: The URL of an HTTP proxy.
+    description: The URL of an HTTP or SOCKS proxy, which may hold a login. SOCKS needs PySocks and python-socks.
     type: str
   no_proxy:
     description: Hosts to reach without the proxy, separated by commas.

@@ -73,6 +73,11 @@ adopt:
   returned: success
   type: list
   elements: str
+confirm_wipe:
+  description: The disks of other Ceph clusters that its annotation gives up.
+  returned: success
+  type: list
+  elements: str
 confirm_delete:
   description: The resource, if its annotation confirms the deletion of its data.
   returned: success

@@ -40,7 +40,7 @@ def services(lab):
 def as_admin(*words, key=None):
     """In a monitor's pod, since the toolbox gets a new key only a minute later."""
     key = key or secret(NAMESPACE, "rook-ceph-mon")["ceph-secret"]
-    script = 'ceph --conf /dev/null -m "$ROOK_CEPH_MON_HOST" --keyfile /dev/stdin --connect-timeout 20 -f json "$@"'
+    script = 'ceph --conf /dev/null -m "$ROOK_CEPH_MON_HOST" --key "$(cat)" --keyring /dev/null --connect-timeout 20 -f json "$@"'
     pod = support.pods("app=rook-ceph-mon")[0]["metadata"]["name"]
     return json.loads(
         kubectl("-n", NAMESPACE, "exec", "-i", pod, "-c", "mon", "--", "sh", "-c", script, "sh", *words, stdin=key)
@@ -63,8 +63,10 @@ def assert_converged(manifests):
 def test_daemons_run_with_the_limits_and_logs_of_a_packaged_ceph():
     for pod in support.pods("ceph_daemon_type"):
         name, daemon_type = pod["metadata"]["name"], pod["metadata"]["labels"]["ceph_daemon_type"]
-        seen = kubectl("-n", NAMESPACE, "exec", name, "-c", daemon_type, "--", "cat", "/proc/1/comm", "/proc/1/limits")
-        assert seen.split()[0] in (f"ceph-{daemon_type}", "radosgw")
+        seen = kubectl(
+            "-n", NAMESPACE, "exec", name, "-c", daemon_type, "--", "cat", "/proc/1/cmdline", "/proc/1/limits"
+        )
+        assert seen.split("\0")[0] in (f"ceph-{daemon_type}", "radosgw")
         soft, hard = map(int, re.search(r"Max open files +(\d+) +(\d+)", seen).groups())
         assert soft == min(hard, 1048576)
     ceph("log", "a line for the cluster log")

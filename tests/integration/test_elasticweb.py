@@ -84,14 +84,17 @@ def test_what_is_not_ours_is_left_alone_until_adopted(namespace, port):
 
 def test_a_taken_node_port_stops_only_its_resource(namespace, port):
     first, second = web(namespace, port, "first", totalQPS=0), web(namespace, port, "second", totalQPS=0)
+    assert f"node port {port}" in refusal(play("apply", manifests=[first, second]))
+    ok(play("apply", manifests=[first]))
+    third = web(namespace, port + 500, "third", totalQPS=0)
     expected = (
         f"ElasticWeb {namespace}/second: node port {port} is taken by Service {namespace}/first; choose another port"
     )
-    assert refusal(play("apply", "--check", manifests=[first, second])) == expected
-    run = play("apply", manifests=[first, second])
+    assert refusal(play("apply", "--check", manifests=[third, second])) == expected
+    run = play("apply", manifests=[third, second])
     assert refusal(run, writes_nothing=False) == expected
     assert [each["ready"] for each in run.stats["daytwo_status"]] == [True, False]
-    assert names(namespace, "deployments") == ["first"]
+    assert names(namespace, "deployments") == ["first", "third"]
 
 
 def test_an_image_that_cannot_be_pulled_is_reported_and_can_be_corrected(namespace, port):

@@ -84,3 +84,17 @@ def test_a_label_gives_identity_and_never_the_key():
 @given(st.binary(max_size=200))
 def test_a_damaged_label_still_marks_the_disk(rest):
     assert program.parse_label(program.LABEL_MAGIC + rest) is not None
+
+
+@pytest.mark.parametrize(
+    ("cluster", "node", "is_named"),
+    [
+        ({"deviceFilter": "^sdb"}, {"useAllDevices": True}, True),
+        ({"devices": [{"name": "sdb"}]}, {"deviceFilter": "nvme"}, True),
+        ({"useAllDevices": True}, {"deviceFilter": "nvme"}, False),
+        ({"deviceFilter": "^sdb"}, {}, False),
+    ],
+)
+def test_a_nodes_selection_that_rook_would_overrule_is_named(cluster, node, is_named):
+    findings = validate(Storage, {**cluster, "nodes": [{"name": "a", **node}]})[1]
+    assert any("Rook would go by" in each.text for each in findings) is is_named

@@ -121,9 +121,6 @@ def use(client):
     ],
 )
 def test_requests_and_exec_both_pass_the_proxy_with_its_login(servers, connect, url, options, login):
-    if url.startswith("socks"):
-        pytest.importorskip("socks")
-        pytest.importorskip("python_socks")
     api, proxy, _pem = servers
     assert use(connect(url, impersonate_groups=["x", "y"], **options)) == ({"a": 1}, "hello")
     assert proxy.seen == [login, login]

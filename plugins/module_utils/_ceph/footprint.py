@@ -77,7 +77,7 @@ def _cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
 
 
 def _block_pool(pool: Resource[BlockPoolSpec]) -> Iterator[Need]:
-    yield from _named(pool.ref, _POOL, pool.spec.name or pool.name)
+    yield from _named(pool.ref, _POOL, pool.spec.built_in_name or pool.name)
 
 
 def _filesystem(filesystem: Resource[FilesystemSpec]) -> Iterator[Need]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from .._core.spec import Section, ignored, option
+from .._core.spec import Section, ignored, option, retired
 
 
 class Sanitize(Section):
@@ -19,4 +19,5 @@ class CleanupPolicy(Section):
     wipe_devices_from_other_clusters: bool = option(
         "A selected disk with another cluster's OSD is wiped and used, once `confirm_wipe` names it.", default=False
     )
+    delete_data_dir_on_hosts: Any = retired("Rook 1.3", "write confirmation")
     allow_uninstall_with_volumes: Any = ignored("deleting a cluster that has pools takes confirm_delete")

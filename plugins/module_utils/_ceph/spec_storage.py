@@ -91,13 +91,18 @@ class Selection(Section):
     def selects_anything(self) -> bool:
         return bool(self.devices or self.device_filter or self.device_path_filter or self.use_all_devices)
 
-    def findings(self) -> Iterator[Finding]:
-        ways = {
+    @property
+    def ways(self) -> dict[str, object]:
+        """The first that is set selects the disks."""
+        return {
             "devices": self.devices,
             "deviceFilter": self.device_filter,
             "devicePathFilter": self.device_path_filter,
             "useAllDevices": self.use_all_devices,
         }
+
+    def findings(self) -> Iterator[Finding]:
+        ways = self.ways
         winner, *losers = [name for name, value in ways.items() if value] or [""]
         for name in losers:
             yield Finding((name,), f"has no effect beside {winner}", fatal=False)
@@ -148,6 +153,7 @@ class Storage(Selection):
                 "contradicts useAllNodes: true, under which Rook ignores this list and takes disks on every node. "
                 "To use the list, write useAllNodes: false; to use every node, remove the list",
             )
+        yield from self._overruled_in_rook()
         listed = {
             "nodes": [each.name for each in self.nodes],
             "storageClassDeviceSets": [each.stem for each in self.storage_class_device_sets],
@@ -163,3 +169,12 @@ class Storage(Selection):
         on_nodes = (self.use_all_nodes or self.nodes) and any(each.selects_anything for each in (self, *self.nodes))
         if not (on_nodes or self.storage_class_device_sets):
             yield Finding((), "selects no disk on any node, so the cluster gets no OSD", fatal=False)
+
+    def _overruled_in_rook(self) -> Iterator[Finding]:
+        """Rook fills a node's unset ways from the cluster's before it takes the first."""
+        for index, node in enumerate(self.nodes):
+            own = next((name for name, value in node.ways.items() if value), "")
+            rooks = next((name for name, value in node.ways.items() if value or self.ways[name]), "")
+            if own and own != rooks:
+                text = f"selects this node's disks. Rook would go by storage.{rooks}; for that, remove this line"
+                yield Finding(("nodes", index, own), text, fatal=False)

@@ -15,6 +15,7 @@ NAME = "daytwo-operator"
 FINALIZER = "daytwo.io/teardown"
 # Annotations on a custom resource.
 CONFIRM_DELETE = "daytwo.io/confirm-delete"
+CONFIRM_WIPE = "daytwo.io/confirm-wipe"
 ADOPT = "daytwo.io/adopt"
 RELEASE = "daytwo.io/release"
 

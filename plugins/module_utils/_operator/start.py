@@ -19,7 +19,7 @@ from .._kube import connection
 from .._kube.api_types import JOB, SECRET
 from .._kube.workloads import is_terminating
 from .._playbooks.runs import GENERAL, StartRun
-from .catalog import ADOPT, CONFIRM_DELETE, RELEASE, SERVED, SWEEP
+from .catalog import ADOPT, CONFIRM_DELETE, CONFIRM_WIPE, RELEASE, SERVED, SWEEP
 
 _ATTEMPT_SECONDS = 600
 _NOTHING = Manifests([], [], "", [])
@@ -72,6 +72,7 @@ class StartReconcile(StartRun):
             "sweep": is_active and ref.kind == SWEEP.name,
             "adopt": [each for each in _handles(body, ADOPT) if each.split("/")[1:-1] == [ref.namespace]],
             "confirm_delete": [each for each in _handles(body, CONFIRM_DELETE) if each == ref.handle],
+            "confirm_wipe": _handles(body, CONFIRM_WIPE),
         }
 
 

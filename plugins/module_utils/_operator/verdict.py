@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from .._core.objects import Json, condition, dig, merged, present, without_nulls
-from .catalog import ADOPT, CONFIRM_DELETE, Served
+from .catalog import ADOPT, CONFIRM_DELETE, CONFIRM_WIPE, Served
 
 _SOON_SECONDS = 1
 _SLOWEST_WAIT_SECONDS = 30
@@ -137,9 +137,9 @@ class Verdict:
 
 def _for_annotations(text: str) -> str:
     """The steps word their remedies for a command line."""
-    keys = {"confirm_delete": CONFIRM_DELETE, "adopt": ADOPT}
+    keys = {"confirm_delete": CONFIRM_DELETE, "confirm_wipe": CONFIRM_WIPE, "adopt": ADOPT}
     return re.sub(
-        r"add -e (confirm_delete|adopt)=", lambda match: f"annotate the resource with {keys[match[1]]}=", text
+        r"add -e (confirm_delete|confirm_wipe|adopt)=", lambda match: f"annotate the resource with {keys[match[1]]}=", text
     )
 
 
