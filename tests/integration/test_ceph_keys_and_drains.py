@@ -40,7 +40,8 @@ def services(lab):
 def as_admin(*words, key=None):
     """In a monitor's pod, since the toolbox gets a new key only a minute later."""
     key = key or secret(NAMESPACE, "rook-ceph-mon")["ceph-secret"]
-    script = 'ceph --conf /dev/null -m "$ROOK_CEPH_MON_HOST" --key "$(cat)" --keyring /dev/null --connect-timeout 20 -f json "$@"'
+    login = '--conf /dev/null -m "$ROOK_CEPH_MON_HOST" --key "$(cat)" --keyring /dev/null'
+    script = f'ceph {login} --connect-timeout 20 -f json "$@"'
     pod = support.pods("app=rook-ceph-mon")[0]["metadata"]["name"]
     return json.loads(
         kubectl("-n", NAMESPACE, "exec", "-i", pod, "-c", "mon", "--", "sh", "-c", script, "sh", *words, stdin=key)

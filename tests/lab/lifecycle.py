@@ -83,7 +83,8 @@ def down() -> None:
 
 def _write_settings() -> None:
     (SETTINGS / "bin").mkdir(parents=True)
-    (SETTINGS / "bin/kubectl").symlink_to(layout.PROGRAMS / "bin/kubectl")
+    for program in (programs.kubectl(), programs.helm()):
+        (SETTINGS / "bin" / program.name).symlink_to(program)
     exports = [f"export {name}={shlex.quote(value)}" for name, value in ENVIRONMENT.items()]
     (SETTINGS / "env").write_text("\n".join([*exports, f'export PATH={shlex.quote(PATH)}:"$PATH"', ""]))
     (SETTINGS / "vars.yml").write_text(json.dumps({"image_overrides": images.overrides()}, indent=2) + "\n")

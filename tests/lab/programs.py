@@ -50,7 +50,21 @@ def from_conda_forge(recipe: str, prefix: Path) -> Path:
 
 def install() -> None:
     from_apt(SYSTEM_PACKAGES, ALWAYS_BY_NAME)
-    from_conda_forge("kubernetes", PROGRAMS)
+    kubectl()
+    helm()
+
+
+def kubectl() -> Path:
+    return from_conda_forge("kubernetes", PROGRAMS) / "bin/kubectl"
+
+
+def helm() -> Path:
+    return from_conda_forge("helm", CACHE / "helm") / "bin/helm"
+
+
+def sops() -> Path:
+    """With age-keygen beside it."""
+    return from_conda_forge("sops", CACHE / "sops") / "bin/sops"
 
 
 async def _install(specs: list[str], prefix: Path) -> None:

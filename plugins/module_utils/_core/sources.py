@@ -30,9 +30,14 @@ def read_documents(
     option: str = "manifests",
 ) -> list[Document]:
     """`passed_over` is told of each file and subfolder that a given folder holds and that is not read."""
-    documents = list(_Reader(read_file, passed_over, option).entry(manifests, option))
+    reader = _Reader(read_file, option)
+    documents = list(reader.entry(manifests, option))
     if not documents:
-        raise InvalidInput(f"{option}: there is no object in what was given")
+        subfolders = ", ".join(str(path) for path in reader.passed_over if path.is_dir())
+        hint = f"; subfolders are not read, so give those that you mean: {subfolders}" if subfolders else ""
+        raise InvalidInput(f"{option}: there is no object in what was given{hint}")
+    for path in reader.passed_over:
+        passed_over(path)
     return documents
 
 
@@ -78,10 +83,10 @@ def read_bytes(path: Path, read_file: FileReader, option: str) -> bytes:
 
 
 class _Reader:
-    def __init__(self, read_file: FileReader, passed_over: Callable[[Path], None], option: str) -> None:
+    def __init__(self, read_file: FileReader, option: str) -> None:
         self._read_file = read_file
-        self._passed_over = passed_over
         self._option = option
+        self.passed_over: list[Path] = []
 
     def entry(self, entry: Any, label: str) -> Iterator[Document]:
         if isinstance(entry, Mapping):
@@ -121,18 +126,11 @@ class _Reader:
         return parse_documents(read_bytes(file, self._read_file, self._option), str(file), file)
 
     def _folder(self, folder: Path) -> Iterator[Document]:
-        documents: list[Document] = []
         for path in _contents(folder):
             if _is_manifest(path) and not path.is_dir():
-                documents += self._file(path)
+                yield from self._file(path)
             else:
-                self._passed_over(path)
-        if not documents and (subfolders := [path.name for path in _contents(folder) if path.is_dir()]):
-            raise InvalidInput(
-                f"{self._option}: there is no object in {folder} itself, and subfolders are not read; "
-                f"give those that you mean: {', '.join(subfolders)}"
-            )
-        yield from documents
+                self.passed_over.append(path)
 
     def _kustomization(self, file: Path) -> Iterator[Document]:
         named = kustomize.named_files(file)
@@ -140,7 +138,7 @@ class _Reader:
         in_use = {part for path in named for part in (path, *path.parents)}
         for path in _contents(file.parent):
             if path.resolve() not in in_use and (path.is_dir() or _is_manifest(path)):
-                self._passed_over(path)
+                self.passed_over.append(path)
 
 
 def _is_manifest(path: Path) -> bool:

@@ -33,9 +33,11 @@ def run_tool(command: Sequence[str], stdin: bytes = b"") -> bytes:
         try:
             output, complaints = process.communicate(stdin, timeout=PATIENCE_SECONDS)
         except subprocess.TimeoutExpired:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
             raise ToolFailed(f"{command[0]} did not finish in {PATIENCE_SECONDS} s") from None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
         raise ToolFailed(_reason(complaints.decode(errors="replace")))
     return output

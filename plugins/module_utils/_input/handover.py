@@ -83,8 +83,11 @@ def _variables(
     for index, reference in enumerate(references if isinstance(references, list) else ()):
         path = ("spec", "postBuild", "substituteFrom", index)
         namespace = kustomization.text("metadata", "namespace")
+        likely = namespace or kustomization.text("spec", "targetNamespace") or "flux-system"
         ref = Ref(kustomization.text(*path, "kind"), namespace, kustomization.text(*path, "name"))
-        found = among(documents, "", ref) or (around.in_cluster("", ref) if all(ref) else None)
+        found = among(documents, "", ref) or (
+            around.in_cluster("", ref._replace(namespace=likely)) if ref.name else None
+        )
         if found:
             values |= variables_in(found, around)
         elif not dig(reference, "optional") and not has_own:

@@ -35,8 +35,8 @@ def decrypted(document: Document, around: Surroundings) -> Document:
         is_encoded = document.is_a("Secret") and path[0] == "data"
         if _CIPHERTEXT in text or (is_encoded and _CIPHERTEXT in (from_base64(text) or "")):
             problem = (
-                "is SOPS ciphertext that cannot be decrypted here, apart from the 'sops' section of its file; "
-                f"decrypt it with sops, or, to apply it as it is, add the annotation {_KEEP_ENCRYPTED}: disabled"
+                "holds SOPS ciphertext, which is decrypted only in a manifest that has its 'sops' section, or as a "
+                f"whole file in a Secret. To apply it as it is, add the annotation {_KEEP_ENCRYPTED}: disabled"
             )
             raise InvalidInput(document.problem(path, problem))
     return document

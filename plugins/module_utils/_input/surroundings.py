@@ -71,6 +71,13 @@ class Surroundings:
 
 
 def among(documents: Sequence[Document], group: str, ref: Ref) -> Document | None:
+    found = all_among(documents, group, ref)
+    if len(found) > 1:
+        raise InvalidInput(f"{found[1].where()}: {ref} is given twice, first at {found[0].where()}")
+    return found[0] if found else None
+
+
+def all_among(documents: Sequence[Document], group: str, ref: Ref) -> list[Document]:
     """A manifest often leaves its namespace to the Kustomization, so a missing one, on either side, matches any."""
     candidates = [
         each
@@ -80,10 +87,7 @@ def among(documents: Sequence[Document], group: str, ref: Ref) -> Document | Non
     ]
     named = [each for each in candidates if each.text("metadata", "name") == ref.name]
     generated = [each for each in candidates if NAME_HASH.sub("", each.text("metadata", "name")) == ref.name]
-    found = named or generated
-    if len(found) > 1:
-        raise InvalidInput(f"{found[1].where()}: {ref} is given twice, first at {found[0].where()}")
-    return found[0] if found else None
+    return named or generated
 
 
 def entries_of(document: Document) -> dict[str, tuple[FieldPath, str]]:

@@ -139,7 +139,9 @@ def _for_annotations(text: str) -> str:
     """The steps word their remedies for a command line."""
     keys = {"confirm_delete": CONFIRM_DELETE, "confirm_wipe": CONFIRM_WIPE, "adopt": ADOPT}
     return re.sub(
-        r"add -e (confirm_delete|confirm_wipe|adopt)=", lambda match: f"annotate the resource with {keys[match[1]]}=", text
+        r"add -e (confirm_delete|confirm_wipe|adopt)=",
+        lambda match: f"annotate the resource with {keys[match[1]]}=",
+        text,
     )
 
 

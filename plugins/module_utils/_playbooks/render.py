@@ -31,7 +31,7 @@ class Render(Operation):
             diff = [_diff(path, objects) for path, objects in changed.items()] if context.diff_mode else []
             for path, objects in changed.items():
                 if not context.check_mode:
-                    _write(path, objects)
+                    _write(path, objects, is_private=bool(context.hidden))
                 context.say(f"{'would ' if context.check_mode else ''}write {path}")
         except OSError as error:
             raise InvalidInput(f"dest: {error.filename}: {error.strerror}") from None
@@ -63,10 +63,10 @@ def _stored(path: Path) -> str:
     return text
 
 
-def _write(path: Path, objects: list[Json]) -> None:
+def _write(path: Path, objects: list[Json], is_private: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()
-    if any(body["kind"] == "Secret" for body in objects):
+    if is_private or any(body["kind"] == "Secret" for body in objects):
         path.chmod(0o600)
     path.write_text(_text(objects), encoding="utf-8")
 

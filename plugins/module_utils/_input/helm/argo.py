@@ -15,7 +15,16 @@ from ..surroundings import ARGO, Surroundings
 from ..variables import Variables
 from . import fields
 from .chart import is_or_wraps_the_chart
-from .release import CHART, OPERATOR_CHART, ChartSource, FileInChart, Release, chart_name, mentions_cluster_values
+from .release import (
+    CHART,
+    OPERATOR_CHART,
+    ChartSource,
+    FileInChart,
+    Release,
+    chart_name,
+    has_cluster_spec,
+    text_has_cluster_spec,
+)
 from .values import Layer, Origin, ValuesReader, setting
 
 _FIELDS = (
@@ -66,8 +75,7 @@ def _is_ours(document: Document, path: FieldPath) -> bool:
         return is_or_wraps_the_chart(here)
     if folder.rstrip("/").endswith(f"charts/{CHART}") or (chart_name(folder) == CHART and isinstance(helm, dict)):
         return True
-    inline = json.dumps(dig(helm, "valuesObject"), indent=0, default=str)
-    return mentions_cluster_values(f"{document.text(*path, 'helm', 'values')}\n{inline}")
+    return has_cluster_spec(dig(helm, "valuesObject")) or text_has_cluster_spec(document.text(*path, "helm", "values"))
 
 
 class ArgoReader:
@@ -120,7 +128,7 @@ class ArgoReader:
         fields.check_keys(document, path, _SOURCE_FIELDS, around)
         fields.check_keys(document, helm, _HELM_FIELDS, around)
         for at in ((*helm, "fileParameters"), (*path, "plugin"), (*path, "kustomize")):
-            if value_at(document.body, at[:-1]) and dig(value_at(document.body, at[:-1]), str(at[-1])):
+            if dig(value_at(document.body, at[:-1]), str(at[-1])):
                 raise InvalidInput(document.problem(at, "is not supported; put what it gives in helm.valuesObject"))
         namespace = fields.namespace(document, *helm, "namespace") or fields.namespace(
             document, "spec", "destination", "namespace"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..._core.documents import Document
 from ..._core.errors import InvalidInput, did_you_mean
 from ..._core.objects import Json, dig, dotted
-from .release import CHART, VITAL_KEYS, are_cluster_values
+from .release import VITAL_KEYS, has_cluster_spec
 from .rendered import STORAGE, Rendering
 
 _DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
@@ -21,7 +21,7 @@ def unknown_keys(rendering: Rendering) -> Iterator[str]:
         if key in chart.keys:
             continue
         text = f"the chart {chart} has no such value"
-        if are_cluster_values(given[key]) and "cephClusterSpec" not in given:
+        if has_cluster_spec(given[key]):
             problem = f"{text}, so its defaults would count for all that is in here; move that up one level"
             raise InvalidInput(rendering.problem((key,), problem))
         missing = [each for each in VITAL_KEYS if each in chart.keys and each not in given]
@@ -30,8 +30,7 @@ def unknown_keys(rendering: Rendering) -> Iterator[str]:
         if key == "storage" and not rendering.values.gives(STORAGE):
             problem = f"{text}, so its default of every disk would count; move this under cephClusterSpec"
             raise InvalidInput(rendering.problem((key,), problem))
-        if key != CHART or given[key]:
-            yield rendering.problem((key,), f"{text}, so it has no effect{did_you_mean(key, chart.keys, cutoff=0.8)}")
+        yield rendering.problem((key,), f"{text}, so it has no effect{did_you_mean(key, chart.keys, cutoff=0.8)}")
 
 
 def defaults_that_matter(rendering: Rendering, documents: Sequence[Document]) -> Iterator[str]:

@@ -74,10 +74,10 @@ def check_keys(document: Document, path: FieldPath, known: Collection[str], arou
     for key in mapping(document, *path):
         if key in known:
             continue
-        hint = did_you_mean(key, known, cutoff=0.75)
-        if key in VITAL_KEYS or key.startswith("value"):
-            raise InvalidInput(document.problem((*path, key), f"unknown field{hint or '; check its indentation'}"))
-        if hint:
+        if key in (*VITAL_KEYS, "values", "valuesFrom", "valuesObject", "valueFiles"):
+            problem = "is not read in this place, so the chart's defaults would count; check its indentation"
+            raise InvalidInput(document.problem((*path, key), problem))
+        if hint := did_you_mean(key, known, cutoff=0.75):
             raise InvalidInput(document.problem((*path, key), f"unknown field{hint}"))
         around.warn(document.problem((*path, key), "unknown field, which has no effect"))
 

@@ -11,18 +11,19 @@ from ..._core.documents import Document, texts_in, value_at
 from ..._core.errors import InvalidInput, Refusal
 from ..._core.objects import FieldPath, Json, Ref, dig, present
 from ..._kube.live import unless_forbidden
-from ..surroundings import FLUX_RELEASES, FLUX_SOURCES, Surroundings, among, entries_of, from_base64
+from ..surroundings import FLUX_RELEASES, FLUX_SOURCES, Surroundings, all_among, among, entries_of, from_base64
 from ..variables import Variables
 from . import fields
 from .release import (
     CHART,
     OPERATOR_CHART,
+    VITAL_KEYS,
     ChartSource,
     FileInChart,
     Release,
-    are_cluster_values,
     chart_name,
-    mentions_cluster_values,
+    has_cluster_spec,
+    text_has_cluster_spec,
 )
 from .values import Layer, Origin, Setting, ValuesReader, setting
 
@@ -33,6 +34,10 @@ _FIELDS = (
     *("interval", "timeout", "dependsOn", "install", "upgrade", "rollback", "uninstall", "test", "maxHistory"),
     *("storageNamespace", "serviceAccountName", "persistentClient", "driftDetection", "healthCheckExprs"),
     *("waitStrategy", "postRenderStrategy"),
+)
+_CHART_FIELDS = (
+    *("chart", "version", "sourceRef", "interval", "reconcileStrategy", "verify"),
+    *("valuesFile", "valuesFiles", "ignoreMissingValuesFiles"),
 )
 _REFERENCE_FIELDS = ("kind", "name", "valuesKey", "targetPath", "optional", "literal")
 _MAX_RELEASE_NAME = 53
@@ -65,21 +70,23 @@ def _chart_named_by(source: Document | None) -> str:
 
 def is_plainly_ours(document: Document, documents: Sequence[Document]) -> bool:
     """By the manifests alone. A mirror may rename the chart, so values that only this chart has count too."""
-    source, *holders = (among(documents, group, ref) for group, ref in references(document))
-    chart = chart_name(document.text("spec", "chart", "spec", "chart")) or _chart_named_by(source)
+    sources, *holders = (all_among(documents, group, ref) for group, ref in references(document))
+    chart = chart_name(document.text("spec", "chart", "spec", "chart")) or _chart_named_by(next(iter(sources), None))
     if chart in (CHART, OPERATOR_CHART):
         return chart == CHART
-    if not chart and CHART in (document.text("metadata", "name"), document.text("spec", "chartRef", "name")):
+    has_our_keys = any(dig(document.body, "spec", "values", key) is not None for key in VITAL_KEYS)
+    names = (document.text("metadata", "name"), document.text("spec", "chartRef", "name"))
+    if not chart and (CHART in names or has_our_keys):
         return True
-    texts = [from_base64(text) or text for each in holders if each for _path, text in texts_in(each.body)]
-    return are_cluster_values(dig(document.body, "spec", "values")) or any(map(mentions_cluster_values, texts))
+    texts = [from_base64(text) or text for found in holders for each in found for _path, text in texts_in(each.body)]
+    return has_cluster_spec(dig(document.body, "spec", "values")) or any(map(text_has_cluster_spec, texts))
 
 
 def is_ours(document: Document, documents: Sequence[Document], around: Surroundings) -> bool:
     if is_plainly_ours(document, documents):
         return True
     ref = _reference(document, ("spec", "chartRef"))
-    if not ref.name or among(documents, FLUX_SOURCES, ref):
+    if not ref.name or all_among(documents, FLUX_SOURCES, ref):
         return False
     source = unless_forbidden(lambda: _in_cluster(FLUX_SOURCES, ref, document, around))
     if not source and around.applies:
@@ -112,6 +119,8 @@ class FluxReader:
         document, around = self._document, self._around
         fields.check_envelope(document, around)
         fields.check_keys(document, ("spec",), _FIELDS, around)
+        fields.check_keys(document, ("spec", "chart"), ("metadata", "spec"), around)
+        fields.check_keys(document, ("spec", "chart", "spec"), _CHART_FIELDS, around)
         own_namespace = fields.namespace(document, "metadata", "namespace")
         target = fields.namespace(document, "spec", "targetNamespace")
         namespace = target or own_namespace or fields.fallback_namespace(document, around)
@@ -188,6 +197,8 @@ class FluxReader:
             if url.startswith("oci://"):
                 return replace(wanted, chart=f"{url}/{wanted.chart}")
             return replace(wanted, repository=url)
+        if not url.startswith("oci://"):
+            raise InvalidInput(source.problem(("spec", "url"), "must start with oci://"))
         # In Flux's order.
         if digest := fields.text(source, "spec", "ref", "digest"):
             return replace(wanted, chart=f"{url}@{digest}")

@@ -6,13 +6,14 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..._core.documents import Document
-from ..._core.objects import FieldPath, Json
+from ..._core.documents import Document, parse_values
+from ..._core.errors import InvalidInput
+from ..._core.objects import FieldPath, Json, dig
 from .values import Origin, ValuesReader
 
 CHART = "rook-ceph-cluster"
 OPERATOR_CHART = "rook-ceph"
-# The values whose defaults make a cluster, so that nothing but this chart has them.
+# Left out, these make a cluster of the chart's own choosing.
 VITAL_KEYS = ("cephClusterSpec", "cephImage", "cephBlockPools", "cephFileSystems", "cephObjectStores")
 EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(-[\w.-]+)?([+_][\w.-]+)?")
 
@@ -62,11 +63,15 @@ def chart_name(reference: str) -> str:
     return re.split("[:@]", reference.rstrip("/").rpartition("/")[2])[0]
 
 
-def are_cluster_values(values: Any) -> bool:
-    if not isinstance(values, dict):
+def has_cluster_spec(values: Any) -> bool:
+    """Only this chart has that key, and a chart that wraps it."""
+    return dig(values, "cephClusterSpec") is not None or dig(values, CHART, "cephClusterSpec") is not None
+
+
+def text_has_cluster_spec(text: str) -> bool:
+    if "cephClusterSpec" not in text:
         return False
-    return CHART in values or any(key in values for key in VITAL_KEYS if key != "cephImage")
-
-
-def mentions_cluster_values(text: str) -> bool:
-    return bool(re.search(rf"^\W*({CHART}|cephClusterSpec|cephBlockPools)\W*[:.]", text, re.MULTILINE))
+    try:
+        return any(has_cluster_spec(each.value) for each in parse_values(text.encode(), "", last_key_wins=True))
+    except InvalidInput:
+        return True  # so that the error is shown

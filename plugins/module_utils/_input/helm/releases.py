@@ -13,7 +13,7 @@ from ..._core.errors import InvalidInput
 from ..._core.objects import Json
 from ..._core.sources import is_text, plain_value
 from ..handover import Scopes
-from ..surroundings import Surroundings, among
+from ..surroundings import Surroundings, all_among
 from ..variables import Variables
 from . import argo, fields, flux
 from .release import CHART, ChartSource, Release, chart_name
@@ -68,13 +68,14 @@ def render_all(documents: list[Document], params: Json, scopes: Scopes, around: 
         each for each in documents if not _is_among(each, ours) and not (each.file and each.file.resolve() in files)
     ]
     inputs = [each for release in releases for each in release.inputs]
-    shared = [among(documents, *ref) for each in others if flux.is_helm_release(each) for ref in flux.references(each)]
+    still_read = [ref for each in others if inputs and flux.is_helm_release(each) for ref in flux.references(each)]
+    shared = [each for group, ref in still_read for each in all_among(inputs, group, ref)]
     others = [each for each in others if not _is_among(each, inputs) or _is_among(each, shared)]
     _warn_of_other_installers(others, around)
     return Expansion(rendered, others, files)
 
 
-def _is_among(document: Document, documents: Sequence[Document | None]) -> bool:
+def _is_among(document: Document, documents: Sequence[Document]) -> bool:
     return any(document is each for each in documents)
 
 

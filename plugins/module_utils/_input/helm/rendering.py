@@ -17,7 +17,7 @@ from ..._core.yaml_writer import as_yaml
 from ..surroundings import Surroundings
 from . import defaults
 from .chart import Chart, chart_for
-from .release import CHART, FileInChart, Release, are_cluster_values
+from .release import CHART, VITAL_KEYS, FileInChart, Release, has_cluster_spec
 from .rendered import Rendered, Rendering
 from .values import Origin, Values
 
@@ -71,10 +71,10 @@ def _values(release: Release, chart: Chart, around: Surroundings) -> tuple[Json,
         # A wrapper's own values are the user's too.
         own = release.reader.text(chart.files.get("values.yaml", b""), f"{chart.label}/values.yaml")
         values = Values([*own, *origins])
-        if "cephClusterSpec" in values.merged and not values.gives((key, "cephClusterSpec")):
-            origin = values.origin_of(("cephClusterSpec",))
-            text = f"the chart {chart} wraps Rook's, which sees only what is under the key {key}; move this there"
-            raise InvalidInput(origin.problem(("cephClusterSpec",), text) if origin else text)
+        for stray in VITAL_KEYS:
+            if (origin := values.origin_of((stray,))) and not values.gives((key, stray)):
+                text = f"{chart.label} wraps Rook's chart, which sees only what is under the key {key}; move this there"
+                raise InvalidInput(origin.problem((stray,), text))
         return values.merged, values.under(key)
     if release.may_be_wrapped and (key := _wrappers_key(values.merged, chart)):
         others = ", ".join(each for each in values.merged if each not in (key, "global"))
@@ -90,10 +90,12 @@ def _values(release: Release, chart: Chart, around: Surroundings) -> tuple[Json,
 
 def _wrappers_key(values: Json, chart: Chart) -> str:
     """The dependency's name, or its alias."""
-    if CHART in values and "cephClusterSpec" not in values:
+    if "cephClusterSpec" in values:
+        return ""
+    if CHART in values:
         return CHART
-    nested = [key for key, inner in values.items() if key not in chart.keys and are_cluster_values(inner)]
-    return nested[0] if len(nested) == 1 and not are_cluster_values(values) else ""
+    nested = [key for key, inner in values.items() if key not in chart.keys and has_cluster_spec(inner)]
+    return nested[0] if len(nested) == 1 else ""
 
 
 def _file_in_chart(file: FileInChart, release: Release, chart: Chart) -> list[Origin]:
@@ -116,7 +118,7 @@ def _without_operators_rights(output: bytes, rendering: Rendering, notes: list[s
         source = f"{where}: what the chart printed for {template}"
         for value, _lines in parse_values(text, source, last_key_wins=True):
             for document in unpack(value, source, {}):
-                if document.text("kind") in _RIGHTS and template.endswith(f"{CHART}/templates/rbac.yaml"):
+                if document.text("kind") in _RIGHTS and f"{CHART}/templates/rbac." in template:
                     left_out += 1
                 else:
                     yield document.body

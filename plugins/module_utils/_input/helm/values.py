@@ -64,8 +64,8 @@ class Setting:
     def gives(self, path: FieldPath) -> bool:
         return path[: len(self.path)] == self.path[: len(path)]
 
-    def under(self, key: str) -> Setting:
-        return replace(self, path=self.path[1:] if self.path[0] == key and self.path[1:] else ("global", *self.path))
+    def under(self, _key: str) -> Setting:
+        return replace(self, path=self.path[1:])
 
 
 Origin = Layer | Setting  # pylint: disable=unsupported-binary-operation
@@ -94,7 +94,8 @@ class Values:
         return next((each for each in reversed(self.origins) if path and each.gives(path)), None)
 
     def under(self, key: str) -> Values:
-        return Values([each.under(key) for each in self.origins])
+        inside = [each for each in self.origins if isinstance(each, Layer) or (each.path[0] == key and each.path[1:])]
+        return Values([each.under(key) for each in inside])
 
 
 def _with(container: Any, path: FieldPath, value: Any) -> Any:

@@ -1,0 +1,3 @@
+---
+cephClusterSpec:
+  mon: {count: 1}
