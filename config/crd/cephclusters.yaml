@@ -106,6 +106,9 @@ spec:
                     - ''
                     - yes-really-destroy-data
                     type: string
+                  deleteDataDirOnHosts:
+                    description: 'No effect: it was retired after Rook 1.3; write confirmation.'
+                    x-kubernetes-preserve-unknown-fields: true
                   sanitizeDisks:
                     properties:
                       dataSource:
@@ -203,7 +206,7 @@ spec:
                     description: 'No effect: retired upstream.'
                     x-kubernetes-preserve-unknown-fields: true
                   pgHealthyRegex:
-                    description: 'No effect: placement groups count as healthy when they are active and clean.'
+                    description: 'No effect: a drain goes on when every placement group is active and has all its copies.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               driveGroups:

@@ -206,7 +206,7 @@ class Disruptions(Section):
         "Minutes for which `ceph_heal` holds noout on a drained node.", default=30, ge=0
     )
     pg_health_check_timeout: Any = ignored("retired upstream")
-    pg_healthy_regex: Any = ignored("placement groups count as healthy when they are active and clean")
+    pg_healthy_regex: Any = ignored("a drain goes on when every placement group is active and has all its copies")
     manage_machine_disruption_budgets: Any = ignored("retired upstream")
     machine_disruption_budget_namespace: Any = ignored("retired upstream", upstream_default="openshift-machine-api")
 
