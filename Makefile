@@ -25,7 +25,7 @@ test: needs-lab $(TOOLS) ## Everything that CI runs
 	$(MAKE) test-integration test-molecule
 
 test-unit: $(TOOLS) ## Unit tests; no root and no cluster
-	$(BIN)/pytest -q tests/unit
+	$(BIN)/pytest -q --numprocesses=logical --dist=worksteal tests/unit
 
 test-integration: needs-lab $(TOOLS) ## The playbooks and modules against the lab
 	$(with_lab) $(BIN)/pytest -v --durations=10 -m 'not long' tests/integration
