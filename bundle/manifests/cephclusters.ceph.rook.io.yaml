@@ -407,6 +407,9 @@ spec:
                 type: object
               monitoring:
                 properties:
+                  createPrometheusRules:
+                    description: 'No effect: only Rook''s Helm chart reads it, and enabled brings the alert rules.'
+                    x-kubernetes-preserve-unknown-fields: true
                   enabled:
                     description: A ServiceMonitor and alert rules, for the Prometheus operator.
                     type: boolean
@@ -433,6 +436,9 @@ spec:
                     type: integer
                   rulesNamespace:
                     description: 'No effect: it was retired after Rook 1.8; the rules are in the cluster''s namespace.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  rulesNamespaceOverride:
+                    description: 'No effect: only Rook''s Helm chart reads it.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               network:

@@ -98,6 +98,7 @@ def test_the_crd_takes_the_empty_values_and_free_keys_too():
     ("kind", "text", "path", "words"),
     [
         (CLUSTER, "monitoring: {rulesNamespace: a}", "monitoring.rulesNamespace", "retired after Rook 1.8"),
+        (CLUSTER, "monitoring: {createPrometheusRules: true}", "monitoring.createPrometheusRules", "Helm chart"),
         (CLUSTER, "rbdMirroring: {workers: 1}", "rbdMirroring", "retired"),
         (CLUSTER, "storage: {directories: [{path: /a}]}", "storage.directories", "these folders get none"),
         (CLUSTER, "storage: {config: {storeType: filestore}}", "storage.config.storeType", "BlueStore"),
@@ -169,6 +170,21 @@ def test_is_refused_for_one_true_reason(kind, text, path, words):
     assert spec is None
     assert paths(findings) == [path]
     assert words in findings[0].text
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "way_on"),
+    [
+        (CLUSTER, "connections: {compression: {enabled: true}}", " here; it belongs under network"),
+        (CLUSTER, "count: 3", " here; it belongs under mon or mgr"),
+        (CLUSTER, "mon: {placement: {tolerations: []}}", " here; it belongs one level up"),
+        (CLUSTER, "storage: {nodes: [{name: a, useAllNodes: false}]}", " here; it belongs one level up"),
+        (POOL, "size: 3", " here; it belongs under replicated"),
+        (CLUSTER, "mon: {cuont: 3}", "; did you mean 'count'?"),
+    ],
+)
+def test_a_wrongly_indented_field_is_shown_its_place(kind, text, way_on):
+    assert [each.text for each in checked(kind, text)[1]] == [f"unknown field{way_on}"]
 
 
 def test_a_slip_hides_no_refusal():

@@ -153,6 +153,9 @@ class Monitoring(Section):
     external_mgr_endpoints: Any = ignored("it is for external clusters")
     external_mgr_prometheus_port: Any = ignored("it is for external clusters", upstream_default=9283)
     rules_namespace: Any = retired("Rook 1.8", "the rules are in the cluster's namespace")
+    # Rook's chart copied these two here until 1.9.3, and users still do.
+    create_prometheus_rules: Any = ignored("only Rook's Helm chart reads it, and enabled brings the alert rules")
+    rules_namespace_override: Any = ignored("only Rook's Helm chart reads it")
 
 
 class ProbeSetting(Section):

@@ -23,7 +23,15 @@ _ESCAPE = re.compile(r"(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\\\", re.IGN
 # Ordinary characters to JSON; line breaks or forbidden to YAML.
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _NEXT_JSON_OBJECT = re.compile(r'(\}\s*\n)(?=\{\s*")')
-_HELM_ACTION = re.compile(r"\{\{[^}\n]*(\.(Values|Release|Chart|Capabilities)\b|\binclude )")
+# What gives a template away, and what to do with it.
+_TEMPLATES = {
+    re.compile(r"\{\{[^}\n]*(\.(Values|Release|Chart|Capabilities)\b|\binclude )"): (
+        "a template of a Helm chart, not yet YAML; run helm template on the chart first, and give what it prints"
+    ),
+    re.compile(r"\{%-? *(for|if|set|include)\b|: +\{\{ *\w[^}\n]*\}\}"): (
+        "a template, not yet YAML; render it first, for Jinja with the lookup ansible.builtin.template"
+    ),
+}
 
 FileReader = Callable[[Path], bytes]
 
@@ -97,21 +105,18 @@ def parse_values(content: bytes, source: str, last_key_wins: bool = False) -> li
     try:
         return [each for each in read_yaml(text.encode(), source, last_key_wins) if each.value is not None]
     except InvalidInput:
-        if not (action := _HELM_ACTION.search(text)):
-            raise
-        line = text.count("\n", 0, action.start()) + 1
-        if _is_inside_a_block_of_text(text, line):
-            raise
-        raise InvalidInput(
-            f"{source}:{line}: this is a template of a Helm chart, not yet YAML; "
-            "run helm template on the chart first, and give what it prints"
-        ) from None
+        for pattern, what in _TEMPLATES.items():
+            if action := pattern.search(text):
+                line = text.count("\n", 0, action.start()) + 1
+                if not _is_inside_a_block_of_text(text, line):
+                    raise InvalidInput(f"{source}:{line}: this is {what}") from None
+        raise
 
 
 def _is_inside_a_block_of_text(text: str, line: int) -> bool:
     """There, and in a comment or in quotes, braces are data, and the file fails for another reason."""
     *earlier, own = text.split("\n")[:line]
-    if re.search(r"[#\"']", own.partition("{{")[0]):
+    if re.search(r"[#\"']", re.split(r"\{[{%]", own)[0]):
         return True
     depth = len(own) - len(own.lstrip())
     for parent in reversed(earlier):

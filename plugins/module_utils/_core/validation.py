@@ -148,7 +148,7 @@ def _explain(declaration: type[Section], errors: list[Any]) -> list[Finding]:
         if error["type"] == "too_short" and any(known[: len(path)] == path for known in findings):
             continue  # only because its faulty items were not counted
         if error["type"] == "unexpected_keyword_argument" and owner:
-            text = f"unknown field{did_you_mean(str(path[-1]), owner.fields_by_name(), cutoff=0.4)}"
+            text = f"unknown field{_way_on(declaration, path, owner)}"
         elif error["type"] == "missing":
             text = "is required"
         elif error["type"] in _EXPECTED:
@@ -161,6 +161,21 @@ def _explain(declaration: type[Section], errors: list[Any]) -> list[Finding]:
         findings.setdefault(path, text)
     suggested = {(*path[:-1], text.split("'")[1]) for path, text in findings.items() if "did you mean" in text}
     return [Finding(path, text) for path, text in findings.items() if (path not in suggested or text != "is required")]
+
+
+def _way_on(declaration: type[Section], path: FieldPath, owner: type[Section]) -> str:
+    """A name that is right one level up or down is wrongly indented, not misspelt."""
+    name, known = str(path[-1]), owner.fields_by_name()
+    if close := did_you_mean(name, known, cutoff=0.8):
+        return close
+    types = typing.get_type_hints(owner)
+    inner = {key: alternatives(types[field.name])[0] for key, field in known.items()}
+    if homes := [key for key, section in inner.items() if is_section(section) and name in section.fields_by_name()]:
+        return f" here; it belongs under {' or '.join(homes)}"
+    _path, outer = _follow(declaration, path[:-1])
+    if outer and name in outer.fields_by_name():
+        return " here; it belongs one level up"
+    return did_you_mean(name, known, cutoff=0.4)
 
 
 def _type_name(value: Any) -> str:
