@@ -128,6 +128,9 @@ spec:
                   hybridStorage:
                     description: 'Not supported: pools over two device classes are not implemented; name one in deviceClass.'
                     x-kubernetes-preserve-unknown-fields: true
+                  minSize:
+                    description: 'No effect: Rook has no such field either; write min_size under the pool''s parameters.'
+                    x-kubernetes-preserve-unknown-fields: true
                   replicasPerFailureDomain:
                     description: 'Not supported: rules that put several copies in one failure domain are not implemented; without it each copy gets its own.'
                     x-kubernetes-preserve-unknown-fields: true

@@ -137,6 +137,14 @@ def test_the_charts_defaults_are_accepted_and_those_that_matter_are_said(chart):
     assert Reading(helm_release(), applies=False, **chart).warnings == []
 
 
+def test_a_copy_of_the_chart_in_the_repository_still_has_defaults(chart, tmp_path):
+    (tmp_path / ".git").mkdir()
+    shutil.copytree(chart["ceph_chart"], tmp_path / "vendor/ceph")
+    reading = Reading(save(tmp_path / "app.yaml", application(source={"chart": None, "path": "vendor/ceph"})))
+    assert reading.warns("every disk that is blank is formatted, on every node")
+    assert reading.warns("Ceph's image is")
+
+
 def test_every_form_gives_the_same_cluster(chart, tmp_path):
     text = yaml.safe_dump(CHOSEN)
     wrapped = save(tmp_path / "wrapped.yaml", {"rook-ceph-cluster": CHOSEN, "rook-ceph": {"a": 1}})
@@ -209,7 +217,9 @@ def test_the_image_under_the_spec_wins_and_null_removes_a_default(chart):
         ({"cephFilesystems": []}, "did you mean 'cephFileSystems'?"),
         ({"storage": NODES}, "move this under cephClusterSpec"),
         ({"rook-ceph-cluster": CHOSEN}, "move that up one level"),
-        ({"cephBlockPools": [{"name": "a", "spec": {}}]}, "storageClass.enabled; an item of a list inherits none"),
+        ({"cephBlockPools": [{"name": "a", "spec": {}}]}, "cephBlockPools[0]: the chart needs storageClass.enabled"),
+        ({"cephClusterSpec": None, "mon": {"count": 3}}, "cephClusterSpec: is empty; indent the lines"),
+        ({"cephImage": "quay.io/ceph/ceph:v18.2.7"}, "spec.values.cephImage: must be a mapping"),
     ],
 )
 def test_values_that_would_leave_the_defaults_by_a_slip_are_refused(values, message, chart):

@@ -99,6 +99,7 @@ def test_the_crd_takes_the_empty_values_and_free_keys_too():
     [
         (CLUSTER, "monitoring: {rulesNamespace: a}", "monitoring.rulesNamespace", "retired after Rook 1.8"),
         (CLUSTER, "monitoring: {createPrometheusRules: true}", "monitoring.createPrometheusRules", "Helm chart"),
+        (POOL, "replicated: {minSize: 2}", "replicated.minSize", "min_size under the pool's parameters"),
         (CLUSTER, "rbdMirroring: {workers: 1}", "rbdMirroring", "retired"),
         (CLUSTER, "storage: {directories: [{path: /a}]}", "storage.directories", "these folders get none"),
         (CLUSTER, "storage: {config: {storeType: filestore}}", "storage.config.storeType", "BlueStore"),

@@ -192,6 +192,68 @@ def test_a_kustomization_beside_its_folder_says_how_to_read_it_and_is_not_passed
     assert "spec.patches: is not applied" in refusal([kustomization, cluster, settings])
 
 
+def test_the_rest_of_a_partly_read_subfolder_is_named(tmp_path):
+    save(tmp_path / "top.yaml", config_map("top", {}))
+    named = save(tmp_path / "app/j.yaml", jaeger())
+    save(tmp_path / "app/more.yaml", config_map("more", {}))
+    (warning,) = Reading([str(tmp_path), named]).warnings
+    assert warning.startswith(f"{tmp_path}/app: skipped more.yaml, since only other files of this folder are named")
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """Returns the manifests: the given Kustomizations, and a cluster in apps/ceph."""
+    (tmp_path / ".git").mkdir()
+    cluster = save(tmp_path / "apps/ceph/c.yaml", ceph_cluster(dataDirHostPath="/var/${DIR:=default}"))
+    return lambda *specs, at="ks.yaml": [save(tmp_path / at, *(flux_kustomization(**each) for each in specs)), cluster]
+
+
+def handing(path, namespace, **variables):
+    return {"path": path, "targetNamespace": namespace, "postBuild": {"substitute": variables}}
+
+
+def placed(reading):
+    return reading.manifests.refs()[0].namespace, reading.cluster["dataDirHostPath"], reading.kinds
+
+
+def test_the_nearest_kustomization_counts_and_two_for_one_folder_are_refused(repository):
+    parent, child = handing("./apps", "outer", DIR="outer"), handing("./apps/ceph", "inner", DIR="inner")
+    for order in ((parent, child), (child, parent)):
+        assert placed(Reading(repository(*order))) == ("inner", "/var/inner", [])
+    assert "has this folder too; give one of them at a time" in refusal(repository(child, child))
+
+
+def test_a_kustomization_inside_its_own_folder_is_followed_unless_it_may_mean_another_repository(repository):
+    inside = repository(handing("./apps/ceph", "a", DIR="a"), at="apps/ceph/ks.yaml")
+    assert placed(Reading(inside)) == ("a", "/var/a", [])
+    for source, expected in (("flux-system", "a"), ("podinfo", "rook-ceph")):
+        given = repository({**handing("./", "a"), "sourceRef": {"name": source}})
+        assert placed(Reading(given, flux_variables={}))[0] == expected
+
+
+def test_a_variable_in_a_variables_value_is_filled_or_refused_where_it_is_used(repository):
+    inline = handing("./apps", "a", DIR="${SITE}", UNUSED="${OTHER}")
+    shared = {"path": "./apps", "postBuild": {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}}
+    for spec in (inline, shared):
+        given = [*repository(spec), config_map("settings", {"DIR": "${SITE}"}, "flux-system")]
+        assert "spec.dataDirHostPath: the variable ${SITE} is not substituted" in refusal(given)
+        assert placed(Reading(given, flux_variables={"SITE": "north"}))[1] == "/var/north"
+        assert placed(Reading(given, flux_variables={"DIR": "mine"}))[1] == "/var/mine"
+    assert "spec.targetNamespace: the variable ${NS}" in refusal(repository(handing("./apps", "${NS}")))
+
+
+def test_a_missing_source_of_variables_is_always_named(repository):
+    given = repository({"path": "./apps", "postBuild": {"substituteFrom": [{"kind": "Secret", "name": "s"}]}})
+    assert Reading(given, flux_variables={"A": "b"}).warns("Secret flux-system/s is not among .* takes its default")
+
+
+def test_part_of_a_password_is_not_shown_as_a_variables_name():
+    login = manifest("v1", "Secret", "login", "obs", stringData={"PW": "Tr0ub${dor_horse}9"})
+    message = refusal([jaeger(storage={"secretName": "login"}), login])
+    assert "stringData.PW: a variable in it is not substituted" in message
+    assert "dor_horse" not in message
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

@@ -22,6 +22,7 @@ from tests.unit.gitops import (
 
 MIRROR = "oci://mirror.example/charts/rook-ceph-cluster"
 BY_REFERENCE = {"kind": "OCIRepository", "name": "anything"}
+FROM_V = {"kind": "ConfigMap", "name": "v"}
 SPEC = {"cephClusterSpec": {"mon": {"count": 5}}}
 
 
@@ -144,6 +145,53 @@ def test_values_are_merged_in_fluxs_order(read):
     assert values_of(release) == {**expected, "nodes": [{"name": "n", "a.b": "private-disk"}]}
     assert (reading.kinds, reading.context.safe_text("on private-disk")) == (["Secret"], "on (hidden)")
     assert reading.warns("ConfigMap rook-ceph/absent is not among the manifests.*it is optional")
+
+
+def test_a_target_path_that_a_later_entry_sets_again_is_refused(read):
+    single, whole = {"kind": "ConfigMap", "name": "v", "valuesKey": "n", "targetPath": "a.b"}, FROM_V
+    holder = config_map("v", {"n": "1", "values.yaml": "a: {b: 2}"})
+    assert "a.b: is set again at" in refusal([helm_release(valuesFrom=[single, whole]), holder])
+    assert values_of(read([helm_release(valuesFrom=[whole, single]), holder])[0]) == {"a": {"b": 1}}
+
+
+def test_the_values_files_of_a_helm_chart_object_count(read):
+    spec = {**helm_release()["spec"]["chart"]["spec"], "valuesFiles": ["values.yaml", "prod.yaml"]}
+    given = [
+        helm_release(chartRef={"kind": "HelmChart", "name": "c"}),
+        manifest(SOURCES, "HelmChart", "c", spec=spec),
+    ]
+    assert read(given)[0].values[0].name == "prod.yaml"
+
+
+def test_variables_are_put_into_embedded_values_as_text(read):
+    holder = config_map("v", {"values.yaml": "a: '${N}'\nb: {c: ${N}}\nd: $${N}\ne: ${LOOP}\n# ${OLD}"})
+    given, variables = [helm_release(valuesFrom=[FROM_V]), holder], {"N": 101, "LOOP": "x${N}"}
+    expected = {"a": "101", "b": {"c": 101}, "d": "${N}", "e": "x${N}"}
+    assert values_of(read(given, flux_variables=variables)[0]) == expected
+    holder["data"]["values.yaml"] = "a: ${N}"
+    holder["metadata"]["annotations"] = {"kustomize.toolkit.fluxcd.io/substitute": "disabled"}
+    assert values_of(read(given, flux_variables=variables)[0]) == {"a": "${N}"}
+
+
+def test_part_of_a_secret_value_is_not_shown_as_a_variables_name():
+    message = refusal(
+        [helm_release(valuesFrom=[{**FROM_V, "kind": "Secret"}]), secret("v", {"values.yaml": "a: b${cd}"})]
+    )
+    assert "a variable in it is not substituted" in message
+
+
+def test_a_file_of_another_source_counts_only_from_the_root(tmp_path):
+    (tmp_path / ".git").mkdir()
+    save(tmp_path / "staging/values.yaml", SPEC)
+    file = save(tmp_path / "staging/app.yaml", application(source={"helm": {"valueFiles": ["$other/values.yaml"]}}))
+    assert "$other/values.yaml is not in the repository around this file" in refusal(file)
+
+
+def test_an_empty_values_file_does_not_ask_for_every_disk(tmp_path, read):
+    empty = save(tmp_path / "empty.yaml", "# nothing\n")
+    assert "there is no value in what was given" in refusal(ceph_chart_values=empty)
+    assert values_of(read(ceph_chart_values=[SPEC, empty])[0]) == SPEC
+    assert values_of(read(ceph_chart_values=save(tmp_path / "defaults.yaml", "{}\n"))[0]) == {}
 
 
 def test_values_are_merged_in_argos_order(tmp_path, read):

@@ -30,6 +30,8 @@ class Replicated(Section):
         upstream_default=1,
     )
     sub_failure_domain: Any = ignored("it counts only with a replicasPerFailureDomain above 1")
+    # Users write it, and the nearest name would make it the number of copies.
+    min_size: Any = ignored("Rook has no such field either; write min_size under the pool's parameters")
     hybrid_storage: Any = refused("pools over two device classes are not implemented; name one in deviceClass")
 
     admission = {

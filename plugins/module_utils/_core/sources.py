@@ -36,7 +36,7 @@ def read_documents(
         subfolders = ", ".join(str(path) for path in reader.passed_over if path.is_dir())
         hint = f"; subfolders are not read, so give those that you mean: {subfolders}" if subfolders else ""
         raise InvalidInput(f"{option}: there is no object in what was given{hint}")
-    for path in reader.passed_over:
+    for path in dict.fromkeys(reader.unread(reader.passed_over)):
         passed_over(path)
     return documents
 
@@ -86,7 +86,19 @@ class _Reader:
     def __init__(self, read_file: FileReader, option: str) -> None:
         self._read_file = read_file
         self._option = option
+        self._in_use: set[Path] = set()
         self.passed_over: list[Path] = []
+
+    def unread(self, paths: list[Path]) -> Iterator[Path]:
+        """Of a subfolder from which something was read after all, the rest."""
+        for path in paths:
+            if path.resolve() not in self._in_use:
+                yield path
+            elif path.is_dir() and not path.is_symlink():
+                yield from self.unread(_manifests_in(path))
+
+    def _use(self, file: Path) -> None:
+        self._in_use |= {file.resolve(), *file.resolve().parents}
 
     def entry(self, entry: Any, label: str) -> Iterator[Document]:
         if isinstance(entry, Mapping):
@@ -123,7 +135,9 @@ class _Reader:
             yield from self._folder(path)
 
     def _file(self, file: Path) -> Iterator[Document]:
-        return parse_documents(read_bytes(file, self._read_file, self._option), str(file), file)
+        content = read_bytes(file, self._read_file, self._option)
+        self._use(file)
+        return parse_documents(content, str(file), file)
 
     def _folder(self, folder: Path) -> Iterator[Document]:
         for path in _contents(folder):
@@ -135,10 +149,13 @@ class _Reader:
     def _kustomization(self, file: Path) -> Iterator[Document]:
         named = kustomize.named_files(file)
         yield from kustomize.build(file, named)
-        in_use = {part for path in named for part in (path, *path.parents)}
-        for path in _contents(file.parent):
-            if path.resolve() not in in_use and (path.is_dir() or _is_manifest(path)):
-                self.passed_over.append(path)
+        for path in named:
+            self._use(path)
+        self.passed_over += _manifests_in(file.parent)
+
+
+def _manifests_in(folder: Path) -> list[Path]:
+    return [path for path in _contents(folder) if path.is_dir() or _is_manifest(path)]
 
 
 def _is_manifest(path: Path) -> bool:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .._core.checkout import find_near
 from .._core.documents import Document, texts_in
 from .._core.errors import InvalidInput
-from .._core.objects import Ref, dig, merged
+from .._core.objects import FieldPath, Ref, dig, merged
 from .substitution import as_text, variables_in
 from .surroundings import ARGO, FLUX_KUSTOMIZATIONS, Surroundings, among
-from .variables import Variables, is_literal
+from .variables import Unset, Variables, is_literal
 
 _RESHAPING = ("patches", "patchesStrategicMerge", "patchesJson6902", "components", "images", "namePrefix", "nameSuffix")
 
@@ -22,42 +22,66 @@ class Scopes:
     """The variables for each manifest: the user's own, over those of the Kustomization for its folder."""
 
     own: dict[str, str] | None
-    by_folder: dict[Path, dict[str, str]] = field(default_factory=dict)
+    by_folder: dict[Path, Variables] = field(default_factory=dict)
 
     def of(self, document: Document) -> Variables:
         if is_literal(document):
             return Variables(is_off=True)
-        for folder, values in self.by_folder.items():
-            if _is_in(document, folder):
-                return Variables(values | (self.own or {}))
-        return Variables(self.own)
+        folder = _nearest(document, self.by_folder)
+        return self.by_folder[folder] if folder else Variables(self.own)
 
 
 def _is_in(document: Document, folder: Path) -> bool:
     return document.file is not None and document.file.resolve().is_relative_to(folder)
 
 
+def _nearest(document: Document, folders: Iterable[Path]) -> Path | None:
+    return max((each for each in folders if _is_in(document, each)), default=None)
+
+
 def follow_kustomizations(
     documents: list[Document], is_ours: Callable[[Document], bool], scopes: Scopes, around: Surroundings
 ) -> list[Document]:
     """One whose folder is given too says how to read that folder. Passed on, it would have Flux apply it as well."""
-    for kustomization in [each for each in documents if each.is_a("Kustomization", FLUX_KUSTOMIZATIONS)]:
-        folder = find_near(kustomization.file, kustomization.text("spec", "path"))
-        if not folder or _is_in(kustomization, folder):
-            continue
-        if not any(_is_in(each, folder) and is_ours(each) for each in documents):
-            continue
-        documents = [each for each in documents if each is not kustomization]
-        _refuse_reshaping(kustomization, folder)
-        if dig(kustomization.body, "spec", "postBuild") is not None:
-            scopes.by_folder[folder] = _variables(kustomization, documents, scopes.own is not None, around)
+    followed = _by_folder(documents, is_ours)
+    documents = [each for each in documents if not any(each is other for other in followed.values())]
+    # A parent comes first, since its variables are put into its children.
+    for folder, written in sorted(followed.items()):
+        _refuse_reshaping(written, folder)
+        outer = scopes.of(written)
+        kustomization, unset = outer.put_into(written)
+        outer.refuse(written, [each for each in unset if each.path == ("spec", "targetNamespace")])
+        has_variables = dig(written.body, "spec", "postBuild") is not None
+        scopes.by_folder[folder] = (
+            _variables(kustomization, unset, documents, scopes, around) if has_variables else Variables(scopes.own)
+        )
         if namespace := kustomization.text("spec", "targetNamespace"):
-            documents = [_placed(each, namespace) if _is_in(each, folder) else each for each in documents]
+            documents = [_placed(each, namespace) if _nearest(each, followed) == folder else each for each in documents]
         around.warn(
             f"{kustomization.where()}: this Kustomization is not passed on to Flux, since its folder is applied here; "
             "only its targetNamespace and postBuild are used"
         )
     return documents
+
+
+def _by_folder(documents: Sequence[Document], is_ours: Callable[[Document], bool]) -> dict[Path, Document]:
+    followed: dict[Path, Document] = {}
+    for kustomization in (each for each in documents if each.is_a("Kustomization", FLUX_KUSTOMIZATIONS)):
+        folder = _folder_of(kustomization)
+        if folder and any(_is_in(each, folder) and is_ours(each) for each in documents):
+            first = followed.setdefault(folder, kustomization)
+            if first is not kustomization:
+                text = f"the Kustomization at {first.where()} has this folder too; give one of them at a time"
+                raise InvalidInput(kustomization.problem(("spec", "path"), text))
+    return followed
+
+
+def _folder_of(kustomization: Document) -> Path | None:
+    path = kustomization.text("spec", "path")
+    # Every repository has a root, and only the source that Flux was bootstrapped from is surely this one.
+    if not path.strip("./") and kustomization.text("spec", "sourceRef", "name") != "flux-system":
+        return None
+    return find_near(kustomization.file, path)
 
 
 def _refuse_reshaping(kustomization: Document, folder: Path) -> None:
@@ -76,9 +100,30 @@ def _placed(document: Document, namespace: str) -> Document:
 
 
 def _variables(
-    kustomization: Document, documents: Sequence[Document], has_own: bool, around: Surroundings
-) -> dict[str, str]:
+    kustomization: Document, unset: list[Unset], documents: Sequence[Document], scopes: Scopes, around: Surroundings
+) -> Variables:
     values: dict[str, str] = {}
+    unfinished: dict[str, list[Unset]] = {}
+
+    def take(found: Mapping[str, str], at: FieldPath = (), left: Sequence[Unset] = ()) -> None:
+        values.update(found)
+        unfinished.update({name: [each for each in left if each.path == (*at, name)] for name in found})
+
+    for source in _sources(kustomization, documents, scopes.own is not None, around):
+        # What is in the cluster has been through Flux already.
+        is_unfilled = source.is_a("ConfigMap") and any(source is each for each in documents)
+        filled, left = scopes.of(source).put_into(source) if is_unfilled else (source, [])
+        take(variables_in(filled, around), ("data",), left)
+    at = ("spec", "postBuild", "substitute")
+    if isinstance(inline := dig(kustomization.body, *at), dict):
+        take({name: as_text(value) for name, value in inline.items()}, at, unset)
+    take(scopes.own or {})
+    return Variables(values, unfinished=unfinished)
+
+
+def _sources(
+    kustomization: Document, documents: Sequence[Document], has_own: bool, around: Surroundings
+) -> Iterator[Document]:
     references = dig(kustomization.body, "spec", "postBuild", "substituteFrom", default=[])
     for index, reference in enumerate(references if isinstance(references, list) else ()):
         path = ("spec", "postBuild", "substituteFrom", index)
@@ -88,13 +133,15 @@ def _variables(
         found = among(documents, "", ref) or (
             around.in_cluster("", ref._replace(namespace=likely)) if ref.name else None
         )
+        missing = around.is_nowhere(str(ref))
         if found:
-            values |= variables_in(found, around)
+            yield found
         elif not dig(reference, "optional") and not has_own:
-            text = f"{around.is_nowhere(str(ref))}; give its file, or its values, as flux_variables"
+            text = f"{missing}; give its file, or its values, as flux_variables"
             raise InvalidInput(kustomization.problem(path, text))
-    inline = dig(kustomization.body, "spec", "postBuild", "substitute", default={})
-    return values | {name: as_text(value) for name, value in (inline if isinstance(inline, dict) else {}).items()}
+        elif around.applies:
+            text = f"{missing}, so a variable of it that flux_variables lacks takes its default"
+            around.warn(kustomization.problem(path, text))
 
 
 def warn_of_handovers(documents: Sequence[Document], around: Surroundings) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._core import kustomize
-from .._core.documents import Document
+from .._core.documents import SUFFIXES, Document
 from .._core.errors import InvalidInput
 from .._core.objects import Json
 from .._core.resources import MAX_PROBLEMS_SHOWN, Kind
@@ -38,14 +38,13 @@ def read_input(params: Json, kinds: Sequence[Kind], around: Surroundings) -> lis
     documents: list[Document] = []
     if params.get("manifests") or not releases.has_values(params):
         documents = read_documents(params.get("manifests"), around.read_file, passed_over.append)
-    files_read = {each.file.resolve() for each in documents if each.file}
     documents = [sops.decrypted(each, around) for each in documents]
     scopes = Scopes(substitution.given_variables(params.get("flux_variables"), around))
     documents = follow_kustomizations(documents, is_ours, scopes, around)
 
     charts = releases.render_all(documents, params, scopes, around)
     _raise_if_any([problem for each in charts.others for problem in _no_object_problems(each)])
-    _warn_of(passed_over, files_read | charts.values_files, around)
+    _warn_of(passed_over, charts.values_files, around)
     if around.applies:
         warn_of_handovers(charts.others, around)
 
@@ -86,9 +85,8 @@ def _no_object_problems(document: Document) -> Iterator[str]:
         )
 
 
-def _warn_of(passed_over: list[Path], files_read: set[Path], around: Surroundings) -> None:
-    """Unless another entry of `manifests` has named it."""
-    in_use = {part for file in files_read for part in (file, *file.parents)}
+def _warn_of(passed_over: list[Path], values_files: set[Path], around: Surroundings) -> None:
+    in_use = {part for file in values_files for part in (file, *file.parents)}
     by_folder = defaultdict(list)
     for path in passed_over:
         if path.resolve() not in in_use:
@@ -97,6 +95,8 @@ def _warn_of(passed_over: list[Path], files_read: set[Path], around: Surrounding
         more = f" and {len(names) - _MAX_NAMES_SHOWN} more" if len(names) > _MAX_NAMES_SHOWN else ""
         if kustomize.file_in(folder):
             reason = "the kustomization does not name them"
+        elif any(name.endswith(SUFFIXES) and not name.startswith(".") for name in names):
+            reason = "only other files of this folder are named"
         else:
             reason = "a folder means only its own .yaml, .yml and .json files"
         around.warn(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from .._core.documents import Document
@@ -37,6 +37,8 @@ class Unset(NamedTuple):
     name: str
     # As it was written, and still stands in the document.
     written: str
+    # In a Secret, what looks like a variable may be part of a password.
+    is_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,19 @@ class Variables:
     given: Mapping[str, str] | None = None
     # For text that is to be taken literally.
     is_off: bool = False
+    is_for_secret: bool = False
+    # Those whose own value still holds a variable.
+    unfinished: Mapping[str, list[Unset]] = field(default_factory=dict)
+
+    def for_text_in(self, holder: Document) -> Variables:
+        return replace(self, is_off=self.is_off or is_literal(holder), is_for_secret=holder.is_a("Secret"))
 
     def put_into(self, document: Document) -> tuple[Document, list[Unset]]:
         if self.is_off or is_literal(document):
             return document, []
         unset: list[Unset] = []
-        body = self._value(document.body, (), unset)
+        variables = self.for_text_in(document) if document.is_a("Secret") else self
+        body = variables._value(document.body, (), unset)
         return replace(document, body=body), unset
 
     def refuse(self, document: Document, unset: list[Unset]) -> None:
@@ -62,6 +71,8 @@ class Variables:
 
     def _why(self, unset: Unset) -> str:
         name, given = unset.name, self.given or {}
+        if unset.is_private:
+            return f"a variable in it is not substituted; give its value in {OPTION}, or write $${{ to mean ${{ itself"
         if name in given:
             return f"this form of the variable ${{{name}}} is not supported; write the value out"
         has_default = _default_in(unset.written[len(name) + 2 : -1]) is not None
@@ -94,12 +105,22 @@ class Variables:
             if self.given is not None and not value and (default := _default_in(rest)) is not None:
                 return self.text(default, path, unset)
             if value is not None and (result := _reshaped(value, rest)) is not None:
+                unset.extend(each._replace(path=path) for each in self.unfinished.get(name, ()))
                 return result
             if not (name in _CEPHS_OWN and {"cephConfig", "config", "configOverride"}.intersection(path)):
-                unset.append(Unset(path, name, found[0]))
+                unset.append(Unset(path, name, found[0], self.is_for_secret and found[0] != text))
             return found[0]
 
         return _VARIABLE.sub(substitute, text) if "${" in text and not self.is_off else text
+
+    def in_yaml(self, text: str) -> str:
+        """Before it is parsed, as Flux does. What cannot be settled here is left for `put_into`, which has lines."""
+
+        def substitute(found: re.Match[str]) -> str:
+            filled = self.text(found[0], (), [])
+            return found[0] if "${" in filled or "\n" in filled else filled
+
+        return _VARIABLE.sub(substitute, text)
 
 
 def is_literal(document: Document) -> bool:

@@ -184,7 +184,7 @@ class ArgoReader:
         has_stood_in = False
         for field, name in names:
             if not (folder or name.startswith("$") or "://" in name):
-                found.append(FileInChart(name, field, is_optional))
+                found.append(FileInChart(name, document, field, is_optional))
             elif file := self._in_checkout(name, folder):
                 found += self._values.file(file, document.where(field))
             elif stand_ins or has_stood_in:
@@ -200,7 +200,10 @@ class ArgoReader:
         return found
 
     def _in_checkout(self, name: str, folder: str) -> Path | None:
-        file = None if "://" in name else find_near(self._document.file, _from_root(name, folder))
+        if "://" in name:
+            return None
+        # That source may be another repository, so a file that merely lies near is not taken for its own.
+        file = find_near(self._document.file, _from_root(name, folder), only_from_root=name.startswith("$"))
         return file if file and file.is_file() else None
 
     def _has_checkout(self, name: str, folder: str) -> bool:

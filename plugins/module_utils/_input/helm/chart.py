@@ -64,6 +64,10 @@ class Chart:
         """Those of Rook's chart, also inside a wrapper."""
         return self._mapping(f"charts/{CHART}/values.yaml" if self.wrapped_under else "values.yaml")
 
+    def has_its_defaults_in(self, file: str) -> bool:
+        """A copy of Rook's chart in the user's repository brings them along as a values file."""
+        return not self.wrapped_under and os.path.realpath(file) == os.path.realpath(self.path / "values.yaml")
+
     @functools.cached_property
     def _templates(self) -> str:
         return b"\n".join(text for name, text in self.files.items() if "templates/" in name).decode(errors="replace")
@@ -76,20 +80,7 @@ class Chart:
     def template(self, release: Release, values: Json, around: Surroundings) -> bytes:
         command = ["helm", "template", f"--namespace={release.namespace}", "--values=-", "--skip-tests"]
         command += [*self._capabilities(around), "--", release.name, str(self.path.absolute())]
-        try:
-            return run_tool(command, as_yaml(values).encode())
-        except ToolFailed as error:
-            text = f"helm template failed on the chart {self}: {error}{self._hint(str(error))}"
-            raise InvalidInput(f"{release.document.where()}: {text}") from None
-
-    def _hint(self, reason: str) -> str:
-        if "missing in charts/ directory" in reason:
-            return f". Run: helm dependency build {self.label}"
-        if missing := re.search(r"at <([^>]+)>: nil pointer", reason):
-            return (
-                f". The chart needs {missing[1].lstrip('$.')}; an item of a list inherits none of the chart's defaults"
-            )
-        return ""
+        return run_tool(command, as_yaml(values).encode())
 
     def _capabilities(self, around: Surroundings) -> list[str]:
         """helm template asks no cluster, so it is told what this chart would ask."""

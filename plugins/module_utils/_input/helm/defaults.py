@@ -14,6 +14,17 @@ _DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 _SERVICES = ("cephBlockPools", "cephFileSystems", "cephObjectStores")
 
 
+def refuse_wrong_shapes(rendering: Rendering) -> None:
+    """Helm would fail on them with a line of its own templates."""
+    for key, given in rendering.values.merged.items():
+        if key == "cephClusterSpec" and given is None:
+            raise InvalidInput(rendering.problem((key,), "is empty; indent the lines that belong under it"))
+        default = rendering.chart.defaults.get(key)
+        if default and isinstance(default, dict) and given and not isinstance(given, dict):
+            text = f"must be a mapping, with keys such as {next(iter(default))}; a plain space follows each colon"
+            raise InvalidInput(rendering.problem((key,), text))
+
+
 def unknown_keys(rendering: Rendering) -> Iterator[str]:
     """Helm ignores them. That is refused where it leaves the cluster, or its image or pools, to the defaults."""
     given, chart = rendering.values.merged, rendering.chart

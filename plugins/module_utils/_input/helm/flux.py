@@ -111,6 +111,8 @@ class FluxReader:
         self._around = around
         self._inputs: list[Document] = []
         self._values = ValuesReader(variables, around)
+        # Where the chart and its values files are named: here, or in a HelmChart.
+        self._template: tuple[Document, FieldPath] = (given, ("spec", "chart", "spec"))
         self._document, unset = variables.put_into(given)
         in_use = [("metadata", "name"), ("metadata", "namespace"), *(("spec", key) for key in _FIELDS_IN_USE)]
         self._values.check(given, [each for each in unset if each.path[:2] in in_use])
@@ -162,6 +164,7 @@ class FluxReader:
         return self._from_template(document, ("spec", "chart", "spec"), is_needed)
 
     def _from_template(self, document: Document, path: FieldPath, is_needed: bool) -> ChartSource:
+        self._template = (document, path)
         self._warn_of_verification(document, path)
         wanted = ChartSource(fields.text(document, *path, "chart"), version=fields.version(document, *path, "version"))
         return self._follow(document, (*path, "sourceRef"), wanted, is_needed)
@@ -211,11 +214,11 @@ class FluxReader:
             self._around.warn(document.problem((*path, "verify"), "the chart's signature is not checked here"))
 
     def _files_in_chart(self) -> list[FileInChart]:
-        document, chart = self._document, ("spec", "chart", "spec")
+        document, chart = self._template
         paths: list[FieldPath] = [(*chart, "valuesFile")] if document.text(*chart, "valuesFile") else []
         paths += fields.items(document, *chart, "valuesFiles")
         is_optional = fields.flag(document, *chart, "ignoreMissingValuesFiles")
-        files = [FileInChart(fields.required_text(document, *path), path, is_optional) for path in paths]
+        files = [FileInChart(fields.required_text(document, *path), document, path, is_optional) for path in paths]
         if files and chart_name(files[0].name) != "values.yaml":
             text = "Flux takes these in place of the chart's values.yaml, which helm cannot leave out; list that first"
             raise InvalidInput(document.problem(files[0].at, text))
@@ -227,6 +230,7 @@ class FluxReader:
             each for path in fields.items(self._document, "spec", "valuesFrom") for each in self._values_from(path)
         ]
         fields.mapping(self._document, "spec", "values")
+        _refuse_what_is_set_again(found)
         layers = [each for each in found if isinstance(each, Layer)]
         return [
             *layers,
@@ -252,7 +256,8 @@ class FluxReader:
             return []
         at, text = entries[key]
         # What is in the cluster has been through Flux's substitution already.
-        reader = self._values if given else ValuesReader(Variables(is_off=True), around)
+        variables = self._variables.for_text_in(given) if given else Variables(is_off=True)
+        reader = replace(self._values, variables=variables)
         if fields.text(document, *path, "targetPath"):
             if ref.kind == "Secret":
                 around.hide([text, text.strip().strip("'\"")])
@@ -291,6 +296,15 @@ class FluxReader:
         if common := present({key: fields.mapping(document, *at, key) for key in ("labels", "annotations")}):
             patch = {"kind": "Any", "metadata": {"name": "any", **common}}
             yield at, {"patches": [{"target": {"name": ".*"}, "patch": json.dumps(patch)}]}
+
+
+def _refuse_what_is_set_again(origins: Sequence[Origin]) -> None:
+    """Flux's manual lets the targetPath win, and its code does so only for some shapes of `values`."""
+    for index, first in enumerate(origins):
+        for later in origins[index + 1 :]:
+            if isinstance(first, Setting) and isinstance(later, Layer) and later.gives(first.path):
+                text = f"is set again at {later.where(first.path)}, and Flux may take either; remove one of them"
+                raise InvalidInput(first.problem(first.path, text))
 
 
 def _refuse_others(document: Document, path: FieldPath, known: Sequence[str]) -> None:

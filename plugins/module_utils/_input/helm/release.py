@@ -37,6 +37,7 @@ class FileInChart:
     """A values file that comes with the chart, and so can be read only once the chart is here."""
 
     name: str
+    named_in: Document
     at: FieldPath
     is_optional: bool = False
 

@@ -103,7 +103,12 @@ def _with_values(releases: list[Release], given: list[Origin], reader: ValuesRea
         releases[0].values += given
         releases[0].reader.unset_in_routes += reader.unset_in_routes
         return releases[0]
-    document = Document({}, given[-1].document.source if given else _OPTION)
+    if not given:
+        raise InvalidInput(
+            f"{_OPTION}: there is no value in what was given. The chart's defaults format every blank disk "
+            "of every node; if you mean that, write {}"
+        )
+    document = Document({}, given[-1].document.source)
     source = ChartSource(obstacle=f"{_OPTION}: values do not say which chart they are for, or which version")
     namespace = fields.fallback_namespace(document, around)
     return Release(document, CHART, namespace, source, reader, list(given), may_be_wrapped=True)

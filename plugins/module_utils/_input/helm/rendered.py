@@ -40,7 +40,9 @@ class Rendering:
     def is_default(self, key: FieldPath) -> bool:
         """A list is replaced as a whole, so nothing in one that the user gave is a default."""
         first_item = next((index for index, part in enumerate(key) if isinstance(part, int)), len(key))
-        return not self.values.gives(key[:first_item]) and value_at(self.chart.defaults, key) is not ABSENT
+        origin = self.values.origin_of(key[:first_item]) if self.values.gives(key[:first_item]) else None
+        is_users = origin is not None and not self.chart.has_its_defaults_in(origin.document.source)
+        return not is_users and value_at(self.chart.defaults, key) is not ABSENT
 
     def where(self, key: FieldPath) -> str:
         origin = self.values.origin_of(key)

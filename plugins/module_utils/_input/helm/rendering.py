@@ -32,8 +32,12 @@ def render(release: Release, params: Json, around: Surroundings) -> list[Documen
         chart = chart_for(release, params, Path(scratch), around)
         for_helm, for_rook = _values(release, chart, around)
         rendering = Rendering(release, chart, for_rook)
+        defaults.refuse_wrong_shapes(rendering)
         notes = [*defaults.unknown_keys(rendering), *defaults.overridden(rendering)]
-        output = chart.template(release, for_helm, around)
+        try:
+            output = chart.template(release, for_helm, around)
+        except ToolFailed as error:
+            raise InvalidInput(_why_helm_failed(str(error), rendering)) from None
     printed = list(_without_operators_rights(output, rendering, notes))
     if not any(each.get("kind") == "CephCluster" for each in printed):
         raise InvalidInput(f"{release.document.where()}: the chart {chart} makes no CephCluster; is it {CHART}?")
@@ -55,6 +59,19 @@ def render(release: Release, params: Json, around: Surroundings) -> list[Documen
         for text in (*defaults.defaults_that_matter(rendering, documents), *notes):
             around.warn(text)
     return documents
+
+
+def _why_helm_failed(reason: str, rendering: Rendering) -> str:
+    chart = rendering.chart
+    # In $filesystem.storageClass.enabled, the first word stands for an item of cephFileSystems.
+    if missing := re.search(r"at <\$?(\w*)\.((\w+)[^>]*)>: nil pointer", reason):
+        for key, items in rendering.values.merged.items():
+            for index, item in enumerate(items if isinstance(items, list) else ()):
+                if missing[1].lower() in key.lower() and dig(item, missing[3]) is None:
+                    text = f"the chart needs {missing[2]}; an item of a list inherits none of the chart's defaults"
+                    return rendering.problem((key, index), text)
+    way_on = f". Run: helm dependency build {chart.label}" if "missing in charts/ directory" in reason else ""
+    return f"{rendering.release.document.where()}: helm template failed on the chart {chart}: {reason}{way_on}"
 
 
 def _identity(body: Json) -> str:
@@ -107,7 +124,7 @@ def _file_in_chart(file: FileInChart, release: Release, chart: Chart) -> list[Or
     if file.is_optional:
         return []
     text = f"the chart {chart} has no file {name}; a file of your own goes in ceph_chart_values, in place of this entry"
-    raise InvalidInput(release.document.problem(file.at, text))
+    raise InvalidInput(file.named_in.problem(file.at, text))
 
 
 def _without_operators_rights(output: bytes, rendering: Rendering, notes: list[str]) -> Iterator[Json]:

@@ -155,7 +155,7 @@ class ValuesReader:
         source, lines_before = holder.start_of_text(at)
         if at[0] == "data" and holder.is_a("Secret") and lines_before:
             source, lines_before = f"{holder.where(at)}, decoded", 0
-        return self.text(b"\n" * lines_before + text.encode(), source)
+        return self.text(b"\n" * lines_before + self.variables.in_yaml(text).encode(), source)
 
     def single(self, text: str, holder: Document, at: FieldPath) -> str:
         """One value, not YAML."""
