@@ -18,6 +18,8 @@
         use_accepted_specs: true
       register: daytwo_run
 
+    - name: Keys and programs
+      ansible.builtin.import_role: {name: daytwo.operators.ceph_identity, rolespec_validate: false}
     - name: Ask Ceph, and store the decision
       ansible.builtin.import_role: {name: daytwo.operators.ceph_maintenance, rolespec_validate: false}
     - name: OSDs

@@ -1108,7 +1108,7 @@ spec:
                       csi:
                         properties:
                           keepPriorKeyCountMax:
-                            description: Earlier keys to keep. One that a mounted volume uses is kept in any case.
+                            description: Earlier keys to keep. One that a connected client uses is kept in any case.
                             maximum: 10
                             minimum: 0
                             type: integer

@@ -109,6 +109,20 @@ def test_no_osd_is_evicted_while_data_recovers_although_no_playbook_runs():
     eventually(lambda: may_be_evicted("ceph-osd-id=1"), 120)
 
 
+def test_an_osd_that_was_written_off_and_came_back_is_not_evicted_until_it_counts_again():
+    kubectl("-n", NAMESPACE, "scale", "deploy/rook-ceph-osd-2", "--replicas=0")
+    eventually(lambda: ceph("osd", "stat")["num_up_osds"] == 2)
+    ceph("osd", "set", "noup")
+    ceph("osd", "out", "2")
+    play("apply", manifests=[cluster()], wait_timeout=15)
+    ceph("osd", "unset", "noup")
+    ceph("osd", "in", "2")
+    eventually(lambda: get(NAMESPACE, "pdb/rook-ceph-osd-written-off")["status"]["currentHealthy"] == 1, 120)
+    assert not may_be_evicted("ceph-osd-id=2")
+    ok(play("apply", manifests=[cluster()]))
+    eventually(lambda: may_be_evicted("ceph-osd-id=2"), 120)
+
+
 def test_a_requested_rotation_is_planned_loses_no_write_and_survives_kills(services):
     ok(play("apply", manifests=[cluster()]))
     before, target = keys(), [cluster(daemon=2)]

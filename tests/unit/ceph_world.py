@@ -77,6 +77,7 @@ def running(host_count=3, osds_per_host=2):
     report = Report(
         monitors=tuple("abc"),
         quorum=tuple("abc"),
+        quorum_seconds=3600,
         managers=ManagerMap("a", True, {"a": 1}, enabled=frozenset({"prometheus"}), known={"prometheus": ""}),
         osds={i: Osd(i, f"uuid-{i}", device_class="hdd") for i in osd_ids},
         versions={"mon": {OLD: 3}, "mgr": {OLD: 1}, "osd": {OLD: len(osd_ids)}},

@@ -164,6 +164,20 @@ def test_a_wipe_that_has_not_started_stops_with_its_confirmation(confirmed, is_d
     assert any(action.verb == "delete" for action in plan.actions) is is_deleted
 
 
+@pytest.mark.parametrize("stored", [{}, {"n3": Survey((FOREIGN,))}])
+def test_the_plan_shows_a_confirmed_wipe_before_the_disks_are_looked_at_again(stored):
+    cluster = edited(running(), storage={"nodes": [{"name": "n3", "useAllDevices": True}]}, **WIPING)
+    state = {"stored": stored, "task": "new", "rescan": True, "confirmed_wipes": frozenset(["n3/sdb/0badcafe"])}
+    plan = decide(OsdStep(), OsdState, cluster, **state)
+    assert orders_in(plan) == []
+    assert "n3/sdb/0badcafe is wiped" in plan.unverified
+    assert any(str(each).startswith("wipe and format /dev/sdb on n3") for each in plan.later) is bool(stored)
+
+
+def test_a_confirmation_without_the_field_is_named():
+    assert any("confirm_wipe has no effect" in each for each in plan_for(FOREIGN, ["n3/sdb/0badcafe"]).warnings)
+
+
 def test_a_usb_disk_is_used_only_when_listed():
     stick = replace(BLANK, usb=True)
     assert orders_in(plan_for(stick)) == []
@@ -214,7 +228,21 @@ def test_a_rack_in_two_zones_is_a_conflict_and_two_racks_in_one_are_not():
 
     assert conflicts(("east", "r1"), ("east", "r2")) == []
     (found,) = conflicts(("east", "r1"), ("west", "r1"))
-    assert found.startswith("the rack 'r1' is in the zone 'east' for n0 and in 'west' for n1")
+    assert found.startswith("the rack 'r1' is in the zone 'east' for n0 and in the zone 'west' for n1")
+    assert "is in no zone for n0 and in the zone 'west'" in conflicts(("", "r1"), ("west", "r1"))[0]
+
+
+@pytest.mark.parametrize(
+    ("above", "zone", "is_conflict"), [("root", "z", True), ("root", "", False), ("zone", "", False)]
+)
+def test_a_rack_that_is_in_crush_gains_no_zone(above, zone, is_conflict):
+    buckets = [
+        {"id": -1, "name": "default" if above == "root" else "east", "type_name": above, "items": [{"id": -2}]},
+        {"id": -2, "name": "r1", "type_name": "rack", "items": []},
+    ]
+    newcomer = topology.chain_of(replace(NODES["n3"], labels={ZONE: zone, RACK: "r1"}), "n3")
+    report = reporting(running(), crush={"buckets": buckets}).report
+    assert bool(topology.conflicts({"n3": newcomer}, report)) is is_conflict
 
 
 def test_a_survey_of_the_first_release_is_still_read():

@@ -194,6 +194,38 @@ def test_ciphers_that_contradict_the_keys_are_refused(cephx):
         edited(running(), security={"cephx": cephx})
 
 
+def test_an_earlier_csi_key_stays_while_a_client_may_be_cut_off():
+    cluster = asking(with_csi(on_tentacle(), "csi-rbd-node.2"), "csi", 2)
+    state = {"all_keys": {"client.csi-rbd-node": OLD_KEY}, "clients": {}}
+    node_away = keys(replace(cluster, nodes={**NODES, "n5": replace(NODES["n5"], ready=False)}), **state)
+    assert not node_away.actions
+    assert "n5 is not ready" in node_away.warnings[0]
+    after_election = keys(reporting(cluster, quorum_seconds=5), **state)
+    assert not after_election.actions
+    assert "reconnect" in after_election.waiting_for
+
+
+def test_key_types_that_the_release_lacks_are_named():
+    cluster = edited(on_reef(), security={"cephx": {"allowedCiphers": ["aes256k"], "csi": {"keyType": "aes256k"}}})
+    assert [each.split()[0] for each in keys(cluster).warnings] == [
+        "security.cephx.allowedCiphers",
+        "security.cephx.csi.keyType",
+    ]
+
+
+def test_a_rotation_says_that_exports_go_stale_and_stale_keys_replace_no_keyring():
+    assert daemon_keys.EXPORT_AGAIN in keys(asking(on_reef())).warnings
+    mounted = keyring("mon.", NEW_KEY) + keyring("client.admin", NEW_KEY)
+    restored = with_secret(on_reef(), "rook-ceph-mons-keyring", keyring=mounted)
+    with pytest.raises(Refusal, match="older than the last rotation"):
+        keys(restored)
+    assert keys(remembering(restored, rotation={"generation": 2, "old": {}})).actions
+
+
+def test_an_empty_data_path_is_the_default_for_the_guard_too():
+    assert keys(edited(on_reef(), dataDirHostPath="")).is_done
+
+
 def arguments_of(cluster):
     bodies = (mgr_objects.deployment(cluster, "a"), osd_objects.deployment(cluster, seat(0)))
     return [body["spec"]["template"]["spec"]["containers"][0]["args"] for body in bodies]
@@ -237,15 +269,16 @@ def test_a_node_with_no_internal_address_is_refused_with_the_way_on():
         place_monitors(unborn({name: replace(node, address="") for name, node in NODES.items()}))
 
 
-def test_an_osd_that_is_down_and_out_holds_up_no_drain():
+def test_an_osd_that_is_down_and_out_holds_up_no_drain_and_is_guarded_if_it_returns():
     cluster = edited(running(), disruptionManagement={"managePodBudgets": True})
-    (budget,) = [
-        each.wanted for each in osds(with_osd(cluster, 4, up=False, is_in=False)).actions if "Budget" in each.target
-    ]
-    assert budget["spec"]["selector"]["matchExpressions"] == [
+    plan = osds(with_osd(cluster, 4, up=False, is_in=False))
+    others, its_own = (each.wanted["spec"] for each in plan.actions if "Budget" in each.target)
+    assert others["selector"]["matchExpressions"] == [
         {"key": "app", "operator": "In", "values": ["rook-ceph-osd", "rook-ceph-recovery-watcher"]},
         {"key": "ceph-osd-id", "operator": "NotIn", "values": ["4"]},
     ]
+    assert {"key": "ceph-osd-id", "operator": "In", "values": ["4"]} in its_own["selector"]["matchExpressions"]
+    assert (its_own["maxUnavailable"], its_own["unhealthyPodEvictionPolicy"]) == (0, "AlwaysAllow")
 
 
 @pytest.mark.parametrize(

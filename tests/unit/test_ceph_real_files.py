@@ -10,7 +10,7 @@ from plugins.module_utils._ceph.device_filters import matching
 from plugins.module_utils._ceph.spec import CephClusterSpec
 from plugins.module_utils._ceph.spec_services import DECLARATIONS
 from plugins.module_utils._core.objects import dotted, merged
-from plugins.module_utils._core.validation import validate
+from plugins.module_utils._core.validation import reopen, validate
 from plugins.module_utils._operator.crds import schema_of
 
 COPIES = {"replicated": {"size": 3}}
@@ -186,6 +186,23 @@ def test_is_refused_for_one_true_reason(kind, text, path, words):
 )
 def test_a_wrongly_indented_field_is_shown_its_place(kind, text, way_on):
     assert [each.text for each in checked(kind, text)[1]] == [f"unknown field{way_on}"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        (STORE, "allowUsersInNamespaces: '*'"),
+        (CLUSTER, "security: {cephx: {csi: {keepPriorKeyCountMax: 11}}}"),
+        (CLUSTER, device_set(f"[{{{ONE_VOLUME}}}]")),
+    ],
+)
+def test_a_spec_that_the_first_release_stored_still_opens(kind, text):
+    assert checked(kind, text)[0] is None
+    assert isinstance(reopen(KINDS[kind], merged(PLAIN[kind], yaml.safe_load(text))), KINDS[kind])
+
+
+def test_a_stored_spec_loses_no_field_that_ever_counted():
+    assert reopen(KINDS[CLUSTER], merged(PLAIN[CLUSTER], {"mon": {"count": "many"}})) is None
 
 
 def test_a_slip_hides_no_refusal():

@@ -68,3 +68,15 @@ def withdrawal(cluster: Cluster, keys: Mapping[str, str], are_changing: bool) ->
     if _OLD_TICKETS in (cluster.report or Report()).codes:
         return Plan(warnings=[f"{kept} until {_OLD_TICKETS} has cleared; apply again in three hours"])
     return Plan(actions=[stopping])
+
+
+def advice(cluster: Cluster) -> list[str]:
+    cephx = cluster.spec.security.cephx
+    if not cluster.release or cluster.release.version.has_aes256k:
+        return []
+    is_asked = {"allowedCiphers": set(cephx.allowed_ciphers) == {AES256K}, "csi.keyType": cephx.csi.key_type == AES256K}
+    return [
+        f"security.cephx.{field} has no effect yet: Ceph {cluster.release.version} knows only keys of the type aes"
+        for field in is_asked
+        if is_asked[field]
+    ]

@@ -9,7 +9,7 @@ from functools import cached_property
 from .._core.errors import NotNow
 from .._core.images import Images
 from .._core.objects import Json, Ref, decoded, dig, labels_of
-from .._core.resources import Resource, typed
+from .._core.resources import Resource, as_stored
 from .._engine.context import Context
 from .._engine.record import Record
 from .._kube import api_types as api
@@ -220,7 +220,7 @@ def observe_cluster_in(namespace: str, live: Live, context: Context) -> Cluster 
         return observe_cluster(given[0], live, context, ask_ceph=True)
     for owner, record in Record.all_in(namespace, live).items():
         if owner.kind == names.KIND and record.get("spec"):
-            return observe_cluster(typed(owner, record.get("spec"), CephClusterSpec), live, context, True, True)
+            return observe_cluster(as_stored(owner, record.get("spec"), CephClusterSpec), live, context, True, True)
     return observe_cluster(given[0], live, context, ask_ceph=True) if given else None
 
 

@@ -13,6 +13,9 @@ from .admin import Tell, mon
 from .cluster import Cluster
 from .keys import type_of
 
+# A client that has lost its monitor tries the next after at most half as long.
+_SECONDS_TO_RECONNECT = 60
+
 
 @dataclass(frozen=True)
 class _Issued:
@@ -90,8 +93,11 @@ def clearing(cluster: Cluster, entities: Collection[str], clients: Mapping[str, 
         for issued in _issued(cluster)
         if _has_wrong_type(cluster, issued) and not cluster.spec.security.cephx.csi.is_enabled
     ]
+    away = sorted(name for name, node in cluster.nodes.items() if not node.ready)
     for entity in surplus(cluster, entities):
-        if clients is None:
+        if away:  # its mounts have no session with a monitor
+            warnings.append(f"the earlier key of {entity} is kept while {away[0]} is not ready, since it may use it")
+        elif clients is None:
             warnings.append(f"the earlier key of {entity} is kept until every monitor can say that no one uses it")
         elif clients.get(entity):
             warnings.append(
@@ -101,4 +107,6 @@ def clearing(cluster: Cluster, entities: Collection[str], clients: Mapping[str, 
         else:
             removal = mon("auth rm", entity=entity)
             actions.append(Tell("remove", f"the key of {entity}", "no one uses it", cluster.admin, [removal]))
+    if actions and cluster.report and cluster.report.quorum_seconds < _SECONDS_TO_RECONNECT:
+        return Plan(later=actions, waiting_for="clients to reconnect after the monitors' election", warnings=warnings)
     return Plan(actions=actions, warnings=warnings)

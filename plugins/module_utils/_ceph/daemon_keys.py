@@ -23,6 +23,7 @@ from .keys import AES256K, MONITORS, key_in, keyring, type_of
 from .report import Report
 
 _OLD_TYPE_ERRORS = {"AUTH_INSECURE_SERVICE_KEY_TYPE", "AUTH_INSECURE_SERVICE_TICKETS"}
+EXPORT_AGAIN = "an export from before the rotation does not open this cluster after it; run ceph_export again"
 _DONE = "that the daemons have new keys"
 
 # Ceph's answers to `auth get`, by entity.
@@ -267,9 +268,10 @@ def _retired_keys(cluster: Cluster) -> list[Action]:
 
 
 def _warnings(cluster: Cluster, concerned: list[Holder]) -> list[str]:
-    if concerned and not _has_aes256k(cluster):
-        return ["the monitors keep their key: Ceph can rotate it from 19.2.6 and 20.2.4 on"]
-    return []
+    kept = (
+        [] if _has_aes256k(cluster) else ["the monitors keep their key: Ceph can rotate it from 19.2.6 and 20.2.4 on"]
+    )
+    return [*kept, EXPORT_AGAIN] if concerned else []
 
 
 def advice(cluster: Cluster) -> list[str]:

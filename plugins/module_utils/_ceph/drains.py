@@ -37,18 +37,31 @@ def budget(cluster: Cluster, seats: Mapping[int, Seat]) -> list[Json]:
     written_off = [str(each) for each in seats if each in osds and osds[each].is_written_off]
     has_watcher = needs_watcher(cluster, seats) and not hosts
     apps = [names.app("osd"), *([names.RECOVERY_WATCHER] if has_watcher else [])]
-    conditions = [{"key": "app", "operator": "In", "values": apps}]
-    if hosts:  # its OSDs may all go, and no others
-        conditions.append({"key": "failure-domain", "operator": "NotIn", "values": hosts})
-    if written_off:
-        conditions.append({"key": "ceph-osd-id", "operator": "NotIn", "values": written_off})
+    resting = [_label("failure-domain", "NotIn", hosts)] if hosts else []  # its OSDs may all go, and no others
+    conditions = [_label("app", "In", apps), *resting]
+    if not written_off:
+        return _budget(cluster, names.app("osd"), conditions, 0 if hosts else 1)
+    # A dead one holds up no drain. If it comes back to life, it may not go until a run has counted it in again.
+    dead = [_label("app", "In", [names.app("osd")]), *resting, _label("ceph-osd-id", "In", written_off)]
+    conditions.append(_label("ceph-osd-id", "NotIn", written_off))
+    return [
+        *_budget(cluster, names.app("osd"), conditions, 0 if hosts else 1),
+        *_budget(cluster, names.WRITTEN_OFF_BUDGET, dead, 0),
+    ]
+
+
+def _label(key: str, operator: str, values: list[str]) -> Json:
+    return {"key": key, "operator": operator, "values": values}
+
+
+def _budget(cluster: Cluster, name: str, conditions: list[Json], may_be_down: int) -> list[Json]:
     spec = {
-        "maxUnavailable": 0 if hosts else 1,
+        "maxUnavailable": may_be_down,
         "selector": {"matchExpressions": conditions},
         # Else a drain would hang at the watcher, which is not ready because of that very drain.
         "unhealthyPodEvictionPolicy": "AlwaysAllow",
     }
-    return [{**body, "spec": spec} for body in pods.budgets(cluster, "osd", names.app("osd"), 1)]
+    return [{**body, "spec": spec} for body in pods.budgets(cluster, "osd", name, may_be_down)]
 
 
 def flags(cluster: Cluster, seats: Mapping[int, Seat]) -> list[Action]:

@@ -63,7 +63,8 @@ def _cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
         yield from _named(ref, "Role", "rook-ceph-mgr-role-label")
         yield from _named(ref, "RoleBinding", "rook-ceph-mgr-role-label")
     if spec.disruption_management.manage_pod_budgets:
-        yield from _named(ref, "PodDisruptionBudget", "rook-ceph-mon-pdb", "rook-ceph-mgr-pdb", names.app("osd"))
+        budgets = ("rook-ceph-mon-pdb", "rook-ceph-mgr-pdb", names.app("osd"), names.WRITTEN_OFF_BUDGET)
+        yield from _named(ref, "PodDisruptionBudget", *budgets)
         yield from _named(ref, "Deployment", names.RECOVERY_WATCHER)
     if spec.dashboard.enabled:
         yield from _named(ref, "Service", "rook-ceph-mgr-dashboard")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 
 from .._core.errors import Refusal, did_you_mean
-from .._core.objects import dig
+from .._core.objects import decoded, dig
 from .._engine.record import record_ref
 from .._kube.scheduling import HOSTNAME
 from . import names, releases
 from .cluster import Cluster, Site
-from .keys import AES256K, type_of
+from .keys import AES256K, key_in, type_of
 from .placement import place_monitors, refuse_crowded_managers
 from .releases import Version
 
@@ -23,6 +23,7 @@ def refuse_rival(site: Site) -> None:
 def refuse_unsafe(cluster: Cluster) -> None:
     refuse_rival(cluster)
     _refuse_lost_state(cluster)
+    _refuse_stale_keys(cluster)
     _refuse_impossible_edits(cluster)
     _refuse_unknown_nodes(cluster)
     if cluster.pod_security not in ("", "privileged"):
@@ -74,10 +75,23 @@ def _refuse_lost_state(cluster: Cluster) -> None:
         )
 
 
+def _refuse_stale_keys(cluster: Cluster) -> None:
+    """The keyring may hold the last copy of the keys that work."""
+    mounted = decoded(cluster.get("Secret", names.MONITOR_KEYRING)).get("keyring", "")
+    if not (cluster.identity and key_in(mounted)) or cluster.record.get("rotation"):
+        return
+    if cluster.identity.monitor_key not in mounted or cluster.identity.admin_key not in mounted:
+        raise Refusal(
+            f"the Secret {names.IDENTITY} has other keys than {names.MONITOR_KEYRING}, which the monitors mount. "
+            "If it comes from a backup that is older than the last rotation, rebuild it from that keyring as the "
+            f"manual describes. If you know that its keys work, delete {names.MONITOR_KEYRING}, which is then made anew"
+        )
+
+
 def _refuse_impossible_edits(cluster: Cluster) -> None:
     if not cluster.monitors:
         return
-    stored = cluster.record.get("spec").get("dataDirHostPath", "/var/lib/rook")
+    stored = cluster.record.get("spec").get("dataDirHostPath") or "/var/lib/rook"
     if posixpath.normpath(stored) != posixpath.normpath(cluster.spec.data_dir_host_path):
         raise Refusal(f"dataDirHostPath cannot change: the monitors' data is under {stored}")
 

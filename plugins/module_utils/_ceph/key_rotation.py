@@ -62,7 +62,7 @@ class KeyStep(ClusterStep[KeyState]):
             csi_keys.clearing(cluster, cluster.all_keys, cluster.clients),
         )
         plan = in_turn(keys, ciphers.withdrawal(cluster, cluster.all_keys, are_changing=not keys.is_done))
-        return replace(plan, warnings=[*plan.warnings, *daemon_keys.advice(cluster)])
+        return replace(plan, warnings=[*plan.warnings, *daemon_keys.advice(cluster), *ciphers.advice(cluster)])
 
 
 def _answer(reply: Reply) -> Any:
@@ -92,7 +92,7 @@ class KeyRotation(KeyStep):
         outcomes = Loop(self, context).run(resources)
         rotated = [each for each in zip(resources, outcomes, strict=True) if daemon_keys.have_changed(each[1].actions)]
         for _resource, outcome in rotated:
-            context.say(f"{outcome.ref}: exports with the old keys do not open this cluster; run ceph_export again")
+            context.say(f"{outcome.ref}: {daemon_keys.EXPORT_AGAIN}")
         restarting = (MonitorStep(), ManagerStep(), OsdStep(), MetadataServerStep(), GatewayStep(), self)
         for step in restarting if not context.check_mode else ():
             _go_on(step, rotated, context)
@@ -106,4 +106,4 @@ def _go_on(step: ClusterStep[Any], rotated: list[tuple[Resource[Any], Outcome]],
         outcome.actions += later.actions
         outcome.waiting_for, outcome.error = later.waiting_for, later.error
         if isinstance(step, KeyStep):
-            outcome.warnings = later.warnings
+            outcome.warnings = [daemon_keys.EXPORT_AGAIN, *later.warnings]

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._core.errors import NotNow, Refusal
 from .._core.objects import Json, Ref, dig, digest, encoded
-from .._core.resources import Resource, typed
+from .._core.resources import Resource, as_stored
 from .._engine.actions import Delete
 from .._engine.converge import applies
 from .._engine.plan import Action, Plan, in_turn
@@ -43,7 +43,7 @@ class Account:
         record = self.service.sibling(names.OBJECT_STORE, self.store)
         if not (record and record.get("has_realm")):
             return None
-        return typed(record.owner, record.get("spec"), ObjectStoreSpec).spec
+        return as_stored(record.owner, record.get("spec"), ObjectStoreSpec).spec
 
     @property
     def info(self) -> Json:

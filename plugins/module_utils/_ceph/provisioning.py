@@ -134,6 +134,8 @@ class Provisioning:
     stragglers: int = 0
     formatting: bool = False
     unsurveyed: list[str] = field(default_factory=list)
+    # The confirmations that name a disk of those.
+    wipes: list[str] = field(default_factory=list)
     skipped: list[Json] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -141,7 +143,8 @@ class Provisioning:
     @property
     def unverified(self) -> str:
         if self.unsurveyed:
-            return f"the disks of {', '.join(self.unsurveyed)}; each selected blank one becomes an OSD"
+            wiped = f", and {', '.join(self.wipes)} is wiped to become one" if self.wipes else ""
+            return f"the disks of {', '.join(self.unsurveyed)}; each selected blank one becomes an OSD{wiped}"
         return "the ids of the new OSDs, which each get a Deployment" if self.formatting else ""
 
     @property
@@ -153,6 +156,8 @@ class Provisioning:
 def provision(cluster: Storage) -> Provisioning:
     work = Provisioning(device_sets.missing_claims(cluster, cluster.claims))
     work.warnings += device_sets.unlike_their_template(cluster, cluster.claims)
+    if cluster.confirmed_wipes and not cluster.spec.cleanup_policy.wipe_devices_from_other_clusters:
+        work.warnings.append("confirm_wipe has no effect without cleanupPolicy.wipeDevicesFromOtherClusters: true")
     for name, probe in cluster.jobs.items():
         _collect(cluster, name, probe, work)
     if cluster.stragglers:
@@ -172,6 +177,7 @@ def provision(cluster: Storage) -> Provisioning:
         else:
             work.unsurveyed.append(name)
             work.actions.append(Create.of(cluster.job(name, []), f"to look at the disks of {name}"))
+            _foresee_wipes(cluster, name, work)
     # A cluster that has OSDs is not held up by a node that may turn out to have no disk for it.
     if problem := _topology_problem(cluster, [*orders, *([] if cluster.osds_by_uuid else work.unsurveyed)]):
         if not cluster.healing:
@@ -186,6 +192,15 @@ def provision(cluster: Storage) -> Provisioning:
     if not (work.actions or work.running) and not any(survey.preparing for survey in cluster.stored.values()):
         work.actions += _clear_up(cluster)
     return work
+
+
+def _foresee_wipes(cluster: Storage, place: str, work: Provisioning) -> None:
+    """The plan has to show them, although the disks are looked at again first."""
+    if cluster.spec.cleanup_policy.wipe_devices_from_other_clusters:
+        work.wipes += sorted(each for each in cluster.confirmed_wipes if each.startswith(f"{place}/"))
+    orders = _orders(cluster, place, cluster.stored.get(place, Survey()), Provisioning())
+    if any(order["given_up"] for order in orders):
+        work.later += _start_preparing(cluster, place, orders)[-1:]
 
 
 def _topology_problem(cluster: Storage, places: list[str]) -> str:

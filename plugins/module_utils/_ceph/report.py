@@ -65,6 +65,7 @@ class Report:
     muted: frozenset[str] = frozenset()
     monitors: tuple[str, ...] = ()
     quorum: tuple[str, ...] = ()
+    quorum_seconds: int = 0
     managers: ManagerMap = field(default_factory=ManagerMap)
     osds: Mapping[int, Osd] = field(default_factory=dict)
     versions: Mapping[str, Mapping[Version, int]] = field(default_factory=dict)
@@ -97,6 +98,7 @@ class Report:
             muted=frozenset(mute["code"] for mute in dig(status, "health", "mutes", default=())),
             monitors=tuple(each["name"] for each in monitor_map["mons"]),
             quorum=tuple(status["quorum_names"]),
+            quorum_seconds=status.get("quorum_age", 0),
             managers=_managers(manager_map),
             osds=_osds(osd_map, crush),
             versions={kind: _counts(counts) for kind, counts in versions.items() if kind != "overall"},

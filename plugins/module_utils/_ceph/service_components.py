@@ -6,7 +6,7 @@ import functools
 from typing import Any
 
 from .._core.objects import Json, Ref
-from .._core.resources import Component, typed
+from .._core.resources import Component, as_stored
 from .._engine.context import Context
 from .._engine.record import Record
 from .._kube.api_types import SECRET
@@ -30,7 +30,7 @@ def _status(ref: Ref, live: Live, context: Context) -> Json:
             "phase": "Absent",
             "summary": "deleted; its data is kept" if record.values else "not applied",
         }
-    step, resource = ServiceStep(SERVICES[ref.kind]), typed(ref, record.get("spec"), DECLARATIONS[ref.kind])
+    step, resource = ServiceStep(SERVICES[ref.kind]), as_stored(ref, record.get("spec"), DECLARATIONS[ref.kind])
     plan = step.decide(resource, step.observe(resource, live, context))
     facts = ", ".join(f"{name} {value}" for name, value in plan.details.items())
     summary = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from .._core.objects import Json, Ref
-from .._core.resources import Resource, typed
+from .._core.resources import Resource, as_stored
 from .._core.spec import Section
 from .._engine.context import Context
 from .._engine.plan import Plan, in_turn
@@ -34,7 +34,7 @@ def accepted(cluster: Cluster, kind: str, declaration: type[S]) -> dict[str, S]:
     records = {
         ref: record for ref, record in cluster.dependants.items() if ref.kind == kind and not record.get("deleting")
     }
-    return {ref.name: typed(ref, record.get("spec"), declaration).spec for ref, record in records.items()}
+    return {ref.name: as_stored(ref, record.get("spec"), declaration).spec for ref, record in records.items()}
 
 
 def _filesystems(cluster: Cluster) -> dict[str, FilesystemSpec]:

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref
-from .._core.resources import Resource, typed
+from .._core.resources import Resource, as_stored
 from .._core.spec import Section
 from .._engine.context import Context
 from .._engine.plan import Action, Plan, in_turn
@@ -154,7 +154,9 @@ class ServiceRemoval(Removal[Service[S] | None]):
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Service[S] | None:
         spec = Record.among(live.owned(resource.ref, SECRET), resource.ref).get("spec")
         return (
-            self.logic.observe(typed(resource.ref, spec, self.logic.declaration), live, context, True) if spec else None
+            self.logic.observe(as_stored(resource.ref, spec, self.logic.declaration), live, context, True)
+            if spec
+            else None
         )
 
     def decide(self, resource: Resource[Section], seen: Service[S] | None) -> Plan:

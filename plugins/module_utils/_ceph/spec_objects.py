@@ -158,6 +158,8 @@ class ObjectStoreSpec(Section):
     default_realm: Any = ignored("name the realm in radosgw-admin commands")
     host_network: Any = retired("Rook 1.9", "write gateway.hostNetwork")
 
+    once_ignored = ("allowUsersInNamespaces",)
+
     def findings(self) -> Iterator[Finding]:
         if self.metadata_pool.is_erasure_coded:
             yield Finding(("metadataPool",), NEEDS_REPLICAS)

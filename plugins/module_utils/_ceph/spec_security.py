@@ -41,8 +41,10 @@ class DaemonKeys(Rotation):
 class CsiKeys(Rotation):
     key_type: Literal["", "aes", "aes256k"] = option("Kernels before 7.0 need `aes`, of which Ceph warns.", default="")
     keep_prior_key_count_max: int = option(
-        "Earlier keys to keep. One that a mounted volume uses is kept in any case.", default=0, ge=0, le=10
+        "Earlier keys to keep. One that a connected client uses is kept in any case.", default=0, ge=0, le=10
     )
+
+    once_ignored = ("keepPriorKeyCountMax",)
 
 
 class Cephx(Section):
@@ -55,7 +57,8 @@ class Cephx(Section):
 
     def findings(self) -> Iterator[Finding]:
         if self.allowed_ciphers and "aes256k" not in self.allowed_ciphers:
-            yield Finding(("allowedCiphers",), "would lock the daemons out, whose keys are aes256k; add that type")
+            text = "would lock out the daemons, whose keys are aes256k from Ceph 19.2.6 and 20.2.4 on; add that type"
+            yield Finding(("allowedCiphers",), text)
         elif self.allowed_ciphers and self.csi.key_type not in ("", *self.allowed_ciphers):
             yield Finding(("allowedCiphers",), f"lacks {self.csi.key_type}, which csi.keyType asks for; add that type")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, dig, labels_of
-from .._core.resources import Resource, typed
+from .._core.resources import Resource, as_stored, typed
 from .._core.spec import Section
 from .._engine.actions import Delete
 from .._engine.context import Context
@@ -65,7 +65,7 @@ class Teardown(Removal[TeardownState]):
             policy=policy,
             others=tuple(live.owned_if_served(ref, *_OTHERS_KINDS).values()),
             claims=tuple(device_sets.observe_claims(site, live)) if accepted else (),
-            cluster=observe_cluster(typed(ref, accepted, CephClusterSpec), live, context, False, True)
+            cluster=observe_cluster(as_stored(ref, accepted, CephClusterSpec), live, context, False, True)
             if accepted
             else None,
             jobs={

@@ -68,11 +68,19 @@ def _buckets_in_two_places(witnesses: list[tuple[str, Chain]]) -> Iterator[str]:
     first_seen: dict[tuple[str, str], tuple[str, str]] = {}
     for where, chain in witnesses:
         # An administrator may move buckets to a root of their own.
-        levels = [kind for kind in _LARGEST_FIRST[1:] if kind in chain]
-        for larger, smaller in combinations(levels, 2):
-            other_parent, other_where = first_seen.setdefault((chain[smaller], larger), (chain[larger], where))
-            if other_parent != chain[larger] and where != "in CRUSH":
+        for larger, smaller in combinations(_LARGEST_FIRST[1:-1], 2):
+            if smaller not in chain:
+                continue
+            parent = chain.get(larger, "")
+            other_parent, other_where = first_seen.setdefault((chain[smaller], larger), (parent, where))
+            # A node with no label for a level goes wherever its bucket already is.
+            is_content = where == "in CRUSH" or (other_where == "in CRUSH" and not parent)
+            if other_parent != parent and not is_content:
                 yield (
-                    f"the {smaller} '{chain[smaller]}' is in the {larger} '{other_parent}' {other_where} "
-                    f"and in '{chain[larger]}' {where}, but a bucket has one parent"
+                    f"the {smaller} '{chain[smaller]}' is in {_bucket(larger, other_parent)} {other_where} "
+                    f"and in {_bucket(larger, parent)} {where}, but a bucket has one parent"
                 )
+
+
+def _bucket(kind: str, name: str) -> str:
+    return f"the {kind} '{name}'" if name else f"no {kind}"

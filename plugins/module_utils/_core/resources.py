@@ -15,7 +15,7 @@ from .hooks import without_other_hooks
 from .objects import Json, Ref, dig, encoded, labels_of, merged, present, without_nulls
 from .sources import Document
 from .spec import Finding, Section
-from .validation import validate
+from .validation import reopen, validate
 
 S = TypeVar("S", bound=Section)
 
@@ -111,7 +111,8 @@ class Manifests:
 
     def typed(self, kind: str, declaration: type[S]) -> list[Resource[S]]:
         bodies = [body for body in self.resources if body["kind"] == kind]
-        return [replace(typed(Ref.of(body), body["spec"], declaration), labels=labels_of(body)) for body in bodies]
+        read = as_stored if self.are_accepted else typed
+        return [replace(read(Ref.of(body), body["spec"], declaration), labels=labels_of(body)) for body in bodies]
 
     def placed_objects(self) -> list[Json]:
         """With the default namespace filled in, which for a cluster's own kinds only the API could rule out."""
@@ -127,6 +128,11 @@ def typed(ref: Ref, given_spec: Json, declaration: type[S]) -> Resource[S]:
         document = Document({}, str(ref))
         raise InvalidInput("\n".join(document.problem(("spec", *each.path), each.text) for each in findings))
     return Resource(ref, spec, given_spec)
+
+
+def as_stored(ref: Ref, stored_spec: Json, declaration: type[S]) -> Resource[S]:
+    spec = reopen(declaration, stored_spec)
+    return Resource(ref, spec, stored_spec) if spec else typed(ref, stored_spec, declaration)
 
 
 def sort_documents(

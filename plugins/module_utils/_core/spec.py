@@ -68,6 +68,8 @@ class Section:
     admission: ClassVar[dict[str, str]] = {}
     # Upstream takes any key here, and reads only some. Another gives a warning, unless it may be a slip for one.
     takes_any_key: ClassVar[bool] = False
+    # An earlier release stored any value of these, and did nothing with it.
+    once_ignored: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, kw_only=True, repr=False, eq=False, match_args=False)(cls)

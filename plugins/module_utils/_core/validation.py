@@ -53,6 +53,24 @@ def validate(declaration: type[S], given: Any) -> tuple[S | None, list[Finding]]
     return None, [finding for finding in findings if not needless.intersection(finding.path[:1])]
 
 
+def reopen(declaration: type[S], stored: Any) -> S | None:
+    """A spec that an earlier release accepted. What runs by it must open, even if it would be refused today."""
+    stored = without_nulls(stored)
+    _spec, errors = _parse(declaration, stored)
+    _take_out_stray_keys(declaration, stored, errors)
+    _mend_notation(declaration, stored, errors)
+    for error in errors:
+        _take_out_if_once_ignored(declaration, stored, error["loc"])
+    return _parse(declaration, stored)[0]
+
+
+def _take_out_if_once_ignored(declaration: type[Section], stored: Any, location: FieldPath) -> None:
+    for depth in range(1, len(location) + 1):
+        path, owner = _follow(declaration, location[:depth])
+        if owner and path[-1] in owner.once_ignored and isinstance(parent := _at(stored, path[:-1]), dict):
+            parent.pop(path[-1], None)
+
+
 def _parse(declaration: type[S], given: Any) -> tuple[S | None, list[Any]]:
     try:
         return adapter(declaration).validate_json(json.dumps(given)), []

@@ -66,7 +66,10 @@ def main() -> None:
     shutil.copyfile(keyring, str(draft))
     shutil.chown(str(draft), "ceph", "ceph")
     draft.chmod(0o600)
-    draft.rename(store / "keyring")
+    current = store / "keyring"
+    if current.exists() and current.read_bytes() != draft.read_bytes():
+        current.rename(store / "keyring.previous")  # the key that works, if an old backup was restored
+    draft.rename(current)
     is_survivor = os.environ.get("SOLE_SURVIVOR") == name
     if is_survivor:
         drop_other_monitors(name, store)
