@@ -1,0 +1,191 @@
+"""Where charts and values are fetched from: repositories, registries and the cluster, all served on loopback."""
+
+import contextlib
+import hashlib
+import http.server
+import json
+import shutil
+import threading
+
+import pytest
+
+from tests.charts.folders import OUR_CHART
+from tests.integration.gitops_support import CHART, CHOSEN, NO_SERVICES, programs_alone, release_of, run
+from tests.unit.gitops import (
+    SOURCES,
+    Reading,
+    application,
+    config_map,
+    helm_release,
+    helm_repository,
+    manifest,
+    refusal,
+    save,
+    secret,
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def lab(tmp_path_factory):
+    with programs_alone(tmp_path_factory):
+        yield
+
+
+@contextlib.contextmanager
+def serving(replies):
+    """A server on loopback, with a reply for each path."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            reply = replies.get(self.path.partition("?")[0], 404)
+            status, reply = (reply, {}) if isinstance(reply, int) else (200, reply)
+            content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+            self.send_response(status)
+            self.send_header("Content-Type", "application/vnd.oci.image.manifest.v1+json")
+            self.send_header("Content-Length", str(len(content)))
+            self.send_header("Docker-Content-Digest", digest(content))
+            self.end_headers()
+            self.wfile.write(content if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_arguments):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def digest(content):
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    """Our chart in two versions, whose default images differ."""
+    folder = tmp_path_factory.mktemp("packages")
+    copy = shutil.copytree(OUR_CHART, folder / "next")
+    (copy / "values.yaml").write_text((copy / "values.yaml").read_text().replace("v18.2.7", "v19.2.3"))
+    run("helm", "package", OUR_CHART, "-d", folder)
+    run("helm", "package", copy, "--version=v1.3.0", "-d", folder)
+    run("helm", "repo", "index", folder)
+    return {path.name: path for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def repository(packages):
+    with serving({f"/{name}": path.read_bytes() for name, path in packages.items()}) as url:
+        yield url
+
+
+def test_a_wrapper_in_the_repository_is_rendered_with_its_own_templates(packages, tmp_path):
+    (tmp_path / ".git").mkdir()
+    wrapper = tmp_path / "charts/storage"
+    dependency = {"name": "rook-ceph-cluster", "version": "v1.2.3", "alias": "ceph"}
+    save(
+        wrapper / "Chart.yaml",
+        {"apiVersion": "v2", "name": "storage", "version": "1.0.0", "dependencies": [dependency]},
+    )
+    save(wrapper / "values.yaml", {"ceph": CHOSEN})
+    save(wrapper / "production.yaml", {"ceph": {"cephClusterSpec": {"mon": {"count": 5}}}})
+    save(wrapper / "templates/mine.yaml", config_map("mine", {}, None))
+    source = {"chart": None, "path": "charts/storage", "helm": {"valueFiles": ["production.yaml"]}}
+    file = save(tmp_path / "apps/ceph.yaml", application(source=source))
+    assert "helm dependency build" in refusal(file)
+    without_wrapper = Reading(file, **CHART)
+
+    (wrapper / "charts").mkdir()
+    shutil.copy(packages["rook-ceph-cluster-v1.2.3.tgz"], wrapper / "charts")
+    reading = Reading(file)
+    assert (release_of(reading), reading.cluster["mon"]["count"]) == ("v19.2.3", 5)
+    assert reading.cluster == without_wrapper.cluster
+    assert reading.the("ConfigMap")["metadata"] == {"name": "mine", "namespace": "ceph"}
+    assert (reading.warns("Ceph's image"), reading.warns("default StorageClass")) == (False, True)
+    flat = refusal(ceph_chart=str(wrapper), ceph_chart_values=NO_SERVICES)
+    assert "sees only what is under the key ceph" in flat
+
+
+def test_the_named_version_is_fetched_and_none_is_guessed(repository, packages):
+    source = helm_repository(repository)
+    assert release_of(Reading([helm_release(version="1.2.3"), source])) == "v18.2.7"
+    assert release_of(Reading(application(source={"repoURL": repository, "targetRevision": "v1.3.0"}))) == "v19.2.3"
+    for version in ("1.x", ">=1.2.0", "*", 1.2, None):
+        assert "never guessed" in refusal([helm_release(version=version), source])
+    assert release_of(Reading([helm_release(version="1.x"), source], ceph_chart_version="v1.2.3")) == "v18.2.7"
+    assert "helm could not fetch rook-ceph-cluster v9.9.9" in refusal([helm_release(version="v9.9.9"), source])
+    with_password = helm_repository(repository.replace("//", f"//me:{PASSWORD}@"))
+    assert PASSWORD not in refusal([helm_release(), with_password])
+
+    run("helm", "repo", "add", "mine", repository)
+    assert release_of(Reading(helm_release(), ceph_chart="mine/rook-ceph-cluster")) == "v18.2.7"
+    assert "never guessed" in refusal(ceph_chart_values={}, ceph_chart="mine/rook-ceph-cluster")
+    newer = str(packages["rook-ceph-cluster-v1.3.0.tgz"])
+    overruled = Reading([helm_release(), source], ceph_chart=newer)
+    assert (release_of(overruled), overruled.warns("names the version v1.2.3, but")) == ("v19.2.3", True)
+    assert "it is v1.2.3, but" in refusal(helm_release(), ceph_chart=newer, ceph_chart_version="v1.2.3")
+    assert "is not a Helm chart" in refusal(helm_release(), ceph_chart=str(packages["index.yaml"]))
+    assert "does not exist" in refusal(helm_release(), ceph_chart="./nothing")
+
+
+def test_a_registry_serves_the_chart_by_tag_or_digest(packages):
+    def blob(kind, content):
+        return {"mediaType": f"application/vnd.cncf.helm.{kind}", "digest": digest(content), "size": len(content)}
+
+    archive = packages["rook-ceph-cluster-v1.3.0.tgz"].read_bytes()
+    config = json.dumps({"apiVersion": "v2", "name": "rook-ceph-cluster", "version": "v1.3.0"}).encode()
+    parts = {"config": blob("config.v1+json", config), "layers": [blob("chart.content.v1.tar+gzip", archive)]}
+    index = json.dumps({"schemaVersion": 2, **parts}).encode()
+    replies = {f"blobs/{digest(each)}": each for each in (archive, config)}
+    replies |= {"manifests/v1.3.0": index, f"manifests/{digest(index)}": index}
+    with serving({f"/v2/mirror/rook-ceph-cluster/{path}": reply for path, reply in replies.items()}) as url:
+        spec = {"url": f"{url.replace('http', 'oci')}/mirror/rook-ceph-cluster", "insecure": True}
+        release = helm_release(chartRef={"kind": "OCIRepository", "name": "any"})
+        for ref in ({"tag": "v1.3.0"}, {"digest": digest(index)}):
+            source = manifest(SOURCES, "OCIRepository", "any", spec={**spec, "ref": ref})
+            assert release_of(Reading([release, source])) == "v19.2.3"
+        assert "never guessed" in refusal([release, manifest(SOURCES, "OCIRepository", "any", spec=spec)])
+
+
+@contextlib.contextmanager
+def cluster_with(*objects, forbidden=()):
+    """An API server that only answers questions."""
+    replies = {"/version": {"gitVersion": "v1.31.2"}}
+    for body in objects:
+        base = f"/{'apis' if '/' in body['apiVersion'] else 'api'}/{body['apiVersion']}"
+        plural = f"{body['kind'].lower()}s"
+        served = {"kind": body["kind"], "name": plural, "namespaced": True}
+        replies.setdefault(base, {"resources": []})["resources"].append(served)
+        path = f"{base}/namespaces/{body['metadata']['namespace']}/{plural}/{body['metadata']['name']}"
+        replies[path] = 403 if body["kind"] in forbidden else body
+    with serving(replies) as url:
+        yield {"host": url, "api_key": "a-token"}
+
+
+def test_the_source_the_values_and_the_capabilities_come_from_the_cluster(repository):
+    values = secret("values", {"values.yaml": f"cephClusterSpec: {{dataDirHostPath: '/{PASSWORD}/${{AS_IT_IS}}'}}"})
+    openshift = manifest("security.openshift.io/v1", "SecurityContextConstraints", "a")
+    release = helm_release(valuesFrom=[{"kind": "Secret", "name": "values"}])
+    with cluster_with(helm_repository(repository), values, openshift) as cluster:
+        reading = Reading(release, **cluster)
+    assert reading.cluster["dataDirHostPath"] == f"/{PASSWORD}/${{AS_IT_IS}}"
+    assert reading.the("ConfigMap")["data"] == {"kubernetes": "v1.31.2"}
+    assert PASSWORD not in reading.context.safe_text(reading.cluster)
+    with cluster_with() as cluster:
+        assert "rook-ceph/values is neither among the manifests nor in the cluster" in refusal(release, **cluster)
+
+
+def test_a_release_that_its_controller_still_installs_is_refused():
+    automated = application(syncPolicy={"automated": {}})
+    with cluster_with(helm_release(), automated) as cluster:
+        assert "flux suspend helmrelease storage --namespace rook-ceph" in refusal(helm_release(), **CHART, **cluster)
+        assert "remove its syncPolicy.automated" in refusal(application(), **CHART, **cluster)
+        assert Reading(helm_release(), applies=False, **CHART, **cluster).warns("Flux goes on installing it")
+    with cluster_with(helm_release(suspend=True), application()) as cluster:
+        assert Reading(helm_release(suspend=True), **CHART, **cluster).cluster
+        assert Reading(application(), **CHART, **cluster).warns("Argo CD must not sync it any more")
+    with cluster_with(helm_release(), forbidden=["HelmRelease"]) as cluster:
+        assert Reading(helm_release(), **CHART, **cluster).warns("unverified")
