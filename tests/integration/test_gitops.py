@@ -10,7 +10,16 @@ import yaml
 
 from plugins.module_utils._core.objects import decoded, merged
 from tests.charts.folders import OUR_CHART, ROOKS_CHART
-from tests.integration.gitops_support import CHART, CHOSEN, NO_SERVICES, programs_alone, release_of, run
+from tests.integration.gitops_support import (
+    CHART,
+    CHOSEN,
+    NO_SERVICES,
+    PASSWORD,
+    cluster_with,
+    programs_alone,
+    release_of,
+    run,
+)
 from tests.lab.playbooks import environment
 from tests.unit.gitops import (
     NO_KUBECONFIG,
@@ -26,8 +35,6 @@ from tests.unit.gitops import (
     save,
     secret,
 )
-
-PASSWORD = "correct-horse-battery"
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -1,16 +1,23 @@
 """Where charts and values are fetched from: repositories, registries and the cluster, all served on loopback."""
 
-import contextlib
-import hashlib
-import http.server
 import json
 import shutil
-import threading
 
 import pytest
 
 from tests.charts.folders import OUR_CHART
-from tests.integration.gitops_support import CHART, CHOSEN, NO_SERVICES, programs_alone, release_of, run
+from tests.integration.gitops_support import (
+    CHART,
+    CHOSEN,
+    NO_SERVICES,
+    PASSWORD,
+    cluster_with,
+    digest,
+    programs_alone,
+    release_of,
+    run,
+    serving,
+)
 from tests.unit.gitops import (
     SOURCES,
     Reading,
@@ -29,39 +36,6 @@ from tests.unit.gitops import (
 def lab(tmp_path_factory):
     with programs_alone(tmp_path_factory):
         yield
-
-
-@contextlib.contextmanager
-def serving(replies):
-    """A server on loopback, with a reply for each path."""
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            reply = replies.get(self.path.partition("?")[0], 404)
-            status, reply = (reply, {}) if isinstance(reply, int) else (200, reply)
-            content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
-            self.send_response(status)
-            self.send_header("Content-Type", "application/vnd.oci.image.manifest.v1+json")
-            self.send_header("Content-Length", str(len(content)))
-            self.send_header("Docker-Content-Digest", digest(content))
-            self.end_headers()
-            self.wfile.write(content if self.command == "GET" else b"")
-
-        do_HEAD = do_GET
-
-        def log_message(self, *_arguments):
-            pass
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
-
-
-def digest(content):
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
 @pytest.fixture(scope="module")
@@ -148,21 +122,6 @@ def test_a_registry_serves_the_chart_by_tag_or_digest(packages):
             source = manifest(SOURCES, "OCIRepository", "any", spec={**spec, "ref": ref})
             assert release_of(Reading([release, source])) == "v19.2.3"
         assert "never guessed" in refusal([release, manifest(SOURCES, "OCIRepository", "any", spec=spec)])
-
-
-@contextlib.contextmanager
-def cluster_with(*objects, forbidden=()):
-    """An API server that only answers questions."""
-    replies = {"/version": {"gitVersion": "v1.31.2"}}
-    for body in objects:
-        base = f"/{'apis' if '/' in body['apiVersion'] else 'api'}/{body['apiVersion']}"
-        plural = f"{body['kind'].lower()}s"
-        served = {"kind": body["kind"], "name": plural, "namespaced": True}
-        replies.setdefault(base, {"resources": []})["resources"].append(served)
-        path = f"{base}/namespaces/{body['metadata']['namespace']}/{plural}/{body['metadata']['name']}"
-        replies[path] = 403 if body["kind"] in forbidden else body
-    with serving(replies) as url:
-        yield {"host": url, "api_key": "a-token"}
 
 
 def test_the_source_the_values_and_the_capabilities_come_from_the_cluster(repository):
