@@ -7,7 +7,8 @@ import warnings
 import requests
 import urllib3
 
-from tests.integration.support import eventually, example, get, peer_data, secret
+from tests.integration.support import eventually, example, get, ok, peer_data, secret
+from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 NAMESPACE = "rook-ceph"
@@ -27,6 +28,12 @@ def small_cluster(image="v18.2.7"):
         "global": {"osd_pool_default_pg_autoscale_mode": "off", "osd_pool_default_pg_num": "8"}
     }
     return manifest
+
+
+def applied_twice(manifests):
+    ok(play("apply", manifests=manifests))
+    again = ok(play("apply", manifests=manifests))
+    assert (again.changed, again.writes) == (0, []), again.output
 
 
 def toolbox(*command, stdin=""):

@@ -7,19 +7,13 @@ import yaml
 
 from tests.integration import ceph_support as support
 from tests.integration import writers
-from tests.integration.ceph_support import NAMESPACE, ceph, rooks
+from tests.integration.ceph_support import NAMESPACE, applied_twice, ceph, rooks
 from tests.integration.support import get, names, ok, refusal, secret
 from tests.lab import lifecycle
 from tests.lab.playbooks import play
 from tests.lab.processes import run
 
 pytestmark = pytest.mark.long
-
-
-def applied_twice(manifests):
-    ok(play("apply", manifests=manifests))
-    again = ok(play("apply", manifests=manifests))
-    assert (again.changed, again.writes) == (0, []), again.output
 
 
 def documents(name):
