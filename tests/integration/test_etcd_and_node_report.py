@@ -77,6 +77,12 @@ def sizes():
     return {name: int(ask("maintenance/status", name)["dbSize"]) for name in MEMBERS}
 
 
+def add_ballast():
+    """By the files' sizes, since the room that a put takes varies, and a fixed count could reach the quota."""
+    while min(sizes().values()) < 20 * MIB:
+        put("ballast", "x" * (MIB // 4))
+
+
 def spare_leases():
     return [ask("lease/grant", TTL=600)["ID"] for _number in range(20)]
 
@@ -131,8 +137,7 @@ def defragmentations():
 
 
 def test_members_shrink_one_at_a_time_with_the_leader_last_and_no_write_lost(etcd):
-    for _number in range(30):
-        put("ballast", "x" * MIB)
+    add_ballast()
     compact(spare_leases())
     before, numbers = sizes(), itertools.count()
     leader = next(
@@ -180,8 +185,7 @@ def test_a_space_alarm_is_cleared_from_outside_the_cluster_and_after_a_killed_ru
 
 
 def test_with_a_member_down_it_refuses(etcd):
-    for _number in range(20):
-        put("ballast", "x" * MIB)
+    add_ballast()
     compact(spare_leases())
     before = ask("maintenance/status")["dbSize"]
     kubectl("-n", "kube-system", "delete", "pod", "etcd-node-3")
