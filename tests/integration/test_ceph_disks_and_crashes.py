@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import stat
+import time
 from pathlib import Path
 
 import pytest
@@ -185,10 +186,13 @@ def test_a_partition_becomes_an_osd_even_if_its_preparation_is_cut_short(last_ru
     partition("node-3", "sdc")
     manifest["spec"]["storage"]["nodes"][2]["devices"].append({"name": "sdc1"})
     assert "format /dev/sdc1 on node-3" in ok(play("apply", "--check", manifests=[manifest])).output
-    ok(play("apply", manifests=[manifest], wait_ready=False))
-    # The moment at which ceph-volume has taken an id and not yet finished the disk.
-    support.toolbox("sh", "-c", 'until [ "$(ceph osd ls | wc -l)" = 5 ]; do :; done')
+    beginning = start(command("apply", manifests=[manifest], wait_ready=False))
+    # The moment at which ceph-volume has taken an id and not yet finished the disk. Asking Ceph would take too long.
+    deadline = time.monotonic() + 120
+    while not nodes.processes_with(NODES["node-3"], b"--mkfs"):
+        assert time.monotonic() < deadline, "ceph-volume never began with the disk"
     nodes.kill_processes(NODES["node-3"], b"disks.py\0prepare")
+    beginning.finish()
     finished = ok(play("apply", manifests=[manifest]))
     assert "purge osd.4 (it never got a disk)" in finished.output
     support.assert_healthy(monitors=3, osds=5)

@@ -106,12 +106,21 @@ def _started(pid: int) -> int:
         return sys.maxsize
 
 
-def kill_processes(node: Node, command_part: bytes) -> None:
-    """Kills the processes on the node whose command line holds this, as running out of memory would."""
+def processes_with(node: Node, command_part: bytes) -> list[int]:
+    """Those on the node whose command line holds this."""
+    found = []
     for pid in descendants(min(processes_in(node.netns), key=_started)):
         with contextlib.suppress(OSError):
             if command_part in Path(f"/proc/{pid}/cmdline").read_bytes():
-                os.kill(pid, signal.SIGKILL)
+                found.append(pid)
+    return found
+
+
+def kill_processes(node: Node, command_part: bytes) -> None:
+    """As running out of memory would."""
+    for pid in processes_with(node, command_part):
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
 
 
 def wait_until_ready(wanted: Iterable[Node], cluster: Cluster = MAIN) -> None:
