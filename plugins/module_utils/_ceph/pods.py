@@ -254,7 +254,7 @@ def template(
         "containers": list(containers),
         "volumes": [{"name": volume, **source} for volume, _path, source in mounts],
         "serviceAccountName": _ACCOUNTS.get(component, names.DEFAULT_ACCOUNT),
-        "securityContext": _MAY_USE_HOST_FOLDERS if any("hostPath" in source for *_, source in mounts) else None,
+        "securityContext": _MAY_USE_HOST_FOLDERS if any("hostPath" in source for *_rest, source in mounts) else None,
         "priorityClassName": priorities.get(component) or priorities.get("all"),
         "nodeSelector": {scheduling.HOSTNAME: hostname} if hostname else None,
         **({"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"} if on_host else {}),
