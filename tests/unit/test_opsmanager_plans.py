@@ -13,6 +13,7 @@ from plugins.module_utils._opsmanager import acceptance, automation, guards, mov
 from tests.stand_ins import automation_rules
 from tests.unit.opsmanager_world import (
     appdb_plan,
+    as_stored,
     asking,
     claim,
     fresh,
@@ -22,6 +23,7 @@ from tests.unit.opsmanager_world import (
     running,
     spec,
     steps,
+    written,
 )
 
 LAYOUTS = st.fixed_dictionaries(dict.fromkeys("abc", st.integers(0, 4))).filter(lambda each: sum(each.values()) >= 3)
@@ -86,6 +88,28 @@ def test_a_member_joins_only_once_its_pod_runs_and_the_others_have_arrived():
     late = merged(state.central.pods["om-db-1"], {"metadata": {"annotations": {"agent.mongodb.com/version": "0"}}})
     plan = appdb_plan(holding(state, pods=[late]))
     assert (plan.actions, plan.waiting_for) == ((), "om-db-1 to reach version 1 of the configuration")
+
+
+def halfway_down(members, wanted, late):
+    """The last member has been removed from the configuration, and the agents in `late` have not carried that out."""
+    state = asking(running(spec({"members": members})), spec({"members": wanted}))
+    removal = moves.next_move(state, state.shape, "disabled")
+    published = [as_stored(body) for _cluster, body in written(appdb_plan(state).actions[0])]
+    state = holding(state, objects=published, appdb=removal.shape.as_json())
+    arrived = {"metadata": {"annotations": {"agent.mongodb.com/version": str(state.shape.number)}}}
+    return holding(state, pods=[merged(pod, arrived) for name, pod in state.central.pods.items() if name not in late])
+
+
+def test_the_writes_are_the_planned_ones_though_the_next_member_to_leave_is_the_last_to_arrive():
+    prompt, slow = (appdb_plan(halfway_down(5, 3, late)) for late in ([], ["om-db-3"]))
+    assert steps(slow) == steps(prompt)
+    assert reasons(slow) == ["remove om-db-3"]
+    assert [body["spec"]["replicas"] for _cluster, body in written(slow.actions[0])] == [4]
+
+
+def test_a_removed_member_keeps_its_pod_until_those_that_stay_have_arrived():
+    plan = appdb_plan(halfway_down(5, 3, late=["om-db-1"]))
+    assert (plan.actions, plan.waiting_for) == ((), "om-db-1 to reach version 2 of the configuration")
 
 
 def test_a_member_that_is_down_can_still_be_removed():

@@ -231,7 +231,10 @@ def _next(state: State, shape: Shape, restarts: list[Action]) -> Plan:
     joining = due and due.joining and state.clusters[due.joining.cluster].pods.get(due.joining.pod)
     made = due if due and (not due.joining or workloads.runs(joining or None, names.AGENT)) else None
 
-    sites = list(_objects(state, shape, due, is_settled=not late))
+    # A removed member's pod goes once those that stay have dropped it, however late the next one to leave is.
+    some_stay = any(moves.is_seated(state, each) and each.cluster not in state.away for each in shape.members)
+    is_settled = not late or bool(due and due.leaving and some_stay)
+    sites = list(_objects(state, shape, due, is_settled))
     writes = [
         each for site, objects in sites for each in (*workloads.writes(objects, site), *workloads.growth(objects, site))
     ]
