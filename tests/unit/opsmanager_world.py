@@ -76,6 +76,11 @@ def as_stored(body):
     return merged(drift.stamped(body), {"metadata": {"managedFields": managed, "generation": 1}, "status": status})
 
 
+def at_goal(pod, number):
+    """The pod, whose agent has reached this version of the configuration."""
+    return merged(pod, {"metadata": {"annotations": {"agent.mongodb.com/version": str(number)}}})
+
+
 def pods_of(stateful_set, number):
     template = stateful_set["spec"]["template"]
     running = {"state": {"running": {}}, "ready": True, "started": True, "containerID": "id", "restartCount": 0}
@@ -89,8 +94,7 @@ def pods_of(stateful_set, number):
             "namespace": "ns",
             "creationTimestamp": "2026-01-01T00:00:00Z",
         }
-        metadata = merged(template["metadata"], {**own, "annotations": {"agent.mongodb.com/version": str(number)}})
-        yield {"kind": "Pod", "metadata": metadata, "status": status}
+        yield at_goal({"kind": "Pod", "metadata": merged(template["metadata"], own), "status": status}, number)
 
 
 def holding(state, name="", *, objects=(), pods=(), claims=(), **record):

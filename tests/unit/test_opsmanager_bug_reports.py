@@ -15,6 +15,7 @@ from tests.unit.opsmanager_world import (
     appdb_plan,
     as_stored,
     asking,
+    at_goal,
     claim,
     config_map,
     fresh,
@@ -86,8 +87,8 @@ def test_4_a_certificate_that_is_rotated_in_a_rollout_keeps_the_older_ones_besid
 
     mid_rollout = rotated(rotated(rotated(None, "first"), "second"), "third")
     assert certificates(mid_rollout) == ["ca", "first", "second", "third"]
-    arrived = {"metadata": {"annotations": {"agent.mongodb.com/version": str(mid_rollout.shape.number)}}}
-    at_rest = holding(mid_rollout, pods=[merged(pod, arrived) for pod in mid_rollout.central.pods.values()])
+    arrived = [at_goal(pod, mid_rollout.shape.number) for pod in mid_rollout.central.pods.values()]
+    at_rest = holding(mid_rollout, pods=arrived)
     assert certificates(rotated(at_rest, "fourth")) == ["ca", "fourth", "third"]
 
 

@@ -13,6 +13,7 @@ from tests.unit.opsmanager_world import (
     appdb_plan,
     as_stored,
     asking,
+    at_goal,
     config_map,
     fresh,
     holding,
@@ -92,7 +93,7 @@ def test_a_tls_mode_that_a_member_cannot_reach_is_taken_back_at_once():
 
 def test_a_pod_that_runs_but_never_reached_a_goal_gets_the_correction_at_once():
     wrong = running(spec({"podSpec": {"podTemplate": {"spec": {"serviceAccountName": "powerless"}}}}))
-    pod = merged(wrong.central.pods["om-db-2"], {"metadata": {"annotations": {"agent.mongodb.com/version": ""}}})
+    pod = at_goal(wrong.central.pods["om-db-2"], "")
     state = after_writes(asking(holding(running(spec()), pods=[pod]), spec()))
     assert now(state) == ["restart Pod ns/om-db-2 (it does not run as it is)"]
 

@@ -8,13 +8,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils._core.errors import Refusal
-from plugins.module_utils._core.objects import merged
 from plugins.module_utils._opsmanager import acceptance, automation, guards, moves, recovery
 from tests.stand_ins import automation_rules
 from tests.unit.opsmanager_world import (
     appdb_plan,
     as_stored,
     asking,
+    at_goal,
     claim,
     fresh,
     holding,
@@ -85,7 +85,7 @@ def test_a_member_joins_only_once_its_pod_runs_and_the_others_have_arrived():
     assert [str(each) for each in appdb_plan(state).actions] == [
         "repair StatefulSet ns/om-db (someone changed spec, spec.replicas)"
     ]
-    late = merged(state.central.pods["om-db-1"], {"metadata": {"annotations": {"agent.mongodb.com/version": "0"}}})
+    late = at_goal(state.central.pods["om-db-1"], 0)
     plan = appdb_plan(holding(state, pods=[late]))
     assert (plan.actions, plan.waiting_for) == ((), "om-db-1 to reach version 1 of the configuration")
 
@@ -96,8 +96,8 @@ def halfway_down(members, wanted, late):
     removal = moves.next_move(state, state.shape, "disabled")
     published = [as_stored(body) for _cluster, body in written(appdb_plan(state).actions[0])]
     state = holding(state, objects=published, appdb=removal.shape.as_json())
-    arrived = {"metadata": {"annotations": {"agent.mongodb.com/version": str(state.shape.number)}}}
-    return holding(state, pods=[merged(pod, arrived) for name, pod in state.central.pods.items() if name not in late])
+    arrived = [at_goal(pod, state.shape.number) for name, pod in state.central.pods.items() if name not in late]
+    return holding(state, pods=arrived)
 
 
 def test_the_writes_are_the_planned_ones_though_the_next_member_to_leave_is_the_last_to_arrive():
