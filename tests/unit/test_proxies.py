@@ -14,7 +14,8 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 from plugins.module_utils._ceph.certificates import self_signed
-from plugins.module_utils._core.errors import InvalidInput
+from plugins.module_utils._core.errors import InvalidInput, Unreachable
+from plugins.module_utils._kube import client as client_module
 from plugins.module_utils._kube.api_types import POD
 from plugins.module_utils._kube.client import Client
 from plugins.module_utils._kube.connection import Connection
@@ -135,6 +136,12 @@ def test_no_proxy_holds_for_both_whatever_the_environment_says(servers, connect,
     monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{proxy.server_address[1]}")
     assert use(connect("socks5://{}", "localhost", no_proxy="localhost")) == ({"a": 1}, "hello")
     assert proxy.seen == []
+
+
+def test_requests_through_socks_check_the_servers_certificate(connect, monkeypatch):
+    monkeypatch.setattr(client_module, "PATIENCE_AT_FIRST", 0)
+    with pytest.raises(Unreachable, match="certificate"):
+        connect(f"socks5://{IN_A_URL}@{{}}", "other.invalid").get(POD, "ns", "pod")
 
 
 def test_exec_checks_the_servers_certificate_unless_told_not_to(connect):

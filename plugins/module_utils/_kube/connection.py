@@ -164,7 +164,7 @@ class Connection:
 
     @functools.cached_property
     def pool(self) -> Any:
-        return kubernetes.client.rest.RESTClientObject(self.configuration).pool_manager
+        return proxies.pool_manager(self.configuration)
 
     def headers(self) -> list[tuple[str, str]]:
         """Asked for each request, so that an expiring token is refreshed."""

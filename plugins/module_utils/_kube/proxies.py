@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import base64
+import copy
 import importlib.util
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from .._core.errors import InvalidInput
-from .._core.libraries import requests, urllib3
+from .._core.libraries import kubernetes, requests, urllib3
 from .._core.objects import Json
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080, "socks4": 1080, "socks4a": 1080}
@@ -30,6 +31,17 @@ def settle(configuration: Any) -> None:
         from_url = urllib3.make_headers(proxy_basic_auth=":".join(login))
         configuration.proxy_headers = from_url | (configuration.proxy_headers or {})
     configuration.proxy = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
+
+
+def pool_manager(configuration: Any) -> Any:
+    """The connections for requests, through the proxy if there is one."""
+    if not (configuration.proxy or "").startswith("socks"):
+        return kubernetes.client.rest.RESTClientObject(configuration).pool_manager
+    # Older releases of the client know no SOCKS, so it is asked only for its TLS settings.
+    direct = copy.copy(configuration)
+    direct.proxy = None
+    socks = importlib.import_module("urllib3.contrib.socks")  # needs PySocks, which is optional
+    return socks.SOCKSProxyManager(configuration.proxy, **pool_manager(direct).connection_pool_kw)
 
 
 def websocket_options(configuration: Any) -> Json:
