@@ -72,6 +72,17 @@ options:
     default: []
 """
 
+    CONFIRM_CHANGE = r"""
+options:
+  confirm_change:
+    description:
+      - Resources to change although the change loses data or puts it out of reach, each as C(Kind/NAMESPACE/NAME).
+      - The variable of the same name is used where this is not given.
+    type: list
+    elements: str
+    default: []
+"""
+
     STATE = r"""
 options:
   state:

@@ -28,6 +28,7 @@ with preloading():
     from ..module_utils._core import libraries
     from ..module_utils._core.errors import DaytwoError, InvalidInput
     from ..module_utils._core.objects import Json
+    from ..module_utils._engine.consent import CONFIRM_CHANGE_OPTION
     from ..module_utils._engine.context import ALREADY_READ, Context, Operation
     from ..module_utils._engine.memory import Memory, open_journal
     from ..module_utils._engine.module import execute
@@ -37,6 +38,8 @@ with preloading():
 display = Display()
 _JOURNAL = open_journal()
 _LOADED_BY = os.getpid()
+# Taken from the variables, so that no role has to pass them on.
+_FOR_A_WHOLE_PLAY = (*READING_OPTIONS, *CONFIRM_CHANGE_OPTION)
 _NOTHING_DONE = {"changed": False, "ready": False, "waiting_for": [], "plan": [], "resources": []}
 
 
@@ -77,8 +80,7 @@ class ActionModule(ActionBase):
         return result
 
     def _validated(self, operation: Operation, task_vars: Json) -> Json:
-        # How manifests are read holds for a whole play, so no role has to pass it on.
-        names = [name for name in READING_OPTIONS if name in operation.options and name in task_vars]
+        names = [name for name in _FOR_A_WHOLE_PLAY if name in operation.options and name in task_vars]
         from_variables = {name: self._templar.template(task_vars[name]) for name in names}
         outcome = ArgumentSpecValidator(operation.options).validate({**from_variables, **self._task.args})
         if outcome.error_messages:
@@ -138,6 +140,7 @@ class ActionModule(ActionBase):
         """Files are the controller's, so the module gets what is in them."""
         read_here = ("definition", *READING_OPTIONS, *VALUES_OPTION)
         arguments = {key: value for key, value in self._task.args.items() if key not in read_here}
+        arguments |= {key: context.params[key] for key in CONFIRM_CHANGE_OPTION if key in operation.options}
         if "manifests" in operation.options:
             is_same_user = self._connection.transport == "local" and not self._task.become
             context.is_elsewhere = not is_same_user or bool(libraries.MISSING)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar, cast
@@ -17,6 +18,8 @@ T = TypeVar("T")
 class Live:
     def __init__(self, client: Client, namespaces: Iterable[str], given: Sequence[Json] = ()) -> None:
         self.client = client
+        # Nothing that it answers was read before this.
+        self.started = time.monotonic()
         self._many_namespaces = len(set(namespaces)) > 1
         self._given = {Ref.of(body): body for body in given}
         self._answers: dict[Hashable, Any] = {}
