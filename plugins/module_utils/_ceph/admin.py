@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -47,6 +48,7 @@ class Reply:
     code: int
     output: str = field(repr=False)
     message: str
+    read_at: float = field(default_factory=time.monotonic, compare=False, repr=False)
 
     def json(self) -> Any:
         return json.loads(self.output) if self.output and not self.code else None
