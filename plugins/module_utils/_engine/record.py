@@ -14,6 +14,7 @@ from .._core.errors import Refusal
 from .._core.objects import Json, Ref, decoded, encoded
 from .._kube.api_types import SECRET
 from .._kube.ownership import PART_LABEL, owner_labels, owner_of, part_of
+from . import holds
 from .actions import refuse_foreign, rights_on
 from .plan import Action
 
@@ -29,6 +30,12 @@ PART = "record"
 
 def record_ref(owner: Ref) -> Ref:
     return Ref("Secret", owner.namespace, f"daytwo-{owner.kind.lower()}-{owner.name}")
+
+
+def record_secret(owner: Ref) -> Json:
+    """Without its data."""
+    ref = record_ref(owner)
+    return SECRET.build(ref.namespace, ref.name, owner_labels(owner, PART), type="daytwo.io/record")
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,7 @@ class Record:
         return "spec" in self.values
 
     def forget(self) -> list[Action]:
+        """For a record that is held, wrap it in a `Destroy`."""
         return [Forget("forget", "its record", "", self.owner)] if self.values else []
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -80,8 +88,7 @@ class Remember(Action):
     changes: Json
 
     def _secret(self) -> Json:
-        ref = record_ref(self.record.owner)
-        return SECRET.build(ref.namespace, ref.name, owner_labels(self.record.owner, PART), type="daytwo.io/record")
+        return record_secret(self.record.owner)
 
     def vet(self, context: Context, live: Live) -> None:
         if not self.record.values:
@@ -110,4 +117,6 @@ class Forget(Action):
     def perform(self, context: Context) -> None:
         ref = record_ref(self.owner)
         if secret := context.client.get(SECRET, ref.namespace, ref.name):
+            if holds.is_held(secret):
+                holds.let_go(context.client, secret)
             context.client.delete(secret)
