@@ -33,13 +33,14 @@ options:
     description:
       - From an image name or glob to the image to run instead. A key that ends in C(/) swaps only that prefix. The
         longest key wins.
+      - A resource in a cluster keeps the overrides that it was last given. V({}) clears them.
     type: dict
-    default: {}
   image_pull_secrets:
-    description: Secrets to pull the images with.
+    description:
+      - Secrets to pull the images with.
+      - A resource in a cluster keeps those that it was last given. V([]) clears them.
     type: list
     elements: str
-    default: []
 """
 
     ADOPT = r"""

@@ -11,6 +11,7 @@ from .._core.images import Images
 from .._core.objects import Json, Ref, decoded, dig, labels_of
 from .._core.resources import Resource, as_stored
 from .._engine.context import Context
+from .._engine.image_settings import GivenImages, ImageSettings, Running, settle
 from .._engine.record import Record
 from .._kube import api_types as api
 from .._kube.live import Live, unless_forbidden
@@ -130,6 +131,7 @@ class Cluster(Site):
     spec: CephClusterSpec
     given_spec: Json = field(default_factory=dict)
     images: Images = field(default_factory=Images)
+    image_settings_to_store: Json = field(default_factory=dict)
     nodes: Mapping[str, Node] = field(default_factory=dict)
     override: str = ""
     pod_security: str = ""
@@ -198,12 +200,13 @@ def observe_cluster(
 ) -> Cluster:
     override = live.given(api.CONFIG_MAP, resource.namespace, names.OVERRIDE)
     site = observe_site(resource.ref, live, context, ask_ceph)
-    stored = site.record.get("pulling") if as_accepted or context.manifests.are_accepted else None
+    settings = _image_settings(resource, site.record, context, as_accepted or context.manifests.are_accepted)
     return Cluster(
         **site.as_fields(),
         spec=resource.spec,
         given_spec=resource.given_spec,
-        images=Images({"*": stored["image"]}, tuple(stored["secrets"])) if stored else context.images,
+        images=settings.images,
+        image_settings_to_store=settings.to_store,
         nodes={body["metadata"]["name"]: Node.of(body) for body in live.items(api.NODE)},
         override=dig(override, "data", "config", default="") if override else site.record.get("override", ""),
         pod_security=_pod_security(resource.namespace, live),
@@ -211,6 +214,18 @@ def observe_cluster(
         healing=context.manifests.are_accepted,
         now=live.client.now(),
     )
+
+
+def _image_settings(
+    resource: Resource[CephClusterSpec], record: Record, context: Context, as_accepted: bool
+) -> ImageSettings:
+    pulling = record.get("pulling")
+    if pulling and as_accepted:
+        return ImageSettings(Images({"*": pulling["image"]}, tuple(pulling["secrets"])))
+    accepted_image = dig(record.get("spec"), "cephVersion", "image")
+    running = Running({accepted_image: pulling["image"]}, pulling["secrets"]) if pulling else Running()
+    named = [resource.spec.ceph_version.image]
+    return settle(GivenImages.of(context), record, resource.given_spec, lambda: running, lambda: named)
 
 
 def observe_cluster_in(namespace: str, live: Live, context: Context) -> Cluster | None:

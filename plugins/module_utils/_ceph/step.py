@@ -61,7 +61,12 @@ class ClusterStep(Step[CephClusterSpec, Seen]):
 def accept(cluster: Cluster) -> list[Action]:
     pulling = {"image": cluster.named_image, "secrets": list(cluster.images.pull_secrets)}
     return cluster.record.remember(
-        "the accepted spec", spec=cluster.given_spec, pulling=pulling, override=cluster.override or None, deleting=None
+        "the accepted spec",
+        spec=cluster.given_spec,
+        pulling=pulling,
+        override=cluster.override or None,
+        deleting=None,
+        **cluster.image_settings_to_store,
     )
 
 

@@ -12,6 +12,7 @@ from .._core.spec import Section
 from .._engine.actions import Delete
 from .._engine.context import Context
 from .._engine.converge import applies, prunes
+from .._engine.image_settings import GivenImages, image_settings
 from .._engine.plan import Plan
 from .._engine.record import Record, record_ref
 from .._engine.step import Removal, Step
@@ -23,6 +24,7 @@ from . import objects
 from .spec import ElasticWebSpec
 
 KIND = "ElasticWeb"
+_AUTOSCALED = "an autoscaler sets the replicas, so totalQPS has no effect"
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class WebState:
     deployment: Json | None
     pods: int
     ready_pods: int
-    images: Images
+    given_images: GivenImages
     autoscaled: bool = False
 
     def details(self, single_pod_qps: int) -> Json:
@@ -55,9 +57,13 @@ def observe_web(ref: Ref, live: Live, context: Context, wanted_replicas: int | N
         deployment,
         pods=len(pods),
         ready_pods=sum(map(pod_is_ready, pods)),
-        images=context.images,
+        given_images=GivenImages.of(context),
         autoscaled=bool(was_scaled) and is_autoscaled(deployment_ref, live),
     )
+
+
+def _plain_objects(web: Resource[ElasticWebSpec]) -> list[Json]:
+    return [objects.deployment(web, Images(), web.spec.replicas)]
 
 
 class WebStep(Step[ElasticWebSpec, WebState]):
@@ -71,11 +77,12 @@ class WebStep(Step[ElasticWebSpec, WebState]):
     def decide(self, resource: Resource[ElasticWebSpec], seen: WebState) -> Plan:
         details = seen.details(resource.spec.single_pod_qps)
         replicas = details["replicas"] if seen.autoscaled else resource.spec.replicas
-        service, deployment = objects.service(resource), objects.deployment(resource, seen.images, replicas)
+        settings = image_settings(seen.given_images, resource, seen.record, seen.existing, _plain_objects)
+        service, deployment = objects.service(resource), objects.deployment(resource, settings.images, replicas)
         # The Service goes first: only the API server knows which node ports it allows.
         actions = [
             *applies([service], seen.existing),
-            *seen.record.remember("the accepted spec", spec=resource.given_spec),
+            *seen.record.remember("the accepted spec", spec=resource.given_spec, **settings.to_store),
             *applies([deployment], seen.existing),
             *prunes([service, deployment], seen.existing, objects.PART),
         ]
@@ -85,7 +92,7 @@ class WebStep(Step[ElasticWebSpec, WebState]):
             actions=actions,
             waiting_for="" if actions or seen.is_ready else progress,
             watch=[seen.deployment] if seen.deployment else [],
-            warnings=["an autoscaler sets the replicas, so totalQPS has no effect"] if seen.autoscaled else [],
+            warnings=[*settings.warnings, *([_AUTOSCALED] if seen.autoscaled else [])],
             details=details,
         )
 

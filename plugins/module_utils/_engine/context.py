@@ -37,9 +37,10 @@ MANIFEST_OPTIONS: Json = {
 }
 # Marks what the controller has read for a module that runs elsewhere, so that nothing is substituted twice.
 ALREADY_READ = "daytwo.io/already-read"
+# No defaults: not given keeps what a resource has stored, and empty clears it.
 IMAGE_OPTIONS: Json = {
-    "image_overrides": {"type": "dict", "default": {}},
-    "image_pull_secrets": {"type": "list", "elements": "str", "default": [], "no_log": False},
+    "image_overrides": {"type": "dict"},
+    "image_pull_secrets": {"type": "list", "elements": "str", "no_log": False},
 }
 ADOPT_OPTION: Json = {"adopt": {"type": "list", "elements": "str", "default": []}}
 WAIT_OPTIONS: Json = {"wait_ready": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 900}}
@@ -181,7 +182,9 @@ class Context:
         for name, image in overrides.items():
             if not isinstance(image, str) or not image.strip():
                 raise InvalidInput(f"image_overrides: the value for '{name}' must be the name of an image")
-        return Images(overrides, tuple(filter(None, self.params.get("image_pull_secrets") or ())))
+        # Both `-e image_pull_secrets=` and `-e image_pull_secrets=[]` arrive as a list of one text.
+        names = [name for name in self.params.get("image_pull_secrets") or () if name not in (None, "", "[]")]
+        return Images(overrides, tuple(names))
 
     def look(self, refs: list[Ref]) -> Live:
         given = self.manifests.placed_objects() if self.check_mode and self.memory.spans_tasks else []
