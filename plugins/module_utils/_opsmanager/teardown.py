@@ -7,9 +7,12 @@ from dataclasses import dataclass, replace
 from .._core.objects import Json, Ref
 from .._core.resources import Resource
 from .._core.spec import Section
+from .._engine import holds
 from .._engine.actions import Delete, Fail
+from .._engine.consent import CONFIRM_DELETE_OPTION, DELETE, Consent
 from .._engine.context import Context
 from .._engine.plan import Action, Plan, in_turn
+from .._engine.record import record_ref
 from .._engine.step import Removal
 from .._kube.live import Live
 from .._kube.ownership import KEYS, name_label, owner_of, part_of
@@ -22,6 +25,10 @@ from .state import Holdings, observe_holdings
 @dataclass(frozen=True, kw_only=True)
 class Remains(Holdings):
     confirmed: bool
+
+    @property
+    def consent(self) -> Consent:
+        return Consent(DELETE, self.ref.handle, self.confirmed)
 
 
 def _claims(cluster: Cluster) -> list[Json]:
@@ -54,14 +61,40 @@ def _removal(what: str, found: dict[Cluster, list[Json]]) -> Plan:
     return in_turn(deletions(of_sets=True), pods, deletions(of_sets=False), rest)
 
 
+def _destruction(what: str, found: dict[Cluster, list[Json]], consent: Consent) -> Plan:
+    actions = [
+        action
+        for cluster, bodies in found.items()
+        for each in bodies
+        if holds.is_held(each) or not is_terminating(each)
+        for action in cluster.there([holds.destroy(each, consent)])
+    ]
+    return Plan(actions=actions, waiting_for=f"{what} to go" if any(found.values()) and not actions else "")
+
+
+def _loss_of_the_data(remains: Remains) -> list[Plan]:
+    claims = {cluster: _claims(cluster) for cluster in remains.reachable}
+    # The central record goes last: it says where the others are.
+    records = {
+        cluster: [record]
+        for cluster in reversed(remains.reachable)
+        if (record := cluster.existing.get(record_ref(remains.ref)))
+    }
+    return [
+        _destruction("the claims", claims, remains.consent),
+        _destruction("the keys", _of(remains, KEYS), remains.consent),
+        _destruction("the record", records, remains.consent),
+    ]
+
+
 class Teardown(Removal[Remains]):
     kind = names.KIND
-    options = {**Removal.options, "confirm_delete": {"type": "list", "elements": "str", "default": []}}
+    options = {**Removal.options, **CONFIRM_DELETE_OPTION}
     poll_seconds = 0.7
 
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Remains:
         holdings = observe_holdings(resource.ref, resource.given_spec, live, context)
-        return holdings.extended(Remains, confirmed=resource.ref.handle in context.params["confirm_delete"])
+        return holdings.extended(Remains, confirmed=resource.ref.handle in context.params[DELETE])
 
     def decide(self, resource: Resource[Section], seen: Remains) -> Plan:
         started = application.newest_started(seen)
@@ -75,13 +108,10 @@ class Teardown(Removal[Remains]):
             failure = Fail.because(f"it is gone from the other clusters; run delete again for {seen.why_away}")
             return Plan(actions=[failure]) if plan.is_done else plan
         if seen.confirmed:
-            # The central record goes last: it says where the others are.
-            records = [each for cluster in reversed(seen.reachable) for each in cluster.there(cluster.record.forget())]
-            claims = _removal("the claims", {cluster: _claims(cluster) for cluster in seen.reachable})
-            return in_turn(*stages[1:], claims, _removal("the keys", _of(seen, KEYS)), records)
+            return in_turn(*stages[1:], *_loss_of_the_data(seen))
         members = sorted(set(seen.clusters) - {""})
         closing = seen.remember("that it is deleted", spec=None, kept_in=members or None) if seen.record.values else []
         kept = sorted({str(Ref.of(each)) for cluster in seen.reachable for each in _claims(cluster)})
-        remedy = f"To delete them too, add -e confirm_delete={seen.ref.handle}"
+        remedy = f"To delete them too, {seen.consent.how_to_give}"
         notes = [f"kept, with its keys: {', '.join(kept) or 'no claim'}. {remedy}"] if seen.record.values else []
         return replace(in_turn(*stages, closing), notes=notes)
