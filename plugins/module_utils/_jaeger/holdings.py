@@ -59,13 +59,16 @@ def outside_the_namespace(ref: Ref, live: Live) -> dict[ApiType, Json | None]:
     if not is_openshift(live):
         return {}
 
-    def read(api: ApiType, name: str) -> Json | None:
-        return unless_forbidden(lambda: live.get(api, "", name) or {})
+    def read(api: ApiType) -> Json | None:
+        return unless_forbidden(lambda: live.get(api, "", outside_ref(api, ref).name) or {})
 
-    found = {CLUSTER_ROLE_BINDING: read(CLUSTER_ROLE_BINDING, openshift.delegator_name(ref))}
-    if live.serves(names.CONSOLE_LINK):
-        found[names.CONSOLE_LINK] = read(names.CONSOLE_LINK, ingress.console_link_name(ref))
-    return found
+    apis = [CLUSTER_ROLE_BINDING, *filter(live.serves, [names.CONSOLE_LINK])]
+    return {api: read(api) for api in apis}
+
+
+def outside_ref(api: ApiType, owner: Ref) -> Ref:
+    name = openshift.delegator_name(owner) if api == CLUSTER_ROLE_BINDING else ingress.console_link_name(owner)
+    return Ref(api.kind, "", name)
 
 
 def ours_among(bodies: list[Json | None], ref: Ref) -> dict[Ref, Json]:
