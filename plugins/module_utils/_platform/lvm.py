@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .._core.errors import DaytwoError, InvalidInput, Refusal
 from .._core.objects import Json, Ref, dig
 from .._core.resources import Resource
 from .._core.spec import Section
+from .._engine.consent import Consent
 from .._engine.context import MANIFEST_OPTIONS, Context
-from .._engine.plan import Plan
+from .._engine.destruction import Destroy
+from .._engine.plan import Action, Plan
 from .._kube import drift
 from .._kube.api_types import NODE, ApiType
 from .._kube.client import ApiError
 from .._kube.live import Live
 from .._kube.pod_specs import quantity
-from .._kube.scheduling import Node, in_terms
-from . import osd_devices
+from .._kube.scheduling import Node
+from . import lvm_losses, osd_devices
+from .device_classes import WIPES, classes_of, groups_of, is_wiping, nodes_of, paths_of
 from .osd_devices import OsdDevice
 from .step import SETTLING_SECONDS, PlatformStep, require, submission
 
@@ -29,61 +32,15 @@ _GIB = 2**30
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seen:
-    cluster: Json | None
-    nodes: list[Node]
+class Seen(lvm_losses.Storage):
     osds: list[OsdDevice]
-    volumes: list[Json]
     now: float
 
 
-def _classes(body: Json | None) -> dict[str, Json]:
-    return {each["name"]: each for each in dig(body, "spec", "storage", "deviceClasses", default=())}
-
-
-def _paths(device_class: Json) -> list[str]:
-    return [path for key in ("paths", "optionalPaths") for path in dig(device_class, "deviceSelector", key, default=())]
-
-
-def _groups(cluster: Json | None, name: str) -> list[Json]:
-    """The class's volume group on each node."""
-    statuses = dig(cluster, "status", "deviceClassStatuses", default=())
-    return [group for each in statuses if each.get("name") == name for group in each.get("nodeStatus", ())]
-
-
-def _nodes(device_class: Json, seen: Seen) -> list[Node]:
-    terms = dig(device_class, "nodeSelector", "nodeSelectorTerms")
-    return [node for node in seen.nodes if not terms or in_terms(node, terms)]
-
-
-def _used_paths(device_class: Json, groups: list[Json]) -> list[str]:
-    """A path that never joined can be taken back, if the status names the others as the spec does."""
-    paths, devices = _paths(device_class), {device for group in groups for device in group.get("devices", ())}
-    return [path for path in paths if path in devices] if devices and devices <= set(paths) else paths
-
-
-def _refuse_removals(wanted: Json, seen: Seen) -> None:
-    for name, old in _classes(seen.cluster).items():
-        used = [group for group in _groups(seen.cluster, name) if group.get("devices")]
-        # Until a volume group has been made, a wrong path can be corrected.
-        if not used and _groups(seen.cluster, name):
-            continue
-        if (new := _classes(wanted).get(name)) is None:
-            raise Refusal(f"the device class {name} cannot be removed: its devices may hold volumes")
-        had = _used_paths(old, _groups(seen.cluster, name)) or sorted(
-            {device for group in used for device in group["devices"]}
-        )
-        if gone := [path for path in had if path not in _paths(new) and (_paths(new) or _paths(old))]:
-            raise Refusal(f"{', '.join(gone)} cannot be removed from the device class {name}: it may hold volumes")
-        leaving = {node.name for node in seen.nodes} - {node.name for node in _nodes(new, seen)}
-        if dropped := [group["node"] for group in used if group["node"] in leaving]:
-            raise Refusal(f"{', '.join(dropped)} cannot leave the device class {name}: its devices may hold volumes")
-
-
 def _refuse_ceph_devices(wanted: Json, seen: Seen) -> None:
-    for name, device_class in _classes(wanted).items():
-        paths, wipes = _paths(device_class), dig(device_class, "deviceSelector", "forceWipeDevicesAndDestroyAllData")
-        for node in _nodes(device_class, seen):
+    for name, device_class in classes_of(wanted).items():
+        paths, wipes = paths_of(device_class), is_wiping(device_class)
+        for node in nodes_of(device_class, seen.nodes):
             for osd in (each for each in seen.osds if each.node in ("", node.name, node.hostname)):
                 theirs = f"{osd.user} uses {osd.names[0]} on {node.name}"
                 if not paths:
@@ -96,9 +53,9 @@ def _refuse_ceph_devices(wanted: Json, seen: Seen) -> None:
 
 def _pools(seen: Seen) -> Iterator[Json]:
     nodes = {node.name: node for node in seen.nodes}
-    for name, device_class in _classes(seen.cluster).items():
+    for name, device_class in classes_of(seen.cluster).items():
         ratio = dig(device_class, "thinPoolConfig", "overprovisionRatio", default=1)
-        for group in _groups(seen.cluster, name):
+        for group in groups_of(seen.cluster, name):
             pool = {
                 "deviceClass": name,
                 "node": group["node"],
@@ -106,10 +63,8 @@ def _pools(seen: Seen) -> Iterator[Json]:
                 "overprovisionRatio": ratio,
             }
             if group["node"] in nodes and (free := nodes[group["node"]].annotations.get(_FREE + name, "")).isdecimal():
-                ours = [each["spec"] for each in seen.volumes if each["spec"]["nodeName"] == group["node"]]
-                usable = int(free) + sum(
-                    int(quantity(each["size"]) or 0) for each in ours if each.get("deviceClass") == name
-                )
+                ours = [each["spec"] for each in seen.volumes_in(name) if each["spec"]["nodeName"] == group["node"]]
+                usable = int(free) + sum(int(quantity(each["size"]) or 0) for each in ours)
                 pool |= {"usableBytes": usable, "freeBytes": int(free), "poolBytes": usable // ratio}
             yield pool
 
@@ -125,7 +80,7 @@ def _described(pool: Json) -> str:
 def _progress(cluster: Json, seen: Seen) -> Plan:
     state = dig(cluster, "status", "state", default="new")
     groups = [
-        (name, each, group) for name, each in _classes(cluster).items() for group in _groups(cluster, name) or [{}]
+        (name, each, group) for name, each in classes_of(cluster).items() for group in groups_of(cluster, name) or [{}]
     ]
     failures = [
         f"{name} on {group['node']}: {group.get('reason')}"
@@ -166,14 +121,23 @@ class LvmStep(PlatformStep[Seen]):
             osds=osd_devices.observe(live) if will_write else [],
             volumes=live.items(_LOGICAL_VOLUME) if live.serves(_LOGICAL_VOLUME) else [],
             now=live.client.now(),
+            read_at=live.started,
         )
 
     def decide(self, resource: Resource[Section], seen: Seen) -> Plan:
         if not (writes := submission(resource.given_spec, seen.cluster, resource.ref)):
             return _progress(seen.cluster or {}, seen)
-        _refuse_removals(resource.given_spec, seen)
         _refuse_ceph_devices(resource.given_spec, seen)
-        return Plan(actions=writes)
+        return Plan(actions=[_with_its_losses(write, resource, seen) for write in writes])
+
+
+def _with_its_losses(write: Action, resource: Resource[Section], seen: Seen) -> Action:
+    """A removal rests on the evidence that nothing lives there, and a wipe on the manifest's own word."""
+    removed = list(lvm_losses.removals(resource.given_spec, seen))
+    if wiped := list(lvm_losses.wipes(resource.given_spec, seen)):
+        announced = replace(write, reason=f"wipes {', '.join(each.name for each in wiped)}")
+        return Destroy.of(announced, [*removed, *wiped], Consent(WIPES, resource.ref.handle, is_given=True))
+    return Destroy.of(write, removed) if removed else write
 
 
 def _check_shape(body: Json, context: Context) -> None:

@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from .._core.errors import DaytwoError, InvalidInput, Refusal, did_you_mean
-from .._core.objects import Json, Ref, condition, dig, labels_of, present
+from .._core.errors import DaytwoError, Refusal, did_you_mean
+from .._core.objects import Json, Ref, annotation, condition, dig, labels_of, present
 from .._core.resources import Resource
 from .._core.spec import Section
 from .._engine.context import Context
-from .._engine.plan import Plan
+from .._engine.plan import Action, Plan
 from .._kube.api_types import NODE, ApiType
 from .._kube.live import Live
+from .._kube.ownership import owner_of
 from .._kube.pod_specs import quantity
 from .._kube.scheduling import has_labels
 from . import kubelets
+from .kubelet_settings import after_applying, conflict_in, reserved_cpus, settings_in, settings_of
 from .step import PlatformStep, named, require, since_our_write, submission
 
 _GROUP = "machineconfiguration.openshift.io"
 KUBELET_CONFIG = ApiType(f"{_GROUP}/v1", "KubeletConfig", "kubeletconfigs", namespaced=False)
 POOL = ApiType(f"{_GROUP}/v1", "MachineConfigPool", "machineconfigpools", namespaced=False)
-_ACROSS_CORES = "distribute-cpus-across-cores"
-_POLICY_OPTIONS = (
-    *("full-pcpus-only", "distribute-cpus-across-numa", "align-by-socket", _ACROSS_CORES),
-    *("strict-cpu-reservation", "prefer-align-cpus-by-uncorecache"),
+_POLICIES = (
+    *("cpuManagerPolicy", "cpuManagerPolicyOptions", "reservedSystemCPUs"),
+    *("topologyManagerPolicy", "topologyManagerScope"),
 )
+# When the degradation began that we have tried to correct, so that a second try is known for one.
+_CORRECTS = "daytwo.io/corrects"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,38 +36,8 @@ class Seen:
     configs: Mapping[str, Json]
     pools: Mapping[str, Json]
     nodes: list[Json]
-    # Asked only when the pools say that they are done.
+    # Asked only when the pools say that they are done, or degraded.
     kubelets: Mapping[str, Json] | None = None
-
-
-def settings_of(given: Json) -> Json:
-    """A kubelet does not start with a combination that this refuses."""
-    options, topology = given["cpu_manager_policy_options"], given["topology_manager_policy"]
-    for name in set(options) - set(_POLICY_OPTIONS):
-        raise InvalidInput(f"cpu_manager_policy_options: unknown option {name}{did_you_mean(name, _POLICY_OPTIONS)}")
-    if given["cpu_manager_policy"] != "static" and (options or topology != "none"):
-        needy = "cpu_manager_policy_options" if options else f"topology_manager_policy {topology}"
-        raise InvalidInput(f"{needy} needs cpu_manager_policy static")
-    if "align-by-socket" in options and topology == "single-numa-node":
-        raise InvalidInput("the option align-by-socket does not go with topology_manager_policy single-numa-node")
-    if _ACROSS_CORES in options and (rivals := [name for name in options if name in _POLICY_OPTIONS[:2]]):
-        raise InvalidInput(f"the option {_ACROSS_CORES} does not go with {rivals[0]}")
-    reserved = given["reserved_cpus"].replace(" ", "")
-    _cpus(reserved)
-    return {
-        "cpuManagerPolicy": given["cpu_manager_policy"],
-        "topologyManagerPolicy": topology,
-        "topologyManagerScope": given["topology_manager_scope"],
-        **present({"cpuManagerPolicyOptions": dict.fromkeys(options, "true"), "reservedSystemCPUs": reserved}),
-    }
-
-
-def _cpus(text: str) -> set[int]:
-    spans = [re.fullmatch(r"(\d{1,4})(?:-(\d{1,4}))?", part, re.ASCII) for part in text.split(",") if text]
-    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans]
-    if not all(ranges):
-        raise InvalidInput("reserved_cpus must be a list of CPUs such as 0,1 or 0-3")
-    return set().union(*set(ranges))
 
 
 def _configs_of(pool: Json, seen: Seen) -> list[str]:
@@ -74,16 +46,14 @@ def _configs_of(pool: Json, seen: Seen) -> list[str]:
     ]
 
 
+def _inherits(pool: Json, other: str) -> bool:
+    as_machine_config = {"metadata": {"labels": {f"{_GROUP}/role": other}}}
+    return Ref.of(pool).name != other and has_labels(as_machine_config, pool["spec"].get("machineConfigSelector"))
+
+
 def _affected_pools(name: str, seen: Seen) -> list[Json]:
     """A custom pool inherits the worker's kubelet configuration, unless it has its own."""
-    as_machine_config = {"metadata": {"labels": {f"{_GROUP}/role": name}}}
-    heirs = [
-        pool
-        for other, pool in seen.pools.items()
-        if other != name
-        and has_labels(as_machine_config, pool["spec"].get("machineConfigSelector"))
-        and not _configs_of(pool, seen)
-    ]
+    heirs = [pool for pool in seen.pools.values() if _inherits(pool, name) and not _configs_of(pool, seen)]
     return [seen.pools[name], *heirs] if name in seen.pools else []
 
 
@@ -118,30 +88,60 @@ def _selector(name: str, seen: Seen) -> Json:
     )
 
 
-def _refuse_unfit(resource: Resource[Section], seen: Seen, nodes: list[Json]) -> None:
+def _refuse_rivals(resource: Resource[Section], seen: Seen, wanted: Json) -> None:
+    """The last KubeletConfig of a pool replaces all others, also one that it inherits."""
     pool = seen.pools[resource.given_spec["pool"]]
     if rivals := [name for name in _configs_of(pool, seen) if name != resource.name]:
         raise Refusal(
             f"the pool has the KubeletConfig {rivals[0]}, whose settings a second one would replace. "
             f"To add to it, give its name and adopt=KubeletConfig/{rivals[0]}"
         )
-    reserved = _cpus(resource.given_spec["reserved_cpus"].replace(" ", ""))
+    parents = [] if _configs_of(pool, seen) else [each for name, each in seen.pools.items() if _inherits(pool, name)]
+    for name in (name for parent in parents for name in _configs_of(parent, seen)):
+        beside = present(seen.configs[name]["spec"]).keys() - {"machineConfigPoolSelector", "kubeletConfig"}
+        if lost := sorted(beside | (settings_in(seen.configs[name]).keys() - wanted.keys())):
+            raise Refusal(
+                f"the pool inherits {', '.join(lost)} from the KubeletConfig {name}, and would lose that to one of its "
+                f"own. Make the KubeletConfig {resource.name} for this pool with the settings that it is to keep, "
+                f"and add -e adopt={resource.ref.handle}"
+            )
+
+
+def _refuse_unfit(coming: Json, nodes: list[Json]) -> None:
+    if conflict := conflict_in(coming):
+        raise Refusal(
+            f"the kubelets would not start: {conflict}. "
+            "Someone else has set that option in the KubeletConfig, so it would stay; take it out there first"
+        )
+    reserved = reserved_cpus(coming)
     for node in nodes if reserved else ():
         count = int(quantity(dig(node, "status", "capacity", "cpu")) or 0)
         if max(reserved) >= count or len(reserved) == count:
             raise Refusal(f"reserved_cpus must be some, and not all, of the {count} CPUs of {Ref.of(node).name}")
 
 
-def _progress(config: Json, pools: list[Json], wanted: Json, seen: Seen) -> Plan:
+def _behind(config: Json, seen: Seen) -> list[str]:
+    """The nodes whose kubelets were asked, and do not run with its policies."""
+    policies = present({key: value for key, value in settings_in(config).items() if key in _POLICIES})
+    running = seen.kubelets or {}
+    return [name for name, each in running.items() if any(each.get(key) != value for key, value in policies.items())]
+
+
+def _may_have_caused(trouble: Json, config: Json | None, seen: Seen) -> bool:
+    if not config or owner_of(config)[0] != KUBELET_CONFIG.kind:
+        return False
+    began = trouble.get("lastTransitionTime")
+    if annotation(config, _CORRECTS) == began:
+        return True
+    runs_everywhere = seen.kubelets and not _behind(config, seen)
+    return since_our_write(config, began) and not runs_everywhere
+
+
+def _progress(config: Json, pools: list[Json], seen: Seen) -> Plan:
     latest = (dig(config, "status", "conditions") or [{}])[-1]
     if latest.get("type") == "Failure" and since_our_write(config, latest.get("lastTransitionTime")):
         raise DaytwoError(f"the Machine Config Operator rejects it: {latest.get('message')}")
-    running = seen.kubelets or {}
-    behind = [
-        name
-        for name, settings in running.items()
-        if not all(settings.get(key) == value for key, value in wanted.items())
-    ]
+    behind = _behind(config, seen)
     for pool in pools:
         name, status, trouble = Ref.of(pool).name, pool.get("status", {}), _degradation(pool)
         if trouble and since_our_write(config, trouble.get("lastTransitionTime")):
@@ -181,34 +181,33 @@ class TuningStep(PlatformStep[Seen]):
         configs, pools = ({Ref.of(each).name: each for each in live.items(api)} for api in (KUBELET_CONFIG, POOL))
         seen = Seen(configs=configs, pools=pools, nodes=live.items(NODE))
         affected = _affected_pools(resource.given_spec["pool"], seen)
-        if resource.name in configs and all(map(_is_updated, affected)):
+        if resource.name in configs and (all(map(_is_updated, affected)) or any(map(_degradation, affected))):
             return replace(seen, kubelets=kubelets.effective(live.client, _nodes_of(affected, seen)))
         return seen
 
     def decide(self, resource: Resource[Section], seen: Seen) -> Plan:
         if (pool := resource.given_spec["pool"]) not in seen.pools:
             raise Refusal(f"there is no MachineConfigPool {pool}{did_you_mean(pool, seen.pools)}")
-        pools, config, wanted = (
-            _affected_pools(pool, seen),
-            seen.configs.get(resource.name),
-            settings_of(resource.given_spec),
-        )
-        nodes = _nodes_of(pools, seen)
-        _refuse_unfit(resource, seen, nodes)
+        pools, config = _affected_pools(pool, seen), seen.configs.get(resource.name)
+        nodes, wanted = _nodes_of(pools, seen), settings_of(resource.given_spec)
+        coming = after_applying(wanted, config)
+        _refuse_rivals(resource, seen, wanted)
+        _refuse_unfit(coming, nodes)
         names = [Ref.of(node).name for node in nodes]
         selector = dig(config, "spec", "machineConfigPoolSelector") or _selector(pool, seen)
         if [name for name, each in seen.pools.items() if has_labels(each, selector)] != [pool]:
             raise Refusal(f"it is for other pools than {pool} alone")
-        body = KUBELET_CONFIG.build(
-            "", resource.name, spec={"machineConfigPoolSelector": selector, "kubeletConfig": wanted}
-        )
-        had = dig(config, "spec", "kubeletConfig", default={})
-        is_change = any(
-            had.get(key) != wanted.get(key) for key in (*wanted, "cpuManagerPolicyOptions", "reservedSystemCPUs")
-        )
-        reason = f"{', '.join(names)} will be drained and rebooted" if is_change and names else ""
-        if not (writes := submission(body, config, resource.ref, reason)):
-            return replace(_progress(config or {}, pools, wanted, seen), details={"nodes": names})
-        if not config and (trouble := next(filter(None, map(_degradation, pools)), None)):
+        reason = f"{', '.join(names)} will be drained and rebooted" if names and coming != settings_in(config) else ""
+
+        def writes(corrects: str) -> list[Action]:
+            spec = {"machineConfigPoolSelector": selector, "kubeletConfig": wanted}
+            body = KUBELET_CONFIG.build("", resource.name, spec=spec)
+            body["metadata"] |= present({"annotations": present({_CORRECTS: corrects})})
+            return submission(body, config, resource.ref, reason)
+
+        if not writes(annotation(config, _CORRECTS)):
+            return replace(_progress(config or {}, pools, seen), details={"nodes": names})
+        trouble: Json = next(filter(None, map(_degradation, pools)), {})
+        if trouble and not _may_have_caused(trouble, config, seen):
             raise Refusal(f"the pool is degraded already: {trouble.get('message')}")
-        return Plan(actions=writes, details={"nodes": names})
+        return Plan(actions=writes(trouble.get("lastTransitionTime", "")), details={"nodes": names})
