@@ -6,7 +6,9 @@ from dataclasses import replace
 from plugins.module_utils._core.images import Images
 from plugins.module_utils._core.objects import Ref, encoded, merged
 from plugins.module_utils._core.resources import typed
+from plugins.module_utils._engine.holds import held
 from plugins.module_utils._kube import drift
+from plugins.module_utils._kube.ownership import owned_by
 from plugins.module_utils._opsmanager import acceptance, appdb, moves, workloads
 from plugins.module_utils._opsmanager.clusters import Cluster, names_in
 from plugins.module_utils._opsmanager.inputs import Inputs
@@ -14,6 +16,7 @@ from plugins.module_utils._opsmanager.spec import OpsManagerSpec
 from plugins.module_utils._opsmanager.state import State
 
 REF = Ref("MongoDBOpsManager", "ns", "om")
+RECORD = "daytwo-mongodbopsmanager-om"
 BASE = {"version": "7.0.23", "adminCredentials": "admin", "applicationDatabase": {"version": "7.0.34-ent"}}
 CERTIFICATE = "-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n"
 KEY = "-----BEGIN EC PRIVATE KEY-----\nkey\n-----END EC PRIVATE KEY-----\n"
@@ -33,13 +36,14 @@ def config_map(name, **values):
 
 
 ADMIN = secret("admin", Username="admin", Password="Passw0rd!", FirstName="A", LastName="B")
-KEYS = (
+_KEYS = (
     secret("om-gen-key", **{"gen.key": "k" * 24}),
     secret("om-db-keyfile", keyfile="a2V5ZmlsZQ=="),
     secret("om-db-agent-password", password="agent-password"),
     secret("om-db-om-password", password="om-password"),
     secret("ns-om-admin-key", publicKey="public", privateKey="private"),
 )
+KEYS = tuple(owned_by(body, REF, "keys") for body in _KEYS)
 
 
 def spec(database=None, **fields):
@@ -101,8 +105,10 @@ def holding(state, name="", *, objects=(), pods=(), claims=(), **record):
     """The state, with more in one of its clusters."""
     cluster = state.clusters[name]
     if record:
-        values = {key: json.dumps(value) for key, value in {**cluster.record.values, **record}.items()}
-        objects = [*objects, secret("daytwo-mongodbopsmanager-om", **values)]
+        values = {
+            key: json.dumps(value) for key, value in {**cluster.record.values, **record}.items() if value is not None
+        }
+        objects = [*objects, held(secret(RECORD, **values))]
     changed = replace(
         cluster,
         existing={**cluster.existing, **{Ref.of(body): body for body in objects}},
@@ -141,6 +147,28 @@ def written(action, cluster=""):
     if hasattr(action, "action"):
         return written(action.action, action.cluster.name)
     return [(cluster, action.wanted)] if hasattr(action, "wanted") else []
+
+
+def stored_by(plan, state):
+    """The state once the plan's first actions have written their objects, records and notes."""
+
+    def after(state, action, name):
+        for inner in getattr(action, "actions", ()):
+            state = after(state, inner, name)
+        if hasattr(action, "action"):
+            return after(state, action.action, action.cluster.name)
+        if hasattr(action, "changes"):
+            return holding(state, name, **action.changes)
+        if hasattr(action, "annotations"):
+            return holding(
+                state, name, claims=[merged(action.claim, {"metadata": {"annotations": action.annotations}})]
+            )
+        is_written = hasattr(action, "wanted") and action.verb != "try"
+        return holding(state, name, objects=[as_stored(action.wanted)]) if is_written else state
+
+    for action in plan.actions:
+        state = after(state, action, "")
+    return state
 
 
 def asking(state, given, inputs=(), away=()):

@@ -7,6 +7,7 @@ import re
 import pytest
 import yaml
 
+from plugins.module_utils._engine.consent import CONFIRM_CHANGE_OPTION
 from plugins.module_utils._engine.step import Step
 from plugins.module_utils._input.reading import READING_OPTIONS, VALUES_OPTION
 from tests.lab.layout import CHECKOUT
@@ -75,7 +76,7 @@ def test_a_role_declares_its_variables_and_passes_on_every_option(role):
     for task in load(f"roles/{role}/tasks/main.yml"):
         ((module, arguments),) = [item for item in task.items() if item[0] not in ("name", "register")]
         own_options = operation(module).options.keys() - operation("run_finish").options.keys()
-        assert arguments.keys() == own_options - {*READING_OPTIONS, *VALUES_OPTION}
+        assert arguments.keys() == own_options - {*READING_OPTIONS, *VALUES_OPTION, *CONFIRM_CHANGE_OPTION}
         variables |= {re.search(r"(\w+)( \| default\(omit\))? }}", text)[1] for text in arguments.values()}
     assert variables == load(f"roles/{role}/meta/argument_specs.yml")["argument_specs"]["main"]["options"].keys()
 

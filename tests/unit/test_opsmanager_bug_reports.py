@@ -38,12 +38,13 @@ def test_1_a_resource_made_again_on_old_data_keeps_its_keys_and_makes_no_first_u
     stored = [merged(body, {"metadata": {"labels": {"daytwo.io/part": "keys"}}}) for body in KEYS]
     state = holding(running(spec()), objects=stored, claims=[claim("data-om-db-0")])
     remains = teardown.Remains(ref=REF, clusters=state.clusters, confirmed=False)
-    deleted = " ".join(steps(teardown.Teardown().decide(None, remains)))
+    deleted = " ".join(each for each in steps(teardown.Teardown().decide(None, remains)) if each.startswith("delete"))
     assert "delete StatefulSet ns/om-db" in deleted
     assert not [body for body in KEYS if body["metadata"]["name"] in deleted]
 
-    again = holding(fresh(spec()), claims=[claim("data-om-db-0")])
-    assert steps(accept(again)) == ["store the spec"]
+    claims = [claim(f"data-om-db-{ordinal}") for ordinal in range(3)]
+    again = holding(fresh(spec()), claims=claims, appdb=state.shape.as_json())
+    assert steps(accept(again)) == ["store the spec", "store the digests of the keys"]
     assert not [each for each in steps(application.ApplicationStep().plan(again)) if "first user" in each]
     with pytest.raises(Refusal, match="om-gen-key is missing, and a new one would not open the data in data-om-db-0"):
         accept(replace(again, keys={}))

@@ -41,4 +41,4 @@ def test_a_confirmed_deletion_lets_go_of_keys_that_somebody_has_deleted():
 
 
 def test_nothing_is_destroyed_without_consent():
-    assert [action.verb for action in deletion(kept(), confirmed=False) if action.verb != "store"] == []
+    assert {action.verb for action in deletion(kept(), confirmed=False)} == {"store", "protect"}

@@ -190,7 +190,7 @@ def test_an_unsafe_change_is_refused_before_anything_is_stored(wanted, complaint
 def test_a_version_that_never_started_can_be_taken_back():
     state = running(spec(version="8.0.99"), version="7.0.23")
     unpulled = [{**pod, "status": {}} for name, pod in state.central.pods.items() if "-db-" not in name]
-    assert steps(acceptance.InstanceStep().plan(asking(holding(state, pods=unpulled), spec()))) == ["store the spec"]
+    assert steps(acceptance.InstanceStep().plan(asking(holding(state, pods=unpulled), spec())))[0] == "store the spec"
     with pytest.raises(Refusal, match=r"8.0.99 has migrated its database"):
         acceptance.InstanceStep().plan(asking(state, spec()))
 

@@ -18,11 +18,23 @@ from .._kube.client import ApiError
 from .._kube.live import Live
 from .._kube.ownership import has_same_owner
 from .._kube.rights import Right, rights, to_apply
-from . import appdb_objects, application, automation, guards, keys, moves, server_objects, stores, workloads
+from . import (
+    appdb_objects,
+    application,
+    automation,
+    guards,
+    key_changes,
+    keys,
+    moves,
+    protection,
+    server_objects,
+    stores,
+    workloads,
+)
 from .names import APPDB
 from .spec import OpsManagerSpec
 from .state import Site, State, Together, observe_state
-from .step import OpsManagerStep, namespaces
+from .step import OpsManagerStep, namespaces, refuse_lost_state
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,8 @@ class Rehearsal(Apply):
         try:
             context.client.apply(drift.stamped(self.wanted), dryRun="All")
         except ApiError as error:
-            if error.status not in (403, 404):  # a reader's plan, or a namespace that is yet to come
+            is_a_reader_s_plan = error.status == 403 and context.check_mode
+            if error.status != 404 and not is_a_reader_s_plan:  # 404: the namespace is yet to come
                 raise Refusal(f"the cluster would not take {ref}: {error}") from None
 
     def perform(self, context: Context) -> None:
@@ -58,8 +71,10 @@ def every_object(state: State) -> Iterator[tuple[Site[Any], list[Json]]]:
 
 
 def refuse_the_impossible(state: State) -> None:
-    guards.refuse_unsafe(state)
     keys.refuse_malformed(state)
+    keys.creations(state)  # refuses to make one for data that exists
+    refuse_lost_state(state)
+    guards.refuse_unsafe(state)
     shape = moves.final(state)
     automation.configuration(state, shape)
     server_objects.shared(state, shape, state.central)
@@ -85,7 +100,21 @@ def _farewell(state: State) -> str:
     return f"{', '.join(gone)} must never come back: nothing would stop the old members there" if gone else ""
 
 
+def _storing(state: State) -> list[Action]:
+    rehearsals = _rehearsals(state)
+    sources = " and ".join(state.rebuilt.sources)
+    reasons = [sources and f"its record was lost or out of date, and is rebuilt from {sources}", _farewell(state)]
+    return [
+        Together(each.verb, each.target, "; ".join(filter(None, reasons)), [*rehearsals, each], each.sides())
+        for each in state.remember("the spec", spec=state.given_spec, indexes=state.indexes, kept_in=None)
+    ]
+
+
 def _warnings(state: State) -> Iterator[str]:
+    yield from protection.warnings(state)
+    for cluster in state.reachable:
+        if len(namesakes := state.names_of(cluster)) > 1:
+            yield f"{' and '.join(namesakes)} are one cluster, so they are lost together"
     if state.spec.application_database.cluster_spec_list:
         yield from guards.survival_of(state).warnings
     for name in state.away:
@@ -113,12 +142,14 @@ class InstanceStep(OpsManagerStep[State]):
 
     def plan(self, state: State) -> Plan:
         refuse_the_impossible(state)
-        rehearsals = _rehearsals(state)
-        storing = [
-            Together(each.verb, each.target, _farewell(state), [*rehearsals, each], each.sides())
-            for each in state.remember("the spec", spec=state.given_spec, indexes=state.indexes, kept_in=None)
-        ]
-        plan = in_turn(namespaces(state), storing, keys.creations(state), keys.copies(state))
+        plan = in_turn(
+            namespaces(state),
+            _storing(state),
+            keys.creations(state),
+            keys.copies(state),
+            state.remember("the digests of the keys", key_digests=key_changes.digests(state)),
+            protection.missing_holds(state),
+        )
         if not state.spec.application_database.cluster_spec_list:
             plan = plan if state.record.is_accepted else replace(plan, rights=_rights(state.ref.namespace))
             return replace(plan, warnings=list(_warnings(state)), details={"unreachable": state.away})

@@ -7,7 +7,6 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, annotation, dig
@@ -23,7 +22,7 @@ from .._kube.ownership import part_of
 from .._kube.pod_exec import ExecFailed, run_in_pod
 from .._kube.workloads import is_terminating, pod_is_ready
 from . import appdb_objects, certificates, moves, names, publishing, status, versions, workloads
-from .clusters import context_of
+from .clusters import context_of, created_at
 from .moves import Move
 from .shape import Member, Shape
 from .spec import OpsManagerSpec
@@ -142,7 +141,7 @@ def _revivals(state: State, shape: Shape) -> list[Action]:
         is_down = not workloads.runs(pod, names.MONGOD)
         never_ran = not annotation(pod, names.GOAL_ANNOTATION)
         config = site.cluster.live("Secret", state.names.config)
-        born = datetime.fromisoformat(pod["metadata"]["creationTimestamp"]).timestamp()
+        born = created_at(pod)
         backs_off = (
             dig(workloads.container_state(pod, names.MONGOD), "state", "waiting", "reason") == "CrashLoopBackOff"
         )

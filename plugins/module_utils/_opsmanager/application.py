@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, annotation, dig, encoded
 from .._core.resources import Resource
+from .._engine import holds
 from .._engine.actions import Delete
 from .._engine.context import Context
 from .._engine.converge import applies
@@ -32,7 +33,7 @@ _USER_FIELDS = {"username": "Username", "password": "Password", "firstName": "Fi
 def newest_started(holdings: Holdings) -> str:
     """A release migrates the database as soon as it starts. One whose image was never pulled has not."""
     started = [
-        annotation(pod, status.VERSION)
+        annotation(pod, names.VERSION_ANNOTATION)
         for cluster in holdings.reachable
         for pod in cluster.pods.values()
         if (container := workloads.container_state(pod, names.SERVER))
@@ -76,7 +77,7 @@ class Bootstrap(Action):
         client = context.client
         guard, client.before_write = client.before_write, lambda: None
         try:
-            client.create({**secret, "data": data})
+            client.create(holds.held({**secret, "data": data}))
         finally:
             client.before_write = guard
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote, urlencode
 
 from .._core.objects import Json, merged, present
-from . import keys, names, scram, versions
+from . import keys, names, scram, status, versions
 from .shape import Member, Shape
 from .state import State
 
@@ -39,7 +39,9 @@ def configuration(state: State, shape: Shape) -> Json:
 def numbered(state: State, shape: Shape) -> Shape:
     """With the next number, if and only if the agents would see a change."""
     digest = keys.fingerprint(state, configuration(state, replace(shape, number=0)))
-    return shape if digest == shape.digest else replace(shape, number=shape.number + 1, digest=digest)
+    # An agent takes no number that it has seen, and the record may be older than it.
+    last = max(shape.number, status.highest_goal(state))
+    return shape if (digest, last) == (shape.digest, shape.number) else replace(shape, number=last + 1, digest=digest)
 
 
 def authority_path(shape: Shape) -> str:

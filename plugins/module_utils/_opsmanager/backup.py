@@ -50,7 +50,7 @@ def _retirement(state: State, site: Site[ApplicationCluster]) -> Plan:
     """A daemon of the old release keeps those of the new one from starting, so all of them stop first."""
 
     def is_old(template: Json) -> bool:
-        return annotation(template, status.VERSION) != state.spec.version
+        return annotation(template, names.VERSION_ANNOTATION) != state.spec.version
 
     reason = f"for Ops Manager {state.spec.version}"
     actions: list[Action] = (

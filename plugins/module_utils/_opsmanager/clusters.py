@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 
 from .._core.errors import DaytwoError, InvalidInput, NotNow, Refusal, Unreachable, did_you_mean
 from .._core.objects import Json, Ref, decoded, dig, labels_of
 from .._core.yaml_reader import read_yaml
+from .._engine import holds
 from .._engine.context import Context
 from .._engine.plan import Action
-from .._engine.record import Record
+from .._engine.record import Record, record_ref
 from .._kube.api_types import (
     CLAIM,
     NAMESPACE,
@@ -30,8 +32,10 @@ from .._kube.api_types import (
 from .._kube.client import ApiError
 from .._kube.diagnosis import Trouble, find_troubles
 from .._kube.live import Live, unless_forbidden
-from .._kube.workloads import is_rolled_out
-from .names import MEMBERS_KUBECONFIG
+from .._kube.ownership import KEYS, part_of
+from .._kube.workloads import is_rolled_out, is_terminating
+from .identity import marks_of
+from .names import APPDB, APPLICATION, CONFIG_FILE, MEMBERS_KUBECONFIG, Names
 
 SET_LABEL = "pod-anti-affinity"
 _OWNED = (SECRET, SERVICE_ACCOUNT, ROLE, ROLE_BINDING, SERVICE, STATEFUL_SET)
@@ -56,6 +60,8 @@ class Cluster:
     # Why it could not be asked, in which case it seems empty.
     unreachable: str = ""
     has_namespace: bool = True
+    # Its namespace, that is.
+    is_being_deleted: bool = False
     is_openshift: bool = False
     existing: Mapping[Ref, Json] = field(default_factory=dict)
     pods: Mapping[str, Json] = field(default_factory=dict)
@@ -66,6 +72,24 @@ class Cluster:
     @property
     def record(self) -> Record:
         return Record.among(self.existing, self.owner)
+
+    @property
+    def keys_and_record(self) -> list[Json]:
+        return [body for ref, body in self.existing.items() if part_of(body) == KEYS or ref == record_ref(self.owner)]
+
+    @property
+    def data_claims(self) -> list[Json]:
+        return self.claims_matching(rf"data-{re.escape(Names(self.owner).appdb)}(-\d+){{1,2}}")
+
+    @property
+    def database_pods(self) -> dict[str, Json]:
+        return {name: pod for name, pod in self.pods.items() if part_of(pod).startswith(APPDB)}
+
+    def configuration(self, secret: str) -> Json:
+        """What the agents read. Empty where it is missing or damaged."""
+        with suppress(KeyError, TypeError, ValueError):
+            return dict(json.loads(decoded(self.live("Secret", secret))[CONFIG_FILE]))
+        return {}
 
     def live(self, kind: str, name: str) -> Json | None:
         return self.existing.get(Ref(kind, self.owner.namespace, name))
@@ -176,11 +200,13 @@ def _note_if_away(context: Context, namespace: str, name: str, error: DaytwoErro
 def observe_cluster(owner: Ref, name: str, live: Live) -> Cluster:
     existing = live.owned(owner, *_OWNED)
     unready = [body for ref, body in existing.items() if ref.kind == "StatefulSet" and not is_rolled_out(body)]
-    lacks_namespace = not existing and unless_forbidden(lambda: live.get(NAMESPACE, "", owner.namespace) is None)
+    may_be_gone = not existing or holds.deleted_but_held(existing.values())
+    namespace = unless_forbidden(lambda: live.get(NAMESPACE, "", owner.namespace) or {}) if may_be_gone else None
     return Cluster(
         name=name,
         owner=owner,
-        has_namespace=not lacks_namespace,
+        has_namespace=namespace != {},
+        is_being_deleted=bool(namespace and is_terminating(namespace)),
         is_openshift=_CONSTRAINTS.kind in live.client.served(_CONSTRAINTS.api_version),
         existing=existing,
         pods={ref.name: pod for ref, pod in live.owned(owner, POD).items()},
@@ -190,21 +216,23 @@ def observe_cluster(owner: Ref, name: str, live: Live) -> Cluster:
 
 
 def observe_members(central: Cluster, names: Iterable[str], live: Live, context: Context) -> dict[str, Cluster]:
-    """By name. Names that lead to the same API server share one Cluster."""
+    """By name. Names that lead to the same cluster share one Cluster."""
     owner, namespace = central.owner, central.owner.namespace
-    clusters, by_host = {"": central}, {context.connection.configuration.host: central}
+    clusters = {"": central}
     known = {name for indexes in central.record.get("indexes", {}).values() for name in indexes}
     members = sorted(set(names) - {""})
     if members and set(members) - known - set(context.connection.contexts()):
         live.given(SECRET, namespace, MEMBERS_KUBECONFIG)  # waited for, if it is about to be made
+    marks = {central: marks_of("", namespace, live, context)} if members else {}
     for name in members:
         reason = context.memory.get(f"away {namespace} {name}")
         try:
             if not reason:
-                member = context_of(context, namespace, name)
-                if (host := member.connection.configuration.host) not in by_host:
-                    by_host[host] = observe_cluster(owner, name, _look(live, member, namespace, name))
-                clusters[name] = by_host[host]
+                there = _look(live, context_of(context, namespace, name), namespace, name)
+                own = marks_of(name, namespace, there, context)
+                same = next((cluster for cluster, theirs in marks.items() if own & theirs), None)
+                clusters[name] = same or observe_cluster(owner, name, there)
+                marks.setdefault(clusters[name], own)
                 continue
         except UnknownContext as error:
             if name not in known:
@@ -218,8 +246,16 @@ def observe_members(central: Cluster, names: Iterable[str], live: Live, context:
     return clusters
 
 
-def names_in(given_spec: Json | None) -> set[str]:
+def listed_names(given_spec: Json | None, part: str) -> list[str]:
     """From a spec that may not be valid."""
-    lists = (dig(given_spec, "clusterSpecList"), dig(given_spec, "applicationDatabase", "clusterSpecList"))
-    found = (dig(entry, "clusterName") for entries in lists if isinstance(entries, list) for entry in entries)
-    return {name for name in found if isinstance(name, str)}
+    entries = dig(dig(given_spec, "applicationDatabase") if part == APPDB else given_spec, "clusterSpecList")
+    found = [dig(entry, "clusterName") for entry in entries] if isinstance(entries, list) else []
+    return [name for name in found if isinstance(name, str)]
+
+
+def names_in(given_spec: Json | None) -> set[str]:
+    return {*listed_names(given_spec, APPDB), *listed_names(given_spec, APPLICATION)}
+
+
+def created_at(body: Json) -> float:
+    return datetime.fromisoformat(body["metadata"]["creationTimestamp"]).timestamp()

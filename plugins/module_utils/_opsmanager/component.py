@@ -64,7 +64,10 @@ def needs(resource: Resource[OpsManagerSpec]) -> list[Need]:
 
 
 def read_status(ref: Ref, live: Live, context: Context) -> Json:
-    if not (spec := observe_holdings(ref, None, live, context).record.get("spec")):
+    holdings = observe_holdings(ref, None, live, context)
+    if not (spec := holdings.record.get("spec")):
+        if any(each.kind == "StatefulSet" for each in holdings.central.existing):
+            return {"ready": False, "phase": "Pending", "summary": "its record is lost or out of date; run apply"}
         return {"ready": False, "phase": "Absent", "summary": "not applied"}
     state = observe_state(typed(ref, spec, OpsManagerSpec), live, context)
     parts = {
@@ -79,7 +82,9 @@ def read_status(ref: Ref, live: Live, context: Context) -> Json:
         f"{name} {part['phase']}" + (f" ({part['message']})" if part["message"] else "") for name, part in parts.items()
     ]
     summary = ", ".join([*texts, *(f"{name} does not answer" for name in state.away)])
-    survival = {"survival": state.shape.survival.as_json()} if state.shape and state.shape.members[0].cluster else {}
+    summary += "; its namespace is being deleted" if state.central.is_being_deleted else ""
+    is_spread = state.shape and state.shape.members[0].cluster
+    survival = {"survival": state.by_real_cluster(state.shape.survival).as_json()} if state.shape and is_spread else {}
     return {
         "ready": phase == "Running",
         "phase": phase,

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from .._core.errors import Refusal
+from .._kube.ownership import part_of
 from . import appdb_objects, application, moves, versions
 from .names import APPDB, APPLICATION, BACKUP
 from .shape import Shape
@@ -19,12 +20,13 @@ _LONGEST_SET_NAME = 52
 
 def survival_of(state: State) -> Survival:
     appdb = state.spec.application_database
-    return Survival(
+    by_name = Survival(
         {
             entry.cluster_name: sum(seat.votes for seat in appdb.seats if seat.cluster == entry.cluster_name)
             for entry in appdb.clusters
         }
     )
+    return state.by_real_cluster(by_name)
 
 
 def refuse_unsafe(state: State) -> None:
@@ -56,7 +58,10 @@ def _refuse_other_topology(state: State) -> None:
     if state.shape and bool(state.shape.members[0].cluster) != bool(appdb.cluster_spec_list):
         raise Refusal("spec.applicationDatabase.topology cannot change: the members and their claims would be others")
     accepted = state.record.get("spec")
-    if accepted and (accepted.get("topology") or "SingleCluster") != state.spec.topology:
+    parts = {part_of(body) for cluster in state.reachable for body in cluster.existing.values()}
+    running = {part == f"{APPLICATION}-single" for part in parts if part.startswith(f"{APPLICATION}-")}
+    was_other = accepted and (accepted.get("topology") or "SingleCluster") != state.spec.topology
+    if was_other or running - {not state.spec.cluster_spec_list}:
         raise Refusal("spec.topology cannot change while the application runs; run delete first, which keeps the data")
 
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import base64
-import re
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, decoded, digest
+from .._engine import holds
 from .._engine.actions import Apply, Create
 from .._engine.context import Context
+from .._engine.destruction import Destroy, Target
 from .._engine.plan import Action
 from .._kube.api_types import SECRET
 from .._kube.live import Live
-from .._kube.ownership import KEYS
+from .._kube.ownership import KEYS, part_of
 from .._kube.secret_makers import is_stand_in
+from .clusters import Cluster
 from .state import Holdings, State
 
 _ENCRYPTION_KEY_BYTES = 24
@@ -68,9 +70,22 @@ def exist(state: State) -> bool:
 
 
 def appdb_claims(holdings: Holdings) -> list[str]:
-    pattern = rf"data-{re.escape(holdings.names.appdb)}(-\d+){{1,2}}"
-    found = [(cluster, claim) for cluster in holdings.reachable for claim in cluster.claims_matching(pattern)]
+    found = [(cluster, claim) for cluster in holdings.reachable for claim in cluster.data_claims]
     return [claim["metadata"]["name"] + (f" in {cluster.name}" if cluster.name else "") for cluster, claim in found]
+
+
+def places_with_data(state: State) -> list[str]:
+    """A cluster that does not answer may have claims."""
+    return appdb_claims(state) + (state.away if state.shape else [])
+
+
+def _irreplaceable(state: State) -> tuple[str, ...]:
+    """The others can change: the agent sets the password, and Ops Manager makes new API keys."""
+    return state.names.encryption_key, state.names.keyfile, state.names.agent_password
+
+
+def _spare(name: str) -> str:
+    return f"{name}-copy"
 
 
 def refuse_malformed(state: State) -> None:
@@ -87,50 +102,74 @@ def _body(state: State, name: str, source: Json | None = None) -> Json:
 
 
 def creations(state: State) -> list[Action]:
-    """On the central cluster, from a member's copy where there is one."""
+    """On the central cluster, from a copy where there is one."""
     actions: list[Action] = []
     makers = _makers(state)
     for name in (*makers, state.names.api_key, state.names.monitoring_key):
         if name in state.keys:
             continue
-        holder = next((cluster for cluster in state.reachable if cluster.live("Secret", name)), None)
-        if holder:
-            actions.append(Create.of(_body(state, name, holder.live("Secret", name)), f"from {holder.name}"))
+        sources = {cluster.name: cluster.live("Secret", name) for cluster in state.reachable}
+        sources[_spare(name)] = state.central.live("Secret", _spare(name))
+        if source := next((source for source, body in sources.items() if body), ""):
+            actions.append(Create.of(holds.held(_body(state, name, sources[source])), f"from {source}"))
         elif name in makers:
-            # The password alone can change: the agent sets it.
-            if name != state.names.password and (claims := appdb_claims(state)):
+            if name in _irreplaceable(state) and (places := places_with_data(state)):
                 raise Refusal(
-                    f"the Secret {name} is missing, and a new one would not open the data in {', '.join(claims)}. "
+                    f"the Secret {name} is missing, and a new one would not open the data in {', '.join(places)}. "
                     "Restore the Secret, or delete those claims to start afresh"
                 )
-            actions.append(Create.of(_body(state, name), secret_data=makers[name]))
+            actions.append(Create.of(holds.held(_body(state, name)), secret_data=makers[name]))
     return actions
 
 
 def copies(state: State, expected: Iterable[str] = ()) -> list[Action]:
     """To the member clusters. The `expected` keys are about to be made."""
     actions = []
+    for name in _irreplaceable(state):
+        # A Secret of the user's own is not ours to hold.
+        is_theirs = name in state.keys and part_of(state.keys[name]) != KEYS
+        if is_theirs or state.central.live("Secret", _spare(name)):
+            actions += _copying(state, name, state.central, _spare(name))
     for cluster in state.reachable[1:]:
         for name in dict.fromkeys((*_makers(state), *state.keys, *expected)):
-            original, copy = state.keys.get(name), cluster.live("Secret", name)
-            wanted = _body(state, name, original)
-            if not copy:
-                actions += cluster.there([_Copy("create", str(Ref.of(wanted)), "", wanted)])
-            elif original and copy.get("data") != original.get("data"):
-                if name in (state.names.encryption_key, state.names.keyfile):
-                    raise Refusal(
-                        f"the Secret {name} differs between {cluster.name} and the central cluster. "
-                        "Only one of them opens the data: delete the other"
-                    )
-                actions += cluster.there([Apply("update", str(Ref.of(wanted)), "", wanted, copy)])
+            actions += _copying(state, name, cluster, name)
     return actions
 
 
+def _copying(state: State, name: str, cluster: Cluster, copy_name: str) -> list[Action]:
+    original, copy = state.keys.get(name), cluster.live("Secret", copy_name)
+    wanted = _body(state, copy_name, original)
+    if not copy:
+        return cluster.there([_Copy("create", str(Ref.of(wanted)), "", wanted)])
+    if not original or is_stand_in(original) or copy.get("data") == original.get("data"):
+        return []
+    update = Apply("update", str(Ref.of(wanted)), "", wanted, copy)
+    if name not in _irreplaceable(state):
+        return cluster.there([update])
+    if not places_with_data(state):
+        return cluster.there([Destroy.of(update, [Target.empty(update.target, state.read_at)])])
+    state.consent.require(
+        f"the Secret {name} differs from its copy in {cluster.name or copy_name}, and only one of them opens the data. "
+        "Put that one in both places, or the copy is overwritten"
+    )
+    return cluster.there([Destroy.of(update, [Target(update.target)], state.consent)])
+
+
+def hold_now(secret: Json, context: Context) -> None:
+    """For one that is applied: the finalizer must not be among the applied fields."""
+    for action in holds.hold([secret]):
+        action.perform(context)
+
+
 class _Copy(Apply):
-    """A user's own Secret may be there already, when the member is the central cluster by another address."""
+    """A user's own Secret may be there already."""
 
     def vet(self, context: Context, live: Live) -> None:
         ref = Ref.of(self.wanted)
         existing = live.anyones(SECRET, ref.namespace, ref.name)
         if existing and existing.get("data") != self.wanted.get("data"):
             raise Refusal(f"{ref} already exists, and differs from the one on the central cluster")
+
+    def perform(self, context: Context) -> None:
+        super().perform(context)
+        hold_now(self.wanted, context)

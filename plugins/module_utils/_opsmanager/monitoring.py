@@ -38,7 +38,9 @@ class AgentKey(Call):
         key = self.send(context)["key"]
         context.secrets.add([key])
         values = {"projectId": self.path.split("/")[2], "agentApiKey": key}
-        context.client.apply(self.state.secret(self.state.names.monitoring_key, KEYS, values))
+        secret = self.state.secret(self.state.names.monitoring_key, KEYS, values)
+        context.client.apply(secret)
+        keys.hold_now(secret, context)
 
 
 def _find_project(api: Api, name: str) -> str:
@@ -114,7 +116,7 @@ def _agents(state: State, shape: Shape) -> list[Action]:
         **{key: [] for key in ("processes", "replicaSets", "mongoDbVersions")},
         "monitoringVersions": agents,
     }
-    stored = (publishing.stored(cluster, secret_name) for cluster in state.reachable)
+    stored = (cluster.configuration(secret_name) for cluster in state.reachable)
     old = max(stored, key=lambda each: dig(each, "version", default=0))
     config["version"] = old.get("version", 0)
     config["version"] += config != old

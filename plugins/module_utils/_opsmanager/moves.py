@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from .._core.objects import Json, annotation
 from . import certificates, status, versions
 from .automation import mongod_settings, numbered
+from .clusters import created_at
 from .shape import TLS_MODES, Member, Shape
 from .spec_appdb import ALWAYS_MATCH, MAX_VOTERS, AppDbCluster, Seat
 from .state import Site, State
@@ -48,9 +48,7 @@ def abandoned_claims(state: State, site: Site[AppDbCluster]) -> list[Json]:
     """From before a recovery. They may hold writes that the replica set has gone on without."""
     given_up = state.record.get("lost", {}).get(site.name, 0)
     claims = site.cluster.claims_matching(rf"(data|journal)-{re.escape(site.stateful_set)}-\d+") if given_up else []
-    return [
-        each for each in claims if datetime.fromisoformat(each["metadata"]["creationTimestamp"]).timestamp() < given_up
-    ]
+    return [each for each in claims if created_at(each) < given_up]
 
 
 def _first_compatibility(state: State) -> str:

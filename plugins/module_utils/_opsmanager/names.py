@@ -28,6 +28,8 @@ AGENT_USER, APPLICATION_USER = "mms-automation-agent", "mongodb-ops-manager"
 
 # The agent's readiness probe writes the version of the configuration that its process has reached.
 GOAL_ANNOTATION = "agent.mongodb.com/version"
+# On the pods of the application and the daemons.
+VERSION_ANNOTATION = "daytwo.io/version"
 MEMBERS_KUBECONFIG = "mongodb-enterprise-operator-multi-cluster-kubeconfig"
 IRSA_ACCOUNT = "mongodb-kubernetes-ops-manager"
 

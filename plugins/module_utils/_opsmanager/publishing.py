@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.objects import Json, Ref, decoded, digest
+from .._core.objects import Json, Ref, digest
 from .._engine.context import Context
 from .._engine.converge import applies
 from .._engine.plan import Action
@@ -36,12 +36,6 @@ def homes(state: State, shape: Shape) -> list[Cluster]:
     return [cluster for cluster in state.reachable if any(site.cluster is cluster for site in sites)]
 
 
-def stored(cluster: Cluster, secret: str) -> Json:
-    with contextlib.suppress(KeyError, TypeError, ValueError):  # it is written again
-        return dict(json.loads(decoded(cluster.live("Secret", secret))[names.CONFIG_FILE]))
-    return {}
-
-
 def deliveries(state: State, shape: Shape, secret: Json) -> list[Action]:
     actions = []
     for cluster in homes(state, shape):
@@ -68,7 +62,7 @@ def publication(state: State, shape: Shape, reason: str, before: Shape | None, *
     secret = state.secret(state.names.config, names.APPDB, {names.CONFIG_FILE: json.dumps(config, sort_keys=True)})
     if not (writes := deliveries(state, shape, secret)) and before == shape:
         return []
-    old = next(filter(None, (stored(cluster, state.names.config) for cluster in state.reachable)), {})
+    old = next(filter(None, (cluster.configuration(state.names.config) for cluster in state.reachable)), {})
     if before and before.number != old.get("version"):
         old = automation.configuration(state, before)
     verb, sides = "update" if before else "create", (shown(old), shown(config))

@@ -11,13 +11,10 @@ from .._engine.plan import Action, Plan
 from .._kube.live import Live
 from .._kube.workloads import pod_is_ready
 from . import acceptance, automation, keys, moves, names, publishing, status, workloads
-from .shape import Shape
+from .shape import RECOVERY_LEAP, Shape
 from .spec import OpsManagerSpec
 from .state import State, observe_state
 from .step import OpsManagerStep
-
-# The lost clusters may have written a few revisions that never reached the others.
-_LEAP = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +30,7 @@ def _survivors(state: RecoveryState, shape: Shape) -> Shape:
         raise Refusal("lost_clusters: no member of the application database would be left")
     if not any(member.priority for member in members):
         members = (replace(members[0], votes=1, priority=1.0), *members[1:])
-    return automation.numbered(state, replace(shape, members=members, forced=True, number=shape.number + _LEAP))
+    return automation.numbered(state, replace(shape, members=members, forced=True, number=shape.number + RECOVERY_LEAP))
 
 
 def _refuse_needless(state: RecoveryState, shape: Shape) -> None:
@@ -64,7 +61,7 @@ def _forcing(state: RecoveryState, shape: Shape) -> list[Action]:
             "if their members still run behind a broken network, there will be two primaries. "
             f"To do so, add -e confirm_recovery={state.ref.handle}"
         )
-    return publishing.publication(state, forced, f"forced down to {kept}", shape, leap=_LEAP, lost=lost)
+    return publishing.publication(state, forced, f"forced down to {kept}", shape, leap=RECOVERY_LEAP, lost=lost)
 
 
 class RecoveryStep(OpsManagerStep[RecoveryState]):

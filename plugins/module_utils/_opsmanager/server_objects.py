@@ -19,7 +19,6 @@ from .spec import ApplicationCluster, Connectivity
 from .spec_backup import Daemons, Logging
 from .spec_shared import Claim, StatefulSetOverride
 from .state import Site, State
-from .status import VERSION
 from .workloads import CONFINED, mount, secret_volume, variables
 
 _SCRATCH = ("/tmp", "/etc/mongodb-mms", *(f"{HOME}/{name}" for name in ("conf", "logs", "tmp", "mongodb-releases")))
@@ -152,7 +151,7 @@ def _stateful_set(state: State, site: Site[ApplicationCluster], shape: Shape, se
         "volumeMounts": [scripts],
     }
     annotations = {
-        VERSION: state.spec.version,
+        names.VERSION_ANNOTATION: state.spec.version,
         "connectionStringHash": keys.fingerprint(state, automation.connection_string(state, shape)),
         USES_TLS: "true" if state.spec.application_database.security.uses_tls else "",
         _CERTIFICATES: " ".join([*(pem.file for pem in pems), *map(_key_of, files.values())]),

@@ -10,6 +10,8 @@ from .survival import Survival
 
 # mongod accepts a change of one place at a time without losing touch with its peers.
 TLS_MODES = ("disabled", "allowTLS", "preferTLS", "requireTLS")
+# The clusters that a recovery gives up may have written a few versions that never reached the others.
+RECOVERY_LEAP = 1000
 
 
 @dataclass(frozen=True, kw_only=True)

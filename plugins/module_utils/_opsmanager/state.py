@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -11,19 +12,24 @@ from .._core.errors import Refusal
 from .._core.images import Images
 from .._core.objects import Json, Ref, encoded
 from .._core.resources import Resource
+from .._engine import holds
+from .._engine.consent import CHANGE, Consent
 from .._engine.context import Context
 from .._engine.plan import Action
-from .._engine.record import Record
+from .._engine.record import Record, record_ref
 from .._kube.api_types import SECRET, ApiType
 from .._kube.diagnosis import Trouble
 from .._kube.live import Live
 from .._kube.ownership import NAME_LABEL, owner_labels
+from . import claim_notes
 from .clusters import Cluster, names_in, observe_cluster, observe_members
 from .inputs import Inputs, observe_inputs, values_of
 from .names import APPDB, APPLICATION, BACKUP, REGISTRY, Names
+from .rebuilding import Evidence, Rebuilt, rebuilt
 from .shape import Member, Shape
 from .spec import ApplicationCluster, OpsManagerSpec
 from .spec_appdb import AppDbCluster
+from .survival import Survival
 
 Richer = TypeVar("Richer", bound="Holdings")
 Entry = TypeVar("Entry", AppDbCluster, ApplicationCluster)
@@ -84,6 +90,7 @@ class Together(Action):
 class Holdings:
     ref: Ref
     clusters: Mapping[str, Cluster]
+    given_spec: Json = field(default_factory=dict)
 
     def extended(self, richer: type[Richer], **more: Any) -> Richer:
         return richer(**{each.name: getattr(self, each.name) for each in fields(self)}, **more)
@@ -109,8 +116,20 @@ class Holdings:
     def why_away(self) -> str:
         return "; ".join(f"{name}: {self.clusters[name].unreachable}" for name in self.away)
 
+    def names_of(self, cluster: Cluster) -> list[str]:
+        return [name for name, each in self.clusters.items() if name and each is cluster]
+
+    def by_real_cluster(self, survival: Survival) -> Survival:
+        """Names that lead to one cluster are lost together."""
+        votes: dict[str, int] = {}
+        for name, count in survival.votes.items():
+            namesakes = self.names_of(self.clusters[name]) if name in self.clusters else []
+            together = "/".join(each for each in namesakes if each in survival.votes) or name
+            votes[together] = votes.get(together, 0) + count
+        return Survival(votes)
+
     @cached_property
-    def record(self) -> Record:
+    def stored_record(self) -> Record:
         """Each cluster has a copy, so that any can become the central one. The newest counts."""
         origins = {origin: cluster for cluster in self.reachable if (origin := cluster.record.get("origin"))}
         if len(origins) > 1:
@@ -121,27 +140,48 @@ class Holdings:
             )
         return max((cluster.record for cluster in self.reachable), key=lambda record: record.get("revision", 0))
 
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.names, self.clusters, self.given_spec)
+
+    @cached_property
+    def rebuilt(self) -> Rebuilt:
+        return rebuilt(self.stored_record.values, self.evidence)
+
+    @cached_property
+    def record(self) -> Record:
+        """As it was stored, unless the clusters show that it is lost or out of date."""
+        return Record(self.ref, self.rebuilt.values)
+
     def remember(self, what: str, /, leap: int = 1, **changes: Any) -> list[Action]:
         values = {**self.record.values, **changes}
-        if any(self.record.get(key) != value for key, value in changes.items()):
+        if any(self.stored_record.get(key) != value for key, value in values.items()):
             values["revision"] = self.record.get("revision", 0) + leap
-        writes = [
-            action
-            for cluster in self.reachable
-            for action in cluster.there(cluster.record.remember(what, **dict.fromkeys(cluster.record.values) | values))
-        ]
+        writes = []
+        for cluster in self.reachable:
+            storing = cluster.record.remember(what, **dict.fromkeys(cluster.record.values) | values)
+            is_new = storing and not cluster.record.values
+            holding = holds.hold([SECRET.build(*record_ref(self.ref)[1:])]) if is_new else []
+            writes += cluster.there([*storing, *holding])
+        writes += [note for cluster in self.reachable for note in claim_notes.writes(cluster, values)]
         return [Together("store", what, "", writes, writes[0].sides())] if writes else []
 
 
 @dataclass(frozen=True, kw_only=True)
 class State(Holdings):
     spec: OpsManagerSpec
-    given_spec: Json
     images: Images
     agent_image: str = ""
     inputs: Inputs
     # The key material on the central cluster, by the name of its Secret. Users may provide it themselves.
     keys: Mapping[str, Json] = field(default_factory=dict)
+    is_change_confirmed: bool = False
+    # Nothing here was read before this.
+    read_at: float = field(default_factory=time.monotonic, compare=False)
+
+    @property
+    def consent(self) -> Consent:
+        return Consent(CHANGE, self.ref.handle, self.is_change_confirmed)
 
     @cached_property
     def shape(self) -> Shape | None:
@@ -197,10 +237,24 @@ class State(Holdings):
         return self.build(SECRET, name, part, data=encoded(values))
 
 
-def observe_holdings(ref: Ref, given_spec: Json | None, live: Live, context: Context) -> Holdings:
+def observe_holdings(
+    ref: Ref, given_spec: Json | None, live: Live, context: Context, also: Iterable[str] = ()
+) -> Holdings:
     central = observe_cluster(ref, "", live)
     names = names_in(given_spec) | names_in(central.record.get("spec")) | set(central.record.get("kept_in", ()))
-    return Holdings(ref=ref, clusters=observe_members(central, names, live, context))
+    return Holdings(
+        ref=ref, clusters=observe_members(central, {*names, *also}, live, context), given_spec=given_spec or {}
+    )
+
+
+def _unless_being_deleted(clusters: Mapping[str, Cluster]) -> dict[str, Cluster]:
+    """Nothing can be made in such a member, and its pods are on their way out."""
+    return {
+        name: Cluster(name=name, owner=cluster.owner, unreachable="its namespace is being deleted")
+        if cluster.name and cluster.is_being_deleted
+        else cluster
+        for name, cluster in clusters.items()
+    }
 
 
 def _has_api_key(holdings: Holdings, keys: Mapping[str, Json]) -> bool:
@@ -223,11 +277,13 @@ def observe_state(resource: Resource[OpsManagerSpec], live: Live, context: Conte
             context.secrets.add(value.strip() for value in values_of(body).values())
     return State(
         ref=ref,
-        clusters=holdings.clusters,
+        clusters=_unless_being_deleted(holdings.clusters),
         spec=resource.spec,
         given_spec=resource.given_spec,
         images=context.images,
         agent_image=context.params.get("agent_image") or "",
         inputs=inputs,
         keys=keys,
+        is_change_confirmed=ref.handle in context.params.get(CHANGE, ()),
+        read_at=live.started,
     )

@@ -11,9 +11,6 @@ from . import names, workloads
 from .shape import Member, Shape
 from .state import Site, State
 
-# On the pods of the application and the daemons.
-VERSION = "daytwo.io/version"
-
 
 def is_up(state: State, member: Member) -> bool:
     pod = state.pod_of(member) or {}
@@ -24,6 +21,11 @@ def is_up(state: State, member: Member) -> bool:
 def goal_of(state: State, member: Member) -> str:
     """The number of the configuration that its agent has last carried out. Ready alone says less."""
     return annotation(state.pod_of(member), names.GOAL_ANNOTATION)
+
+
+def highest_goal(state: State) -> int:
+    pods = (pod for cluster in state.reachable for pod in cluster.database_pods.values())
+    return max((int(goal) for pod in pods if (goal := annotation(pod, names.GOAL_ANNOTATION)).isdecimal()), default=0)
 
 
 def behind(state: State, shape: Shape) -> list[Member]:
@@ -75,7 +77,7 @@ def of_appdb(state: State) -> Json:
 
 
 def _old_pods(state: State, sites: Sequence[Site[Any]]) -> str:
-    versions = {annotation(pod, VERSION) for site in sites for pod in site.pods}
+    versions = {annotation(pod, names.VERSION_ANNOTATION) for site in sites for pod in site.pods}
     return f"not on {state.spec.version} yet" if versions - {state.spec.version} else ""
 
 

@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from .._core.resources import Resource
 from .._engine.actions import Create
+from .._engine.consent import CONFIRM_CHANGE_OPTION
 from .._engine.plan import Action, Plan, in_turn
 from .._engine.step import Step
 from .._kube.api_types import NAMESPACE
 from .._kube.ownership import as_ordinary
-from . import keys, names
+from . import key_changes, keys, names, protection, unknown_data
 from .spec import OpsManagerSpec
 from .state import State
 
@@ -24,6 +25,13 @@ def namespaces(state: State) -> list[Action]:
     return [each for cluster in state.reachable[1:] if not cluster.has_namespace for each in cluster.there([creation])]
 
 
+def refuse_lost_state(state: State) -> None:
+    """Every step asks, since a record or a key can be replaced between two."""
+    protection.refuse_in_a_deleted_namespace(state)
+    unknown_data.refuse(state)
+    key_changes.refuse(state)
+
+
 def after(obstacle: Plan | None, plan: Plan) -> Plan:
     """The plan, or what it waits for with its actions as foreseen."""
     return replace(obstacle, later=[*plan.actions, *plan.later], details=plan.details) if obstacle else plan
@@ -32,7 +40,7 @@ def after(obstacle: Plan | None, plan: Plan) -> Plan:
 class OpsManagerStep(Step[OpsManagerSpec, Seen]):
     kind = names.KIND
     declaration = OpsManagerSpec
-    options = {**Step.options, "agent_image": {"type": "str"}}
+    options = {**Step.options, **CONFIRM_CHANGE_OPTION, "agent_image": {"type": "str"}}
     keeps_lease = True
     poll_seconds = 0.7
 
@@ -40,7 +48,8 @@ class OpsManagerStep(Step[OpsManagerSpec, Seen]):
     def plan(self, state: Seen) -> Plan: ...
 
     def decide(self, resource: Resource[OpsManagerSpec], seen: Seen) -> Plan:
-        if seen.record.get("spec") != seen.given_spec or not keys.exist(seen):
+        refuse_lost_state(seen)
+        if seen.record.get("spec") != seen.given_spec or not keys.exist(seen) or key_changes.replaced(seen):
             return after(Plan(waiting_for="opsmanager_instance to accept the spec", blocked=True), self.plan(seen))
         # A member cluster may have come back since.
         return in_turn(namespaces(seen), keys.copies(seen), self.plan(seen))

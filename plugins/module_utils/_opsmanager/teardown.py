@@ -17,7 +17,7 @@ from .._engine.step import Removal
 from .._kube.live import Live
 from .._kube.ownership import KEYS, name_label, owner_of, part_of
 from .._kube.workloads import is_terminating
-from . import application, names
+from . import application, names, protection
 from .clusters import Cluster
 from .state import Holdings, observe_holdings
 
@@ -25,6 +25,8 @@ from .state import Holdings, observe_holdings
 @dataclass(frozen=True, kw_only=True)
 class Remains(Holdings):
     confirmed: bool
+    # Clusters that have left the list, keep claims and keys, and do not answer.
+    out_of_reach: tuple[str, ...] = ()
 
     @property
     def consent(self) -> Consent:
@@ -61,6 +63,13 @@ def _removal(what: str, found: dict[Cluster, list[Json]]) -> Plan:
     return in_turn(deletions(of_sets=True), pods, deletions(of_sets=False), rest)
 
 
+def _last_notes(remains: Remains) -> list[Action]:
+    """What only the pods and the configuration know, before they go."""
+    if started := application.newest_started(remains):
+        return remains.remember(f"that Ops Manager {started} has started", version=started)
+    return remains.remember("the record, rebuilt") if remains.rebuilt.sources else []
+
+
 def _destruction(what: str, found: dict[Cluster, list[Json]], consent: Consent) -> Plan:
     actions = [
         action
@@ -94,12 +103,20 @@ class Teardown(Removal[Remains]):
 
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Remains:
         holdings = observe_holdings(resource.ref, resource.given_spec, live, context)
-        return holdings.extended(Remains, confirmed=resource.ref.handle in context.params[DELETE])
+        if resource.ref.handle not in context.params[DELETE]:
+            return holdings.extended(Remains, confirmed=False)
+        former = {name for indexes in holdings.central.record.get("indexes", {}).values() for name in indexes}
+        former -= holdings.clusters.keys()
+        everywhere = observe_holdings(resource.ref, resource.given_spec, live, context, also=former)
+        silent = tuple(name for name in everywhere.away if name in former)
+        clusters = {name: cluster for name, cluster in everywhere.clusters.items() if name not in silent}
+        return replace(everywhere, clusters=clusters).extended(Remains, confirmed=True, out_of_reach=silent)
 
     def decide(self, resource: Resource[Section], seen: Remains) -> Plan:
-        started = application.newest_started(seen)
+        if not seen.confirmed:
+            protection.refuse_in_a_deleted_namespace(seen)
         stages = [
-            Plan(actions=seen.remember(f"that Ops Manager {started} has started", version=started) if started else []),
+            Plan(actions=[*_last_notes(seen), *protection.missing_holds(seen)]),
             _removal("the application and the daemons", _of(seen, names.APPLICATION, names.BACKUP)),
             _removal("the application database", _of(seen, names.APPDB, names.MONITORING)),
         ]
@@ -108,9 +125,14 @@ class Teardown(Removal[Remains]):
             failure = Fail.because(f"it is gone from the other clusters; run delete again for {seen.why_away}")
             return Plan(actions=[failure]) if plan.is_done else plan
         if seen.confirmed:
-            return in_turn(*stages[1:], *_loss_of_the_data(seen))
+            left = [
+                f"{name} has left the list and does not answer; its claims and keys stay" for name in seen.out_of_reach
+            ]
+            return replace(in_turn(*stages[1:], *_loss_of_the_data(seen)), warnings=left)
         members = sorted(set(seen.clusters) - {""})
-        closing = seen.remember("that it is deleted", spec=None, kept_in=members or None) if seen.record.values else []
+        closing = (
+            seen.remember("that it is deleted", spec=None, kept_in=members or None) if seen.stored_record.values else []
+        )
         kept = sorted({str(Ref.of(each)) for cluster in seen.reachable for each in _claims(cluster)})
         remedy = f"To delete them too, {seen.consent.how_to_give}"
         notes = [f"kept, with its keys: {', '.join(kept) or 'no claim'}. {remedy}"] if seen.record.values else []

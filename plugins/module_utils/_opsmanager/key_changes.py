@@ -1,0 +1,53 @@
+"""The keys that data depends on stay what they were."""
+
+from __future__ import annotations
+
+from .._core.errors import Refusal
+from .._core.objects import dig, digest
+from .._kube.secret_makers import is_stand_in
+from . import keys
+from .state import State
+
+
+def digests(state: State) -> dict[str, str]:
+    """By the Secret's name. They are also on the claims, so the password's is salted."""
+    names = state.names
+    return {
+        names.encryption_key: digest(dig(state.keys.get(names.encryption_key), "data", "gen.key")),
+        names.keyfile: keys.fingerprint(state, "keyfile"),
+        names.agent_password: keys.fingerprint(state, keys.value(state, names.agent_password, "password")),
+    }
+
+
+def _is_there(state: State, name: str) -> bool:
+    return name in state.keys and not is_stand_in(state.keys[name])
+
+
+def replaced(state: State) -> list[str]:
+    stored, now = state.record.get("key_digests", {}), digests(state)
+    differing = [name for name in now if _is_there(state, name) and stored.get(name, now[name]) != now[name]]
+    if state.names.keyfile in differing or not _is_there(state, state.names.keyfile):
+        return [name for name in differing if name != state.names.agent_password]  # its salt is another
+    return differing
+
+
+def refuse(state: State) -> None:
+    if not (places := keys.places_with_data(state)):
+        return
+    _refuse_for_running_members(state)
+    for name in replaced(state):
+        state.consent.require(
+            f"the Secret {name} is not the one that the data in {', '.join(places)} was last opened with. "
+            "Put the old one back, unless you have changed the data over to the new one"
+        )
+
+
+def _refuse_for_running_members(state: State) -> None:
+    """Members with different keys do not talk to each other, so no consent makes that work."""
+    names, in_use = state.names, state.evidence.configuration.get("auth", {})
+    for name, key, field in ((names.keyfile, "keyfile", "key"), (names.agent_password, "password", "autoPwd")):
+        if field in in_use and _is_there(state, name) and keys.value(state, name, key) != in_use[field]:
+            raise Refusal(
+                f"the Secret {name} is not the one that the members run with. Put the old value back; it is "
+                f"auth.{field} in the Secret {names.config}. To change it, run delete first, which keeps the data"
+            )
