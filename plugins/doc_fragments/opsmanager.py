@@ -10,6 +10,7 @@ options:
   agent_image:
     description:
       - The image of the application database's automation agent.
+      - A resource keeps the one that it was last given. An empty value clears it.
       - The monitoring agent's follows from the version of Ops Manager.
     type: str
 notes:

@@ -144,6 +144,11 @@ def list_groups(api, organisation):
     )
 
 
+@route("GET", r"/groups/(\w+)")
+def get_group(api, group):
+    return {key: api.group(group)[key] for key in ("id", "orgId", "name")}
+
+
 @route("POST", "/groups")
 def add_group(api):
     check(api.body, {"name"}, {"orgId"})

@@ -99,7 +99,8 @@ def test_what_was_set_in_the_ui_survives_an_update(om):
 def test_a_field_of_the_spec_that_was_changed_in_the_ui_is_set_back(om):
     om.converge("a")
     om.stores["a"]["s3BucketName"] = "other"
-    assert (om.converge("a"), om.stores["a"]["s3BucketName"]) == (["update the S3 snapshot store a"], "b")
+    assert om.converge("a") == ["update the S3 snapshot store a (the bucket changes from other to b)"]
+    assert om.stores["a"]["s3BucketName"] == "b"
 
 
 @pytest.mark.parametrize("shows_use", [True, False], ids=["with a size", "known only to the server"])

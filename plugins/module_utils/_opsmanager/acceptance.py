@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
-from .._core.errors import Refusal
+from .._core.errors import DaytwoError, Refusal, Unreachable
 from .._core.objects import Json, Ref
 from .._core.resources import Resource
 from .._engine.actions import Apply
@@ -19,7 +18,6 @@ from .._kube.live import Live
 from .._kube.ownership import has_same_owner
 from .._kube.rights import Right, rights, to_apply
 from . import (
-    appdb_objects,
     application,
     automation,
     guards,
@@ -28,12 +26,16 @@ from . import (
     moves,
     protection,
     server_objects,
+    store_places,
+    store_sync,
     stores,
     workloads,
 )
+from .calls import open_api
+from .final_objects import every_object
 from .names import APPDB
 from .spec import OpsManagerSpec
-from .state import Site, State, Together, observe_state
+from .state import State, Together
 from .step import OpsManagerStep, namespaces, refuse_lost_state
 
 
@@ -57,17 +59,6 @@ class Rehearsal(Apply):
 
     def perform(self, context: Context) -> None:
         """A later step writes it."""
-
-
-def every_object(state: State) -> Iterator[tuple[Site[Any], list[Json]]]:
-    """As they will be in the end."""
-    shape = moves.final(state)
-    for site in state.appdb_sites:
-        yield site, appdb_objects.of_site(state, site, site.entry.members, state.spec.application_database.version)
-    for each in state.application_sites:
-        yield each, [*server_objects.services(state, each), *server_objects.application(state, each, shape)]
-    for each in state.daemon_sites:
-        yield each, server_objects.daemons(state, each, shape)
 
 
 def refuse_the_impossible(state: State) -> None:
@@ -102,16 +93,18 @@ def _farewell(state: State) -> str:
 
 def _storing(state: State) -> list[Action]:
     rehearsals = _rehearsals(state)
+    accepted: Json = {"spec": state.given_spec, "indexes": state.indexes, "kept_in": None}
     sources = " and ".join(state.rebuilt.sources)
     reasons = [sources and f"its record was lost or out of date, and is rebuilt from {sources}", _farewell(state)]
     return [
         Together(each.verb, each.target, "; ".join(filter(None, reasons)), [*rehearsals, each], each.sides())
-        for each in state.remember("the spec", spec=state.given_spec, indexes=state.indexes, kept_in=None)
+        for each in state.remember("the spec", **accepted, **state.image_settings.to_store)
     ]
 
 
 def _warnings(state: State) -> Iterator[str]:
     yield from protection.warnings(state)
+    yield from state.image_settings.warnings
     for cluster in state.reachable:
         if len(namesakes := state.names_of(cluster)) > 1:
             yield f"{' and '.join(namesakes)} are one cluster, so they are lost together"
@@ -133,12 +126,36 @@ def _rights(namespace: str) -> list[Right]:
     ]
 
 
-class InstanceStep(OpsManagerStep[State]):
-    def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> State:
-        return observe_state(resource, live, context)
+@dataclass(frozen=True, kw_only=True)
+class InstanceState(State):
+    # Asked only where a new spec points a store elsewhere. None if Ops Manager did not say.
+    stores: Mapping[str, Json] | None = None
 
-    def decide(self, resource: Resource[OpsManagerSpec], seen: State) -> Plan:
-        return self.plan(seen)
+
+def _moving_stores(state: State) -> list[stores.Store]:
+    """Once the spec is accepted, the backup step has the last word."""
+    if state.record.get("spec") == state.given_spec or not state.record.get("stores"):
+        return []
+    return store_places.noted_moves(state, stores.wanted(state, moves.final(state)))
+
+
+class InstanceStep(OpsManagerStep[InstanceState]):
+    def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> InstanceState:
+        state = self.observe_state(resource, live, context).extended(InstanceState)
+        try:
+            if _moving_stores(state):
+                with open_api(state, context) as ops_manager:
+                    return replace(state, stores=store_sync.observe(ops_manager))
+        except Unreachable:
+            raise
+        except DaytwoError:
+            pass  # a store that cannot be read counts as holding backups
+        return state
+
+    def decide(self, resource: Resource[OpsManagerSpec], seen: InstanceState) -> Plan:
+        plan = self.plan(seen)
+        store_places.refuse_moves(seen, _moving_stores(seen), seen.stores)
+        return plan
 
     def plan(self, state: State) -> Plan:
         refuse_the_impossible(state)

@@ -26,6 +26,11 @@ class Rejected(Refusal):
         super().__init__(message)
         self.status, self.code = status, code
 
+    @property
+    def means_absent(self) -> bool:
+        """By Ops Manager's own word: a 404 with no code may come from a server that is still starting."""
+        return self.status in (400, 404) and self.code.endswith("_NOT_FOUND")
+
 
 class Api:
     """Whatever `connect` leads to is the server, so the names in its certificate do not matter."""
@@ -70,8 +75,8 @@ class Api:
                     method, self._url + path, json=body, params=query, timeout=_SECONDS, allow_redirects=False
                 )
                 if reply.status_code < 300:
-                    return dict(reply.json()) if reply.content else {}
-            except (requests.RequestException, OSError) as error:
+                    return dict(reply.json()) if reply.content or method == "GET" else {}
+            except (requests.RequestException, OSError, TypeError, ValueError) as error:
                 failure = _cause(error)
                 continue
             rejection = self._rejection(method, path, reply)
@@ -93,7 +98,7 @@ class Api:
         try:
             return self.request("GET", path)
         except Rejected as error:
-            if error.status == 404 or error.code.endswith("_NOT_FOUND"):
+            if error.means_absent:
                 return None
             raise
 
@@ -103,8 +108,11 @@ class Api:
         for number in itertools.count(1):
             page = self.request("GET", path, pageNum=number, itemsPerPage=PAGE_SIZE, **query)
             found += page.get("results") or ()
+            is_short = len(found) < page.get("totalCount", 0)
+            if not page.get("results") and (is_short or not page.keys() & {"results", "totalCount"}):
+                raise NotNow(f"Ops Manager to give the whole list of {path}")
             has_next = any(link.get("rel") == "next" for link in page.get("links") or ())
-            if not page.get("results") or not (has_next or len(found) < page.get("totalCount", 0)):
+            if not page.get("results") or not (has_next or is_short):
                 break
         return found
 

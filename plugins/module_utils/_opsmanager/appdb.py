@@ -21,13 +21,13 @@ from .._kube.live import Live
 from .._kube.ownership import part_of
 from .._kube.pod_exec import ExecFailed, run_in_pod
 from .._kube.workloads import is_terminating, pod_is_ready
-from . import appdb_objects, certificates, moves, names, publishing, status, versions, workloads
+from . import appdb_objects, authorities, certificates, clients, moves, names, publishing, status, versions, workloads
 from .clusters import context_of, created_at
 from .moves import Move
 from .shape import Member, Shape
 from .spec import OpsManagerSpec
 from .spec_appdb import AppDbCluster
-from .state import Site, State, observe_state
+from .state import Site, State
 from .step import OpsManagerStep
 
 _PRIMARY = 1
@@ -84,8 +84,9 @@ def _objects(
 
 def _support(state: State, shape: Shape) -> list[Action]:
     pems = [certificates.certificate(state, of_appdb=True), certificates.authority(state, of_appdb=True)]
+    pems.append(authorities.trusted(state, shape))
     at_rest = state.shape if state.shape and not state.away and not status.behind(state, state.shape) else None
-    in_use = {at_rest.certificate, at_rest.authority} if at_rest else None
+    in_use = {at_rest.certificate, at_rest.authority, at_rest.previous_authority} if at_rest else None
     actions = []
     for cluster in publishing.homes(state, shape):
         wanted = appdb_objects.shared(state)
@@ -106,6 +107,9 @@ def _foreseen(state: State, shape: Shape, move: Move | None, planned: dict[Ref, 
             actions += _changes(site, workloads.as_applied(objects, site), planned)
         if not move:
             return actions
+        if move.needs_trust:
+            trusting = clients.trusting(state, shape)
+            actions += [*trusting.actions, *trusting.later]
         actions += publishing.publication(state, move.shape, move.reason, shape)
         shape = move.shape
         move = moves.next_move(state, shape, goal)
@@ -172,6 +176,8 @@ def _restarts(state: AppDbState, shape: Shape) -> tuple[list[Action], list[str]]
 def _warnings(state: State, shape: Shape, held: list[str]) -> Iterator[str]:
     if moves.with_wanted_settings(state, shape) != shape:
         yield "mongod keeps its old settings and certificate until every member answers, because they need restarts"
+    if shape.previous_authority:
+        yield "mongod keeps its old certificate until every cluster answers, and has come to trust the new authority"
     if held:
         yield f"{', '.join(held)} keep their old template for now, because a restart would cost the majority"
     for site in state.appdb_sites:
@@ -220,6 +226,11 @@ def closing(state: State) -> Plan:
     return Plan(later=later)
 
 
+def _reason_for(state: State, shape: Shape) -> str:
+    is_new = state.shape and shape.previous_authority and shape.authority != state.shape.authority
+    return "trust both authorities" if is_new else ""
+
+
 def _next(state: State, shape: Shape, restarts: list[Action]) -> Plan:
     pause = _pause(state)
     upcoming = None if pause else moves.next_move(state, shape, moves.tls_goal(state))
@@ -228,7 +239,10 @@ def _next(state: State, shape: Shape, restarts: list[Action]) -> Plan:
     awaited = [each for each in late if shape != state.shape or moves.is_seated(state, each)]
     due = upcoming if upcoming and not (awaited if upcoming.leaving else late) else None
     joining = due and due.joining and state.clusters[due.joining.cluster].pods.get(due.joining.pod)
-    made = due if due and (not due.joining or workloads.runs(joining or None, names.AGENT)) else None
+    trusting = clients.trusting(state, shape) if due and due.needs_trust else Plan()
+    made = (
+        due if due and trusting.is_done and (not due.joining or workloads.runs(joining or None, names.AGENT)) else None
+    )
 
     # A removed member's pod goes once those that stay have dropped it, however late the next one to leave is.
     some_stay = any(moves.is_seated(state, each) and each.cluster not in state.away for each in shape.members)
@@ -237,7 +251,7 @@ def _next(state: State, shape: Shape, restarts: list[Action]) -> Plan:
     writes = [
         each for site, objects in sites for each in (*workloads.writes(objects, site), *workloads.growth(objects, site))
     ]
-    target, reason = (made.shape, made.reason) if made else (shape, "")
+    target, reason = (made.shape, made.reason) if made else (shape, _reason_for(state, shape))
     published = publishing.publication(state, target, reason, state.shape)
     # A pod that the agent replaces for a new version must come back with the new image.
     actions = [*_support(state, shape), *(writes + published if state.shape else published + writes)]
@@ -247,6 +261,9 @@ def _next(state: State, shape: Shape, restarts: list[Action]) -> Plan:
     later = [] if pause else _foreseen(state, target, following, planned)
     if actions := actions or _revivals(state, shape):
         return Plan(actions=actions, later=[*later, *restarts])
+    if not trusting.is_done:
+        now = set(map(str, trusting.actions))
+        return replace(trusting, later=[*(action for action in later if str(action) not in now), *restarts])
     if due and due.joining:
         return replace(_troubled(state, f"the pod {due.joining.pod} to start"), later=[*later, *restarts])
     if waiting := pause or _waiting(state, shape) or _unseen(state):
@@ -284,7 +301,7 @@ def with_primary(state: State, context: Context) -> AppDbState:
 
 class AppDbStep(OpsManagerStep[AppDbState]):
     def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> AppDbState:
-        return with_primary(observe_state(resource, live, context), context)
+        return with_primary(self.observe_state(resource, live, context), context)
 
     def plan(self, state: AppDbState) -> Plan:
         return plan(state)

@@ -16,13 +16,14 @@ from .._kube import drift
 from .._kube.api_types import SECRET
 from .._kube.live import Live
 from .._kube.ownership import KEYS
-from .._kube.workloads import is_rolled_out, is_terminating, pod_is_ready
+from .._kube.workloads import is_terminating
 from . import appdb, keys, moves, names, server_objects, status, versions, workloads
 from .api import Rejected
 from .calls import open_api
+from .rollouts import rollout
 from .shape import Shape
 from .spec import ApplicationCluster, OpsManagerSpec
-from .state import Holdings, Site, State, observe_state
+from .state import Holdings, Site, State
 from .step import OpsManagerStep, after
 
 # The key must work from wherever the next run comes; requests through the tunnel come from the pod itself.
@@ -85,31 +86,6 @@ class Bootstrap(Action):
         return {}, self.state.build(SECRET, self.state.names.api_key, KEYS)
 
 
-def rollout(site: Site[ApplicationCluster], objects: list[Json], container: str) -> Plan:
-    """Also for the daemons."""
-    if actions := [*workloads.writes(objects, site), *workloads.growth(objects, site)]:
-        return Plan(actions=actions)
-    wanted = next((body for body in workloads.as_applied(objects, site) if body["kind"] == "StatefulSet"), None)
-    if not wanted:
-        return Plan(waiting_for=f"the pods of {site.stateful_set} to go" if site.pods else "")
-
-    def holds_it_up(pod: Json) -> bool:
-        """A StatefulSet never replaces a pod that is not ready. One that is still starting may be migrating."""
-        seen = workloads.container_state(pod, container)
-        is_starting = workloads.runs(pod, container) and not (seen.get("started") or seen.get("restartCount"))
-        is_idle = not (pod_is_ready(pod) or is_terminating(pod) or is_starting)
-        return is_idle and workloads.is_seen(site.live) and workloads.is_outdated(pod, wanted, site.live)
-
-    if stuck := [workloads.restart(pod, "it does not run as it is") for pod in site.pods if holds_it_up(pod)]:
-        return Plan(actions=site.cluster.there(stuck))
-    if is_rolled_out(site.live) and not any(map(is_terminating, site.pods)):
-        return Plan()
-    updated = sum(pod_is_ready(pod) and not workloads.is_outdated(pod, wanted, site.live) for pod in site.pods)
-    return Plan(
-        waiting_for=f"{site.stateful_set}: {updated} of {wanted['spec']['replicas']} ready", troubles=site.troubles
-    )
-
-
 def _surroundings(state: State, site: Site[ApplicationCluster], shape: Shape) -> list[Action]:
     cluster, services = site.cluster, server_objects.services(state, site)
     actions = applies(server_objects.shared(state, shape, cluster), cluster.existing)
@@ -157,7 +133,7 @@ def obstacle(state: State) -> Plan | None:
 
 class ApplicationStep(OpsManagerStep[State]):
     def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> State:
-        return observe_state(resource, live, context)
+        return self.observe_state(resource, live, context)
 
     def plan(self, state: State) -> Plan:
         return after(appdb.obstacle(state), _plan(state))

@@ -14,8 +14,9 @@ from .._engine.plan import Action, Plan, in_turn
 from .._kube.live import Live
 from . import appdb, application, moves, names, server_objects, status, store_sync, stores, workloads
 from .calls import Call, open_api
+from .rollouts import rollout
 from .spec import ApplicationCluster, OpsManagerSpec
-from .state import Site, State, observe_state
+from .state import Site, State
 from .step import OpsManagerStep, after
 from .store_sync import BACKUP_API
 
@@ -95,7 +96,7 @@ def _configuration(state: BackupState) -> Plan:
 
 class BackupStep(OpsManagerStep[BackupState]):
     def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> BackupState:
-        state = observe_state(resource, live, context)
+        state = self.observe_state(resource, live, context)
         if not state.spec.backup.enabled or application.obstacle(state):
             return state.extended(BackupState)
         with open_api(state, context) as api:
@@ -110,19 +111,18 @@ class BackupStep(OpsManagerStep[BackupState]):
         sites = [
             site if plan.is_done else _without_retired(site) for site, plan in zip(sites, retirements, strict=True)
         ]
-        rollouts = [
-            application.rollout(site, server_objects.daemons(state, site, shape), names.DAEMON) for site in sites
-        ]
-        wanted = stores.wanted(state, shape)
-        live = store_sync.assumed(state, wanted) if state.stores is None else state.stores
+        rollouts = [rollout(site, server_objects.daemons(state, site, shape), names.DAEMON) for site in sites]
+        syncing = (
+            store_sync.plan(state, stores.wanted(state, shape), state.stores) if state.spec.backup.enabled else Plan()
+        )
         plan = in_turn(
             [action for each in retirements for action in each.actions],
             *(replace(each, actions=()) for each in retirements),
             [action for each in rollouts for action in each.actions],
             _configuration(state),
-            store_sync.plan(state, wanted, live) if state.spec.backup.enabled else [],
+            syncing,
             *(replace(each, actions=()) for each in rollouts),
             appdb.closing(state),
             Plan(details={"backup": status.of_backup(state)}),
         )
-        return after(application.obstacle(state), plan)
+        return replace(after(application.obstacle(state), plan), unverified=syncing.unverified)

@@ -20,6 +20,10 @@ class Pem(str):
     def file(self) -> str:
         return f"{digest(self)}.pem" if self else ""
 
+    @property
+    def blocks(self) -> list[str]:
+        return [f"{block[0]}\n" for block in _BLOCK.finditer(self)]
+
 
 def _normalised(state: State, text: str, source: str, *needed: str) -> Pem:
     blocks = list(_BLOCK.finditer(text.replace("\r\n", "\n")))

@@ -10,8 +10,9 @@ from .._core.resources import Component, Resource, typed
 from .._engine.context import Context
 from .._kube.api_types import SECRET
 from .._kube.live import Live
-from . import acceptance, appdb_objects, moves, server_objects, status, workloads
+from . import appdb_objects, moves, server_objects, status, workloads
 from .clusters import Cluster, names_in
+from .final_objects import every_object
 from .inputs import Inputs
 from .names import Names
 from .spec import OpsManagerSpec
@@ -36,11 +37,7 @@ def render(resource: Resource[OpsManagerSpec], images: Images) -> tuple[list[Jso
         placed += [
             (site.name, body) for body in server_objects.shared(state, shape, site.cluster) if body["kind"] != "Secret"
         ]
-    placed += [
-        (site.name, body)
-        for site, bodies in acceptance.every_object(state)
-        for body in workloads.as_applied(bodies, site)
-    ]
+    placed += [(site.name, body) for site, bodies in every_object(state) for body in workloads.as_applied(bodies, site)]
     objects = [
         merged(body, {"metadata": {"annotations": {CLUSTER_ANNOTATION: name}}}) if name else body
         for name, body in placed

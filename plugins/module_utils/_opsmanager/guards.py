@@ -7,7 +7,7 @@ from typing import Any
 
 from .._core.errors import Refusal
 from .._kube.ownership import part_of
-from . import appdb_objects, application, moves, versions
+from . import appdb_objects, application, authorities, moves, versions
 from .names import APPDB, APPLICATION, BACKUP
 from .shape import Shape
 from .spec_appdb import AppDbCluster
@@ -41,6 +41,7 @@ def refuse_unsafe(state: State) -> None:
         _refuse_appdb_version(state, state.shape)
     elif not survival_of(state).survives(*state.away):
         raise Refusal(f"the application database cannot start without a majority of its members; {state.why_away}")
+    authorities.refuse_unsafe(state, moves.current(state))
     if not any(site.entry.members and not site.cluster.unreachable for site in state.application_sites):
         raise Refusal(f"the application has no member in a cluster that answers; {state.why_away}")
 

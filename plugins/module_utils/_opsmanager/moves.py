@@ -7,15 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from .._core.objects import Json, annotation
-from . import certificates, status, versions
+from . import authorities, certificates, names, status, versions
 from .automation import mongod_settings, numbered
 from .clusters import created_at
 from .shape import TLS_MODES, Member, Shape
 from .spec_appdb import ALWAYS_MATCH, MAX_VOTERS, AppDbCluster, Seat
 from .state import Site, State
-
-# On the application's pods: whether they connect to the database with TLS.
-USES_TLS = "daytwo.io/appdb-tls"
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,8 @@ class Move:
     reason: str
     joining: Member | None = None
     leaving: Member | None = None
+    # The database's clients must trust its authorities first.
+    needs_trust: bool = False
 
 
 def host_of(state: State, site: Site[AppDbCluster], pod: str) -> str:
@@ -70,9 +69,7 @@ def has_members_away(state: State, shape: Shape) -> bool:
 
 def with_wanted_settings(state: State, shape: Shape) -> Shape:
     """The agents restart every mongod for these."""
-    pems = (certificates.certificate(state, of_appdb=True), certificates.authority(state, of_appdb=True))
-    certificate, authority = pems[0].file or shape.certificate, pems[1].file or shape.authority
-    return replace(shape, settings=mongod_settings(state), certificate=certificate, authority=authority)
+    return replace(authorities.with_wanted_files(state, shape), settings=mongod_settings(state))
 
 
 def current(state: State) -> Shape:
@@ -121,7 +118,11 @@ def tls_goal(state: State) -> str:
     """Both kinds of connection stay open until the application and the daemons have changed over."""
     wanted = state.spec.application_database.security.uses_tls
     pods = [pod for site in (*state.application_sites, *state.daemon_sites) for pod in site.pods]
-    return "preferTLS" if any(bool(annotation(pod, USES_TLS)) != wanted for pod in pods) else last_tls_mode(state)
+    return (
+        "preferTLS"
+        if any(bool(annotation(pod, names.USES_TLS_ANNOTATION)) != wanted for pod in pods)
+        else last_tls_mode(state)
+    )
 
 
 def is_seated(state: State, member: Member) -> bool:
@@ -163,6 +164,24 @@ def _moves(state: State, shape: Shape, tls_mode: str) -> Iterator[Move]:
         yield from _version_moves(state, shape)
         if (mode := _towards(tls_mode, shape)) != shape.tls_mode:
             yield Move(replace(shape, tls_mode=mode, previous_tls_mode=shape.tls_mode), f"TLS mode {mode}")
+        yield from _authority_moves(state, shape)
+
+
+def _authority_moves(state: State, shape: Shape) -> Iterator[Move]:
+    wanted = certificates.authority(state, of_appdb=True).file
+    if not wanted or authorities.has_clients_away(state):
+        return
+    if shape.previous_authority:
+        certificate = certificates.certificate(state, of_appdb=True).file
+        renewed, differs = (
+            replace(shape, certificate=certificate, previous_authority=""),
+            certificate != shape.certificate,
+        )
+        yield Move(
+            renewed, "the new certificate" if differs else "every member trusts the new authority", needs_trust=differs
+        )
+    elif shape.authority != wanted:
+        yield Move(replace(shape, authority=wanted), "drop the old authority")
 
 
 def _removals(state: State, shape: Shape) -> Iterator[Move]:

@@ -30,6 +30,8 @@ AGENT_USER, APPLICATION_USER = "mms-automation-agent", "mongodb-ops-manager"
 GOAL_ANNOTATION = "agent.mongodb.com/version"
 # On the pods of the application and the daemons.
 VERSION_ANNOTATION = "daytwo.io/version"
+# On those too: whether they connect to the database with TLS, and the files that they mount.
+USES_TLS_ANNOTATION, FILES_ANNOTATION = "daytwo.io/appdb-tls", "daytwo.io/certificates"
 MEMBERS_KUBECONFIG = "mongodb-enterprise-operator-multi-cluster-kubeconfig"
 IRSA_ACCOUNT = "mongodb-kubernetes-ops-manager"
 

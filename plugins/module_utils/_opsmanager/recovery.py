@@ -13,7 +13,7 @@ from .._kube.workloads import pod_is_ready
 from . import acceptance, automation, keys, moves, names, publishing, status, workloads
 from .shape import RECOVERY_LEAP, Shape
 from .spec import OpsManagerSpec
-from .state import State, observe_state
+from .state import State
 from .step import OpsManagerStep
 
 
@@ -72,7 +72,7 @@ class RecoveryStep(OpsManagerStep[RecoveryState]):
     }
 
     def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> RecoveryState:
-        return observe_state(resource, live, context).extended(
+        return self.observe_state(resource, live, context).extended(
             RecoveryState,
             lost=[name.strip() for name in context.params["lost_clusters"] if name.strip()],
             confirmed=context.params["confirm_recovery"] == resource.ref.handle,

@@ -9,9 +9,8 @@ from .._core.objects import Json, Ref, annotation, dig, merged, present
 from .._kube.api_types import SERVICE_ACCOUNT
 from .._kube.pod_specs import quantity
 from .._kube.workloads import is_rolled_out
-from . import automation, certificates, claims, keys, names, workloads
+from . import authorities, automation, certificates, claims, keys, names, workloads
 from .clusters import Cluster
-from .moves import USES_TLS
 from .names import APPLICATION, APPLICATION_TLS_FOLDER, HOME
 from .overrides import overridden
 from .shape import Shape
@@ -24,7 +23,6 @@ from .workloads import CONFINED, mount, secret_volume, variables
 _SCRATCH = ("/tmp", "/etc/mongodb-mms", *(f"{HOME}/{name}" for name in ("conf", "logs", "tmp", "mongodb-releases")))
 _DAEMON_PORT, _QUERY_PORT = 8090, 25999
 _HEAP_SHARE = 0.9
-_CERTIFICATES = "daytwo.io/certificates"
 
 
 @dataclass(frozen=True)
@@ -62,8 +60,8 @@ def _files(state: State, logging: Logging | None) -> dict[str, str]:
     return {path: f"{text}\n" for path, text in files.items()}
 
 
-def _pems(state: State) -> list[certificates.Pem]:
-    return [certificates.certificate(state, of_appdb=False), certificates.authority(state, of_appdb=True)]
+def _pems(state: State, shape: Shape) -> list[certificates.Pem]:
+    return [certificates.certificate(state, of_appdb=False), authorities.trusted(state, shape)]
 
 
 def _key_of(text: str) -> str:
@@ -76,10 +74,10 @@ def shared(state: State, shape: Shape, cluster: Cluster) -> list[Json]:
         text for logging in (state.spec.logging, state.spec.backup.logging) for text in _files(state, logging).values()
     ]
     sites = [site for site in (*state.application_sites, *state.daemon_sites) if site.cluster is cluster and site.live]
-    in_use = {name for site in sites for pod in site.pods for name in annotation(pod, _CERTIFICATES).split()}
+    in_use = {name for site in sites for pod in site.pods for name in annotation(pod, names.FILES_ANNOTATION).split()}
     at_rest = all(is_rolled_out(site.live) for site in sites)
     live = cluster.live("Secret", state.names.application_tls)
-    wanted = [*_pems(state), *map(certificates.Pem, files)]
+    wanted = [*_pems(state, shape), *map(certificates.Pem, files)]
     uri = {"connectionString": automation.connection_string(state, shape)}
     objects = [
         state.build(SERVICE_ACCOUNT, state.names.of("app"), APPLICATION),
@@ -91,8 +89,8 @@ def shared(state: State, shape: Shape, cluster: Cluster) -> list[Json]:
     return objects
 
 
-def _properties(state: State, site: Site[ApplicationCluster]) -> dict[str, object]:
-    spec, (certificate, appdb_authority) = state.spec, _pems(state)
+def _properties(state: State, site: Site[ApplicationCluster], shape: Shape) -> dict[str, object]:
+    spec, (certificate, appdb_authority) = state.spec, _pems(state, shape)
     properties: dict[str, object] = {
         "mms.centralUrl": state.url(site.entry.cluster_domain),
         "mms.featureControls.enable": True,
@@ -122,10 +120,10 @@ def _heap(container: Json, given: Sequence[str]) -> list[str]:
 
 
 def _stateful_set(state: State, site: Site[ApplicationCluster], shape: Shape, service: str, role: _Role) -> Json:
-    files, pems = _files(state, role.logging), [pem for pem in _pems(state) if pem]
+    files, pems = _files(state, role.logging), [pem for pem in _pems(state, shape) if pem]
     scratch = {path.strip("/").replace("/", "-"): path for path in _SCRATCH}
     properties = {
-        f"OM_PROP_{name.replace('.', '_')}": value for name, value in sorted(_properties(state, site).items())
+        f"OM_PROP_{name.replace('.', '_')}": value for name, value in sorted(_properties(state, site, shape).items())
     }
     scripts = mount("ops-manager-scripts", "/opt/scripts")
     container = {
@@ -153,8 +151,8 @@ def _stateful_set(state: State, site: Site[ApplicationCluster], shape: Shape, se
     annotations = {
         names.VERSION_ANNOTATION: state.spec.version,
         "connectionStringHash": keys.fingerprint(state, automation.connection_string(state, shape)),
-        USES_TLS: "true" if state.spec.application_database.security.uses_tls else "",
-        _CERTIFICATES: " ".join([*(pem.file for pem in pems), *map(_key_of, files.values())]),
+        names.USES_TLS_ANNOTATION: "true" if state.spec.application_database.security.uses_tls else "",
+        names.FILES_ANNOTATION: " ".join([*(pem.file for pem in pems), *map(_key_of, files.values())]),
     }
     pod = {
         "serviceAccountName": names.IRSA_ACCOUNT if state.spec.backup.uses_irsa else state.names.of("app"),

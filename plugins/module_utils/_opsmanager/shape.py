@@ -42,6 +42,8 @@ class Shape:
     # Files in the Secret of certificates.
     certificate: str = ""
     authority: str = ""
+    # While the certificate waits for everyone to trust a new authority: the file that all are known to have.
+    previous_authority: str = ""
     forced: bool = False
     # The automation configuration's version, and the digest of what it stands for.
     number: int = 0

@@ -15,6 +15,7 @@ from .._core.resources import Resource
 from .._engine import holds
 from .._engine.consent import CHANGE, Consent
 from .._engine.context import Context
+from .._engine.image_settings import ImageSettings
 from .._engine.plan import Action
 from .._engine.record import Record, record_ref
 from .._kube.api_types import SECRET, ApiType
@@ -172,6 +173,7 @@ class State(Holdings):
     spec: OpsManagerSpec
     images: Images
     agent_image: str = ""
+    image_settings: ImageSettings = field(default_factory=ImageSettings)
     inputs: Inputs
     # The key material on the central cluster, by the name of its Secret. Users may provide it themselves.
     keys: Mapping[str, Json] = field(default_factory=dict)
@@ -281,7 +283,6 @@ def observe_state(resource: Resource[OpsManagerSpec], live: Live, context: Conte
         spec=resource.spec,
         given_spec=resource.given_spec,
         images=context.images,
-        agent_image=context.params.get("agent_image") or "",
         inputs=inputs,
         keys=keys,
         is_change_confirmed=ref.handle in context.params.get(CHANGE, ()),

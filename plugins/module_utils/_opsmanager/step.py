@@ -9,13 +9,17 @@ from typing import TypeVar
 from .._core.resources import Resource
 from .._engine.actions import Create
 from .._engine.consent import CONFIRM_CHANGE_OPTION
+from .._engine.context import Context
+from .._engine.image_settings import GivenImages
 from .._engine.plan import Action, Plan, in_turn
 from .._engine.step import Step
 from .._kube.api_types import NAMESPACE
+from .._kube.live import Live
 from .._kube.ownership import as_ordinary
 from . import key_changes, keys, names, protection, unknown_data
+from .image_choice import with_images
 from .spec import OpsManagerSpec
-from .state import State
+from .state import State, observe_state
 
 Seen = TypeVar("Seen", bound=State)
 
@@ -46,6 +50,10 @@ class OpsManagerStep(Step[OpsManagerSpec, Seen]):
 
     @abstractmethod
     def plan(self, state: Seen) -> Plan: ...
+
+    def observe_state(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> State:
+        state = observe_state(resource, live, context)
+        return with_images(state, resource, GivenImages.of(context), context.params.get("agent_image"))
 
     def decide(self, resource: Resource[OpsManagerSpec], seen: Seen) -> Plan:
         refuse_lost_state(seen)

@@ -35,6 +35,14 @@ class Store:
     # From then on they are the UI's.
     first_fields: Json
 
+    @property
+    def key(self) -> str:
+        return f"{self.kind}/{self.name}"
+
+    @property
+    def all_fields(self) -> Json:
+        return {**self.fields, **self.secret_fields}
+
 
 def wanted(state: State, shape: Shape) -> list[Store]:
     backup = state.spec.backup
