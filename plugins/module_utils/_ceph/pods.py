@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -38,6 +39,10 @@ _RESOURCE_OF = {"mds": "cephfilesystems.ceph.rook.io", "rgw": "cephobjectstores.
 _WITH_OPEN_FILES = 'ulimit -S -n 1048576 2>/dev/null || ulimit -S -n "$(ulimit -H -n)"; exec "$0" "$@"'
 # SELinux keeps the usual type of container away from the host's folders. Nodes without it ignore this.
 _MAY_USE_HOST_FOLDERS = {"seLinuxOptions": {"type": "spc_t"}}
+# How long a daemon may miss a probe before the kubelet kills it. Whatever slows one daemon down slows them all, and a
+# restart only adds to the load. Readiness reports a slow daemon long before.
+_PATIENCE_SECONDS = {"startupProbe": 2 * 3600, "livenessProbe": 20 * 60}
+_USUAL_PERIOD_SECONDS, _USUAL_MISSES = 10, 3
 _PROBE_HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc")
 _MOVES_OFF_A_DEAD_NODE = [
     {"key": f"node.kubernetes.io/{state}", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 5}
@@ -204,12 +209,17 @@ def _probes(daemon_type: str, daemon_id: str, settings: Mapping[str, ProbeSettin
     in_service, alive = asking(*_IN_SERVICE.get(daemon_type, ("version",))), asking("version")
     probes = {
         # Frequent, so that a restart is over as soon as it can be; patient, since a store can take hours to open.
-        "startupProbe": {**in_service, "periodSeconds": 2, "failureThreshold": 3600},
-        "livenessProbe": {**alive, "periodSeconds": 30},
+        "startupProbe": {**in_service, **_timing("startupProbe", 2)},
+        "livenessProbe": {**alive, **_timing("livenessProbe", 30), "timeoutSeconds": 30},
         "readinessProbe": {**in_service, "periodSeconds": 10},
     }
     adjust_probes(probes, settings, alive)
     return probes
+
+
+def _timing(probe: str, period_seconds: int) -> Json:
+    misses = math.ceil(_PATIENCE_SECONDS[probe] / period_seconds) if probe in _PATIENCE_SECONDS else _USUAL_MISSES
+    return {"periodSeconds": period_seconds, "failureThreshold": misses}
 
 
 def adjust_probes(probes: Json, settings: Mapping[str, ProbeSetting | None], alive: Json) -> None:
@@ -220,12 +230,8 @@ def adjust_probes(probes: Json, settings: Mapping[str, ProbeSetting | None], ali
             # The user's timing was chosen for a probe that needs no quorum.
             given = setting.probe.as_json()
             handler = {} if given.keys() & set(_PROBE_HANDLERS) else alive
-            probes[name] = {
-                **handler,
-                "periodSeconds": 10,
-                "failureThreshold": 720 if name == "startupProbe" else 3,
-                **given,
-            }
+            timing = _timing(name, setting.probe.period_seconds or _USUAL_PERIOD_SECONDS)
+            probes[name] = {**handler, **timing, **given}
 
 
 def template(

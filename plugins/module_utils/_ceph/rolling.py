@@ -16,10 +16,15 @@ from . import names
 from .cluster import Cluster
 from .guards import deployed_versions
 from .pods import TEMPLATE_DIGEST
+from .releases import Version
+from .report import Check
 
 STAGES = ("mon", "mgr", "osd", "mds", "rgw")
 # Raised by newer monitors about older keys, and cleared only by finishing the upgrade.
 EXPECTED_PREFIX = "AUTH_INSECURE_"
+_OLD_VERSIONS = "DAEMON_OLD_VERSION"
+# New disks clear these.
+_LACK_OF_ROOM = {"OSD_FULL", "PG_RECOVERY_FULL"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,8 @@ def sort_fleet(
         if not (change := apply_if_needed(body, live)):
             continue
         is_paced = live and _image(live) != _image(body) and _is_paced(cluster, daemon_type)
-        if live and (is_serving or is_paced) and _restarts(live, body):
+        is_gated = live and _is_upgrade(live, body) and not _may_upgrade(cluster)
+        if live and (is_serving or is_paced or is_gated) and _restarts(live, body):
             restarts[daemon_id] = replace(change, verb="restart", reason=change.reason or _cause(live, body))
         else:
             at_once.append(change)
@@ -72,6 +78,18 @@ def sort_fleet(
 
 def _image(deployment: Json) -> str:
     return str(deployment["spec"]["template"]["spec"]["containers"][0]["image"])
+
+
+def _is_upgrade(live: Json, wanted: Json) -> bool:
+    old, new = (Version.within(labels_of(body).get(names.VERSION_LABEL, "")) for body in (live, wanted))
+    return bool(old and new and old < new)
+
+
+def _may_upgrade(cluster: Cluster) -> bool:
+    """There is no way back, so even a daemon that is down needs Ceph's word that it has no error."""
+    if cluster.report:
+        return not health_obstacle(cluster)
+    return cluster.spec.skip_upgrade_checks or not cluster.record.get("has_had_quorum")
 
 
 def _is_paced(cluster: Cluster, daemon_type: str) -> bool:
@@ -146,13 +164,20 @@ def roll(cluster: Cluster, fleet: Fleet, next_batch: Callable[[], tuple[Sequence
     plan = Plan(later=restarts, watch=list(fleet.unsettled.values()), warnings=warnings)
     if fleet.changes and (waiting := behind(cluster, fleet.daemon_type)):
         return replace(waiting, later=[] if waiting.paused else fleet.changes, warnings=warnings)
-    begins_upgrade = cluster.release and deployed_versions(cluster) - {cluster.release.version}
-    if fleet.changes and begins_upgrade and (obstacle := health_obstacle(cluster)):
-        return replace(plan, later=fleet.changes, waiting_for=obstacle)  # even a daemon that is down would commit us
+    if fleet.changes and _begins_upgrade(cluster) and (obstacle := health_obstacle(cluster)):
+        return replace(plan, later=fleet.changes, waiting_for=obstacle)  # even a new daemon would commit us
     if fleet.at_once:
         return replace(plan, actions=fleet.at_once)
+    has_held_upgrades = any(
+        _is_upgrade(live, fleet.restarts[name].wanted)
+        for name, live in fleet.unsettled.items()
+        if name in fleet.restarts
+    )
     if not cluster.report:
-        return replace(plan, waiting_for=cluster.silence)
+        way_on = "; until then only skipUpgradeChecks upgrades a daemon" if has_held_upgrades else ""
+        return replace(plan, waiting_for=cluster.silence + way_on)
+    if has_held_upgrades and restarts and (obstacle := health_obstacle(cluster)):
+        return replace(plan, waiting_for=obstacle)
     if fleet.unsettled:
         is_stopping = not any(body["spec"]["replicas"] for body in fleet.unsettled.values())
         what = f"{listed(fleet.daemon_type, sorted(fleet.unsettled))} to {'stop' if is_stopping else 'be in service'}"
@@ -167,7 +192,9 @@ def roll(cluster: Cluster, fleet: Fleet, next_batch: Callable[[], tuple[Sequence
         return replace(plan, later=[], waiting_for=f"the maintenance of {cluster.resting_host} to end", paused=True)
     if (allowed := allowance(cluster, fleet.daemon_type)) == 0:
         return replace(PAUSED, warnings=warnings)
-    if obstacle := _earlier_stage_in_motion(cluster, fleet.daemon_type) or health_obstacle(cluster):
+    if obstacle := health_obstacle(cluster):
+        return replace(plan, waiting_for=obstacle, paused=_leaves_restarts_for_later(cluster, fleet.daemon_type))
+    if obstacle := _earlier_stage_in_motion(cluster, fleet.daemon_type):
         return replace(plan, waiting_for=obstacle)
     batch, obstacle = next_batch()
     batch = batch[:allowed]
@@ -175,6 +202,20 @@ def roll(cluster: Cluster, fleet: Fleet, next_batch: Callable[[], tuple[Sequence
         : len(restarts) - len(batch)
     ]
     return replace(plan, actions=[fleet.restarts[each] for each in batch], later=later, waiting_for=obstacle)
+
+
+def _begins_upgrade(cluster: Cluster) -> bool:
+    deployed = deployed_versions(cluster)
+    return bool(cluster.release and deployed and cluster.release.version not in deployed)
+
+
+def _leaves_restarts_for_later(cluster: Cluster, daemon_type: str) -> bool:
+    """The run goes on to the steps that can mend the error. Only an upgrade's stages depend on each other."""
+    if outdated(cluster, daemon_type):
+        return False
+    is_before_the_disks = STAGES.index(daemon_type) < STAGES.index("osd")
+    lacks_room = any(check.code in _LACK_OF_ROOM for check in _blocking_errors(cluster))
+    return cluster.healing or (is_before_the_disks and lacks_room)
 
 
 def listed(daemon_type: str, ids: Sequence[str | int], most: int = 6) -> str:
@@ -204,19 +245,19 @@ def _earlier_stage_in_motion(cluster: Cluster, daemon_type: str) -> str:
     return ""
 
 
+def _blocking_errors(cluster: Cluster) -> list[Check]:
+    if cluster.spec.skip_upgrade_checks or not cluster.report:
+        return []
+    errors = [check for check in cluster.report.checks if check.is_error and not _is_from_mixed_versions(check)]
+    return [check for check in errors if check.code not in cluster.ignored_health_codes]
+
+
+def _is_from_mixed_versions(check: Check) -> bool:
+    return check.code.startswith(EXPECTED_PREFIX) or check.code == _OLD_VERSIONS
+
+
 def health_obstacle(cluster: Cluster) -> str:
-    managed = [labels for labels in map(labels_of, cluster.all_daemons) if names.DO_NOT_RECONCILE not in labels]
-    is_half_upgraded = len({labels.get(names.VERSION_LABEL) for labels in managed}) > 1
-    if cluster.spec.skip_upgrade_checks or is_half_upgraded or not cluster.report:
-        return ""
-    errors = [
-        check
-        for check in cluster.report.checks
-        if check.is_error
-        and check.code not in cluster.ignored_health_codes
-        and not check.code.startswith(EXPECTED_PREFIX)
-    ]
-    if not errors:
+    if not (errors := _blocking_errors(cluster)):
         return ""
     codes = ",".join(check.code for check in errors)
     return f"{', '.join(map(str, errors))} to clear before a restart, or for -e ignore_health_codes={codes}"

@@ -138,7 +138,9 @@ class Dashboard(Section):
     port: int = option("Default 8443 with TLS, else 7000.", default=0, ge=0, le=65535)
     url_prefix: str = ""
     prometheus_endpoint: str = ""
-    prometheus_endpoint_ssl_verify: bool = option(default=False, alias="prometheusEndpointSSLVerify")
+    prometheus_endpoint_ssl_verify: bool = option(
+        "Check that endpoint's certificate. Rook's default is false.", default=True, alias="prometheusEndpointSSLVerify"
+    )
 
 
 class Monitoring(Section):
