@@ -176,6 +176,7 @@ spec:
                   prometheusEndpoint:
                     type: string
                   prometheusEndpointSSLVerify:
+                    description: Check that endpoint's certificate. Rook's default is false.
                     type: boolean
                   ssl:
                     description: With a self-signed certificate, unless Ceph has one.

@@ -59,10 +59,11 @@ def _ops_manager_needs(resource: Resource[Any]) -> Iterable[Need]:
     return needs(resource)
 
 
-def _rooks_operators(objects: list[Json], resources: list[Ref]) -> Iterable[Finding]:
+def _harmful_to_ceph(objects: list[Json], resources: list[Ref]) -> Iterable[Finding]:
+    from ._ceph.lockout import override_findings
     from ._ceph.rook_operator import findings
 
-    return findings(objects, resources)
+    return [*findings(objects, resources), *override_findings(objects, resources)]
 
 
 def _in_ceph(
@@ -109,7 +110,7 @@ KINDS = (
         NameRule(63, "it becomes a label of the daemons", dots=True),
         _ceph_needs,
         lacking=_ROOKS_OTHER_KINDS,
-        rivals=_rooks_operators,
+        rivals=_harmful_to_ceph,
     ),
     _in_ceph("CephBlockPool", _OF_SECRETS),
     _in_ceph(

@@ -12,6 +12,7 @@ author: The daytwo.operators contributors (!UNKNOWN)
 description:
   - Applies C(cephConfig), C(cephConfigFromSecret), the full ratios and muted warnings. An option that leaves the spec
     is reset; options that others set stay.
+  - A change after which no new client can connect is undone, and the task fails.
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.manifests

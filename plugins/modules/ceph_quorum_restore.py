@@ -11,7 +11,7 @@ version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
   - Drops every other monitor for good, with whatever only they had committed. It does nothing while there is a
-    quorum.
+    quorum, and refuses unless the survivor itself says that it is out of quorum.
 options:
   surviving_monitor:
     description: The monitor whose store is whole. It must be running.

@@ -188,7 +188,7 @@ def test_under_rook_status_works_and_changes_are_refused(stored, printed):
 
 
 def test_old_monitor_data_stops_a_new_cluster(manifest):
-    manifest["metadata"]["namespace"] = "second"
+    manifest["metadata"]["namespace"], manifest["spec"]["network"] = "second", {}
     message = refusal(play("apply", manifests=[manifest]), writes_nothing=False)
     assert "there is monitor data in node-1:/var/lib/rook/mon-a, node-2:/var/lib/rook/mon-b" in message
     assert get("second", "secret/rook-ceph-mon") is None

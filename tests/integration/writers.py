@@ -7,7 +7,7 @@ import boto3
 import botocore.config
 
 from tests.integration.ceph_support import NAMESPACE, service_address
-from tests.integration.support import create, secret
+from tests.integration.support import create, eventually, secret
 from tests.lab.processes import kubectl
 
 POD = "client"
@@ -91,6 +91,68 @@ def stop_and_read_back(service):
         service,
     )
     return json.loads(in_client("python3", "-c", PROGRAM, service, "read"))
+
+
+# A pod's main process, so that it starts again after a power cut. Its journal is on the node.
+LASTING_PROGRAM = """
+import hashlib, json, os, sys, time, uuid
+import rados
+
+settings = {"mon_host": os.environ["mon_host"], "key": os.environ["userKey"], "keyring": os.devnull}
+cluster = rados.Rados(rados_id=os.environ["userID"], conf=settings)
+cluster.connect()
+pool = cluster.open_ioctx("replicapool")
+if sys.argv[1] == "read":
+    entries = [line.split() for line in sys.stdin]
+    found = {name: hashlib.sha256(pool.read(name, 2**20)).hexdigest() for name, _digest in entries}
+    print(json.dumps([name for name, digest in entries if found[name] != digest]))
+else:
+    with open("/journal/acknowledged", "a", buffering=1) as journal:
+        while True:
+            name, data = uuid.uuid4().hex, os.urandom(8192)
+            pool.write_full(name, data)
+            journal.write(f"{name} {hashlib.sha256(data).hexdigest()}\\n")
+            time.sleep(0.25)
+"""
+
+
+class LastingWriter:
+    """Writes to the pool `replicapool` for as long as the lab lasts."""
+
+    def __init__(self, node):
+        self.journal = node.folder / "lib/writer/acknowledged"
+        monitors = {"name": "mon_host", "valueFrom": {"secretKeyRef": {"name": "rook-ceph-config", "key": "mon_host"}}}
+        container = {
+            "name": "writer",
+            "image": "localhost/lab/ceph:18",
+            "command": ["python3", "-c", LASTING_PROGRAM, "write"],
+            "envFrom": [{"secretRef": {"name": "rook-csi-rbd-node"}}],
+            "env": [monitors],
+            "volumeMounts": [{"name": "journal", "mountPath": "/journal"}],
+        }
+        spec = {
+            "nodeName": node.name,
+            "tolerations": [{"operator": "Exists"}],
+            "containers": [container],
+            "volumes": [{"name": "journal", "hostPath": {"path": "/var/lib/writer", "type": "DirectoryOrCreate"}}],
+        }
+        create(
+            {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "writer", "namespace": NAMESPACE}, "spec": spec}
+        )
+        self.wait_for_more()
+
+    def acknowledged(self):
+        return self.journal.read_text().splitlines() if self.journal.exists() else []
+
+    def wait_for_more(self):
+        before = len(self.acknowledged())
+        eventually(lambda: len(self.acknowledged()) > before + 2, 150)
+
+    def damaged(self):
+        """Reads back every write that was acknowledged. One that is missing raises."""
+        reading = ("timeout", "120", "python3", "-c", LASTING_PROGRAM, "read")
+        entries = "\n".join(self.acknowledged())
+        return json.loads(kubectl("-n", NAMESPACE, "exec", "-i", "writer", "--", *reading, stdin=entries))
 
 
 def s3_client(access_key, secret_key, url=None, verify=None):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import ipaddress
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from .layout import (
     HOST_ADDRESS,
@@ -72,6 +73,16 @@ def plug(node: Node) -> None:
         *(f"route add {peer.pod_network} via {peer.address}" for peer in NODES.values() if peer != node),
     )
     run("ip", "netns", "exec", node.netns, "sysctl", "-qw", "net.ipv4.ip_forward=1")
+
+
+@contextlib.contextmanager
+def cut_off(node: Node) -> Iterator[None]:
+    """It keeps running, and hears nobody."""
+    _ip(HUB, f"link set {node.name} nomaster")
+    try:
+        yield
+    finally:
+        _ip(HUB, f"link set {node.name} master br0")
 
 
 def route_services(netns: str | None, clusters: Iterable[Cluster]) -> None:

@@ -7,7 +7,7 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from . import images, layout, network
@@ -121,6 +121,39 @@ def kill_processes(node: Node, command_part: bytes) -> None:
     for pid in processes_with(node, command_part):
         with contextlib.suppress(OSError):
             os.kill(pid, signal.SIGKILL)
+
+
+def _cpu_group(pid: int) -> Path:
+    """That of a container on one of the nodes."""
+    entries = [line.split(":", 2) for line in Path(f"/proc/{pid}/cgroup").read_text().splitlines()]
+    version_1 = [f"cpu{path}" for _id, controllers, path in entries if "cpu" in controllers.split(",")]
+    group = Path("/sys/fs/cgroup", version_1[0] if version_1 else entries[0][2].lstrip("/"))
+    if group.parent.name != "k8s.io":
+        raise LabError(f"process {pid} is in {group}, which is no container's")
+    return group
+
+
+def _limit_cpu(group: Path, is_starved: bool) -> None:
+    """The least that the kernel allows is a millisecond in each second."""
+    if (group / "cpu.max").exists():
+        (group / "cpu.max").write_text("1000 1000000" if is_starved else "max 100000")
+    else:
+        (group / "cpu.cfs_period_us").write_text("1000000" if is_starved else "100000")
+        (group / "cpu.cfs_quota_us").write_text("1000" if is_starved else "-1")
+
+
+@contextlib.contextmanager
+def starved(wanted: Iterable[Node], command_part: bytes) -> Iterator[int]:
+    """Takes the CPU from the containers that run this, and from nothing else. Yields how many they are."""
+    groups = {_cpu_group(pid) for node in wanted for pid in processes_with(node, command_part)}
+    try:
+        for group in groups:
+            _limit_cpu(group, is_starved=True)
+        yield len(groups)
+    finally:
+        for group in groups:
+            with contextlib.suppress(FileNotFoundError):  # its container has ended
+                _limit_cpu(group, is_starved=False)
 
 
 def wait_until_ready(wanted: Iterable[Node], cluster: Cluster = MAIN) -> None:

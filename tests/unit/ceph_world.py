@@ -171,3 +171,29 @@ def targets(actions):
         for action in actions
         if action.verb != "store"
     ]
+
+
+def with_monitors(cluster, places, named, in_quorum=None):
+    """These monitors run and are listed, in the place of the usual three."""
+    cluster = remembering(cluster, monitors=list(map(asdict, places)), monitors_named=named)
+    others = {ref: body for ref, body in cluster.existing.items() if not ref.name.startswith("rook-ceph-mon-")}
+    objects = [
+        *mon_objects.directory(cluster, places, named),
+        *(mon_objects.deployment(cluster, each) for each in places),
+        *(mon_objects.service(cluster, each) for each in places if not each.on_host),
+    ]
+    in_map = tuple(each.name for each in places)
+    cluster = with_objects(replace(cluster, existing=others), objects)
+    return reporting(cluster, monitors=in_map, quorum=in_map if in_quorum is None else tuple(in_quorum))
+
+
+def on_host(name, number, **fields):
+    return Monitor(name, f"n{number}", f"n{number}", True, False, f"10.0.0.{number}", **fields)
+
+
+def after(cluster, actions):
+    """With what these actions store in the record."""
+    values = dict(cluster.record.values)
+    for action in actions:
+        values |= getattr(action, "changes", {})
+    return replace(cluster, record=Record(REF, {key: value for key, value in values.items() if value is not None}))

@@ -68,7 +68,7 @@ def test_16522_a_full_cluster_gets_its_new_disks_while_restarts_wait():
 
 
 def test_10650_a_failover_that_was_cut_short_goes_on_and_shares_no_address():
-    cluster = running()
+    cluster = reporting(running(), quorum=("a", "b"))
     marked = [asdict(replace(each, retiring=each.name == "c")) for each in cluster.monitors]
     (action,) = monitors(remembering(cluster, monitors=marked), settle=True).actions
     assert action.reason == "mon.d on n3"

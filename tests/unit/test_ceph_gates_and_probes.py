@@ -1,12 +1,17 @@
 """What may restart a daemon: the health gate, and the kubelet."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from plugins.module_utils._ceph import mon_objects, osd_objects
-from plugins.module_utils._ceph.report import Check
+from plugins.module_utils._ceph.admin import Reply
+from plugins.module_utils._ceph.programs.admin import summarise_placement_groups
+from plugins.module_utils._ceph.report import QUESTIONS, Check, Report
+from plugins.module_utils._core.errors import NotNow
 from plugins.module_utils._core.objects import Ref
+from plugins.module_utils._kube.diagnosis import _pod_troubles
 from tests.unit.ceph_world import edited, monitors, osds, reporting, running, seat, targets, upgraded, with_objects
 
 RESTART_ALL = {"labels": {"all": {"a": "b"}}}
@@ -85,3 +90,20 @@ def test_a_slow_daemon_is_given_many_minutes():
 def test_only_a_users_own_threshold_shortens_that(given, expected):
     cluster = replace(edited(running(), healthCheck={"livenessProbe": {"osd": {"probe": given}}}), existing={})
     assert seconds_to_a_kill(with_objects(cluster, [osd_objects.deployment(cluster, seat(0))])) == [expected]
+
+
+def test_a_manager_that_has_heard_of_no_placement_group_does_not_open_the_gate():
+    counts = summarise_placement_groups({"pg_ready": False}, {"osds": [], "pools": [{"pg_num": 8}]})
+    assert counts["outdated"] == 8
+
+
+def test_a_time_out_does_not_get_the_dashboards_certificate_replaced():
+    with pytest.raises(NotNow, match="timed out"):
+        Report.of([*[Reply(0, "{}", "")] * (len(QUESTIONS) - 2), Reply(-110, "", "timed out"), Reply(-2, "", "")])
+
+
+@pytest.mark.parametrize(("reason", "count"), [("Unknown", 0), ("Error", 1)])
+def test_power_cuts_are_not_called_crashes(reason, count):
+    container = {"name": "mon", "restartCount": 2, "state": {"terminated": {"exitCode": 255, "reason": reason}}}
+    pod = {"kind": "Pod", "metadata": {"name": "p"}, "status": {"containerStatuses": [container]}}
+    assert len(list(_pod_troubles(SimpleNamespace(client=None), pod))) == count

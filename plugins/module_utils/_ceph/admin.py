@@ -27,6 +27,10 @@ _PASSING_ERRORS = (-4, -11, -16, -110)
 _READ_FROM_STDIN = "import json,sys;exec(json.loads(sys.stdin.buffer.readline().decode()))"
 
 
+class Rejected(DaytwoError):
+    """Ceph has answered a command with no."""
+
+
 def mon(prefix: str, stdin: str = "", **arguments: Any) -> Json:
     return {"arguments": {"prefix": prefix, "format": "json", **arguments}, "input": stdin}
 
@@ -99,7 +103,7 @@ class Admin:
             # The monitors take a few seconds to notice that a key type has been allowed.
             if last.code in _PASSING_ERRORS or "insecure key type" in last.message:
                 raise NotNow(f"Ceph to accept '{what}' ({last.message or 'no answer yet'})")
-            raise DaytwoError(f"Ceph rejected '{what}': {last.message.strip().rpartition(chr(10))[2] or last.code}")
+            raise Rejected(f"Ceph rejected '{what}': {last.message.strip().rpartition(chr(10))[2] or last.code}")
         return replies
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import TypeVar
 
 from .._core.errors import NotNow
 from .._core.images import Images
@@ -18,12 +19,15 @@ from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import owner_of
 from .._kube.scheduling import Node
 from .._kube.workloads import pod_is_ready
-from . import names
+from . import names, record_repair
 from .admin import Admin
 from .keys import UNBORN, Identity
+from .monitor import Monitor
+from .neighbours import Neighbour, observe_neighbours
 from .public_network import names_public_network
 from .releases import Version
 from .report import QUESTIONS, Report
+from .spare_record import SpareRecord
 from .spec import CephClusterSpec
 
 _OWNED = (
@@ -36,29 +40,6 @@ _OWNED = (
     api.ROLE,
     api.ROLE_BINDING,
 )
-MSGR1_PORT, MSGR2_PORT = 6789, 3300
-
-
-@dataclass(frozen=True)
-class Monitor:
-    """Fixed for life: its data is on that node, and the others know it by that address."""
-
-    name: str
-    node: str
-    hostname: str
-    on_host: bool
-    msgr2_only: bool
-    address: str = ""
-    # On its way out: it is not restarted or waited for, and is removed once the others are in quorum.
-    retiring: bool = False
-
-    @property
-    def endpoint(self) -> str:
-        return f"{self.address}:{MSGR2_PORT if self.msgr2_only else MSGR1_PORT}"
-
-    @property
-    def addresses(self) -> str:
-        return f"[v2:{self.address}:{MSGR2_PORT}" + ("]" if self.msgr2_only else f",v1:{self.address}:{MSGR1_PORT}]")
 
 
 @dataclass(frozen=True)
@@ -77,6 +58,8 @@ class Site:
     ref: Ref
     existing: Mapping[Ref, Json] = field(default_factory=dict)
     record: Record
+    # None until the cluster has its keys.
+    spare: SpareRecord | None = None
     # The records of the namespace's pools, file systems, stores and users.
     dependants: Mapping[Ref, Record] = field(default_factory=dict)
     identity: Identity | None = None
@@ -133,6 +116,8 @@ class Cluster(Site):
     images: Images = field(default_factory=Images)
     image_settings_to_store: Json = field(default_factory=dict)
     nodes: Mapping[str, Node] = field(default_factory=dict)
+    # None if they may not be listed.
+    neighbours: Sequence[Neighbour] | None = ()
     override: str = ""
     pod_security: str = ""
     ignored_health_codes: Sequence[str] = ()
@@ -160,6 +145,9 @@ class Cluster(Site):
         return not (on_host and names_public_network(self.spec, self.override, daemon_type))
 
 
+Seen = TypeVar("Seen", bound=Cluster)
+
+
 def observe_site(ref: Ref, live: Live, context: Context, ask_ceph: bool) -> Site:
     existing = live.owned(ref, *_OWNED)
     secret = existing.get(Ref("Secret", ref.namespace, names.IDENTITY)) or live.get(
@@ -169,30 +157,37 @@ def observe_site(ref: Ref, live: Live, context: Context, ask_ceph: bool) -> Site
     record, records = Record.among(existing, ref), Record.all_in(ref.namespace, live)
     identity = Identity.within(secret) if secret else None
     context.secrets.add([identity.admin_key, identity.monitor_key] if identity else [])
-    pods = live.items(api.POD, ref.namespace, f"app={names.app('mon')}") if identity else []
-    monitors = ",".join(Monitor(**stored).addresses for stored in record.get("monitors", ()) if stored["address"])
-    retiring = {stored["name"] for stored in record.get("monitors", ()) if stored.get("retiring")}
-    if rival:
-        monitors = decoded(live.get(api.SECRET, ref.namespace, names.CONNECTION)).get("mon_host", "")
-    ready = sorted(filter(pod_is_ready, pods), key=lambda pod: labels_of(pod).get("mon") in retiring)
-    admin = Admin(identity or UNBORN, monitors, ready)
-    report, silence = None, Site.silence
-    if ask_ceph and admin.pods:
-        try:
-            report = live.once(("ceph", ref.namespace), lambda: Report.of(admin.ask(live.client, QUESTIONS)))
-        except NotNow as obstacle:
-            silence = str(obstacle)
-    return Site(
+    site = Site(
         ref=ref,
         existing=existing,
         record=record,
+        spare=SpareRecord.among(existing, ref, identity.fsid) if identity and not rival else None,
         dependants={owner: each for owner, each in records.items() if owner.kind in names.DEPENDANT_KINDS},
         identity=identity,
-        admin=admin,
         rival=rival,
-        report=report,
-        silence=silence,
     )
+    current = replace(site, record=record_repair.repaired(site, {}))
+    site = replace(site, admin=_admin(current, live))
+    if current.record.get("has_had_quorum"):  # they may have one still, and be too slow for their probes
+        site = replace(site, silence="a monitor to say that it is in quorum")
+    if not (ask_ceph and site.admin.pods):
+        return site
+    try:
+        report = live.once(("ceph", ref.namespace), lambda: Report.of(site.admin.ask(live.client, QUESTIONS)))
+    except NotNow as obstacle:
+        return replace(site, silence=str(obstacle))
+    return replace(site, report=report)
+
+
+def _admin(site: Site, live: Live) -> Admin:
+    namespace = site.ref.namespace
+    pods = live.items(api.POD, namespace, f"app={names.app('mon')}") if site.identity else []
+    addresses = ",".join(monitor.addresses for monitor in site.monitors if monitor.address)
+    if site.rival:
+        addresses = decoded(live.get(api.SECRET, namespace, names.CONNECTION)).get("mon_host", "")
+    retiring = {monitor.name for monitor in site.monitors if monitor.retiring}
+    ready = sorted(filter(pod_is_ready, pods), key=lambda pod: labels_of(pod).get("mon") in retiring)
+    return Admin(site.identity or UNBORN, addresses, ready)
 
 
 def observe_cluster(
@@ -200,7 +195,8 @@ def observe_cluster(
 ) -> Cluster:
     override = live.given(api.CONFIG_MAP, resource.namespace, names.OVERRIDE)
     site = observe_site(resource.ref, live, context, ask_ceph)
-    settings = _image_settings(resource, site.record, context, as_accepted or context.manifests.are_accepted)
+    record = record_repair.repaired(site, {})
+    settings = _image_settings(resource, record, context, as_accepted or context.manifests.are_accepted)
     return Cluster(
         **site.as_fields(),
         spec=resource.spec,
@@ -208,7 +204,8 @@ def observe_cluster(
         images=settings.images,
         image_settings_to_store=settings.to_store,
         nodes={body["metadata"]["name"]: Node.of(body) for body in live.items(api.NODE)},
-        override=dig(override, "data", "config", default="") if override else site.record.get("override", ""),
+        override=dig(override, "data", "config", default="") if override else record.get("override", ""),
+        neighbours=observe_neighbours(resource.namespace, live) if resource.spec.network.on_host else (),
         pod_security=_pod_security(resource.namespace, live),
         ignored_health_codes=context.params.get("ignore_health_codes") or (),
         healing=context.manifests.are_accepted,
@@ -231,12 +228,17 @@ def _image_settings(
 def observe_cluster_in(namespace: str, live: Live, context: Context) -> Cluster | None:
     """The cluster that a pool or a file system belongs to, as it was accepted or, in check mode, would be."""
     given = [each for each in context.manifests.typed(names.KIND, CephClusterSpec) if each.namespace == namespace]
-    if given and context.check_mode and context.memory.spans_tasks:
-        return observe_cluster(given[0], live, context, ask_ceph=True)
-    for owner, record in Record.all_in(namespace, live).items():
-        if owner.kind == names.KIND and record.get("spec"):
-            return observe_cluster(as_stored(owner, record.get("spec"), CephClusterSpec), live, context, True, True)
-    return observe_cluster(given[0], live, context, ask_ceph=True) if given else None
+    if not (given and context.check_mode and context.memory.spans_tasks):
+        for owner in (each for each in Record.all_in(namespace, live) if each.kind == names.KIND):
+            if spec := record_repair.repaired(observe_site(owner, live, context, ask_ceph=False), {}).get("spec"):
+                accepted = as_stored(owner, spec, CephClusterSpec)
+                return with_repaired_record(observe_cluster(accepted, live, context, ask_ceph=True, as_accepted=True))
+    return with_repaired_record(observe_cluster(given[0], live, context, ask_ceph=True)) if given else None
+
+
+def with_repaired_record(cluster: Seen) -> Seen:
+    record = record_repair.repaired(cluster, cluster.nodes)
+    return cluster if record == cluster.record else replace(cluster, record=record)
 
 
 def _rival(ref: Ref, identity: Json | None, live: Live) -> str:

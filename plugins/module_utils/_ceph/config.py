@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from .._core.errors import Refusal
@@ -12,10 +12,12 @@ from .._core.redaction import HIDDEN, is_sensitive
 from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.plan import Action, Plan
-from .._engine.record import Record
+from .._engine.record import Record, Remember
 from .._kube.api_types import SECRET
 from .._kube.live import Live
-from .admin import Admin, Tell, mon
+from . import lockout
+from .admin import Admin, Rejected, Tell, mon
+from .ceph_conf import Setting
 from .cluster import Cluster, observe_cluster
 from .report import Report, options_in
 from .spec import CephClusterSpec
@@ -27,6 +29,8 @@ _PLAIN = "plain:"
 _NO_COUNTERS = "mgr/prometheus/exclude_perf_counters"
 _BALANCER_MODE = "mgr mgr/balancer/mode"
 _READ_MODES = ("read", "upmap-read")
+# If no new client can connect, the commands before it are undone by the same process, even if the run has died.
+_TRIAL = {"trial": True, "arguments": {"prefix": "config set"}}
 
 
 def _mark(given: str | None, stored: str | None, is_secret: bool) -> str:
@@ -45,6 +49,7 @@ class SetOptions(Action):
     admin: Admin
     record: Record
     values: Mapping[str, str | None] = field(repr=False)
+    earlier: Mapping[str, str] = field(repr=False)
     from_secrets: frozenset[str]
     force: bool
     diff: tuple[Json, Json]
@@ -54,22 +59,32 @@ class SetOptions(Action):
         # First as ours, so that an option that is dropped after a crash is still reset.
         for action in self.record.remember("", config=dict.fromkeys(self.values, "") | ours):
             action.perform(context)
-        commands = [self._command(option, value) for option, value in self.values.items()]
-        stored = options_in(self.admin.change(context.client, [*commands, mon("config dump")])[-1].json())
+        commands = [
+            {**self._command(option, value, self.force), "undo": self._command(option, self.earlier.get(option), True)}
+            for option, value in self.values.items()
+        ]
+        try:
+            replies = self.admin.change(context.client, [*commands, _TRIAL, mon("config dump")])
+        except Rejected as error:
+            self._note(context, config=ours, rejected_config=digest(self.values))
+            raise Rejected(f"could not {self}, and all of them are as they were. {error}") from None
+        stored = options_in(replies[-1].json())
         became = {
             option: _mark(value, stored.get(option), option in self.from_secrets)
             for option, value in self.values.items()
         }
         config = {option: mark for option, mark in (ours | became).items() if self.values.get(option, "") is not None}
-        for action in Record(self.record.owner, {**self.record.values, "config": None}).remember("", config=config):
-            action.perform(context)
+        self._note(context, config=config, rejected_config=None)
 
-    def _command(self, option: str, value: str | None) -> Json:
+    def _note(self, context: Context, **values: object) -> None:
+        Remember("store", "", "", self.record, values).perform(context)
+
+    def _command(self, option: str, value: str | None, force: bool) -> Json:
         who, name = option.split(" ", 1)
         if value is None:
             return mon("config rm", who=who, name=name)
         # Our own default must not fail in an image that lacks the module.
-        force = (self.force and name.startswith("mgr/")) or name == _NO_COUNTERS
+        force = (force and name.startswith("mgr/")) or name == _NO_COUNTERS
         return mon("config set", who=who, name=name, value=value, force=force)
 
     def sides(self) -> tuple[Json, Json]:
@@ -95,13 +110,15 @@ class ConfigStep(ClusterStep[ConfigState]):
 
     def plan(self, cluster: ConfigState) -> Plan:
         report = cluster.report or Report()
+        changes, warnings = _safe_changes(cluster, _changes(cluster, report))
         actions = [
             *_prepare_read_balancing(cluster),
-            *_options(cluster, report),
+            *_setting(cluster, report, changes),
             *_ratios(cluster, report),
             *_mutes(cluster, report),
         ]
-        return held_back(cluster, actions if cluster.report or not cluster.monitors else []) or Plan(actions=actions)
+        waiting = held_back(cluster, actions if cluster.report or not cluster.monitors else [])
+        return waiting or Plan(actions=actions, warnings=warnings)
 
 
 def option_key(section: str, name: str) -> str:
@@ -158,16 +175,40 @@ def _prepare_read_balancing(cluster: Cluster) -> list[Action]:
     return [Tell("set", "Reef as the oldest client allowed", why, cluster.admin, [command])]
 
 
-def _options(cluster: ConfigState, report: Report) -> list[Action]:
+def _changes(cluster: ConfigState, report: Report) -> dict[str, str | None]:
+    """None resets an option."""
     wanted, ours = _plain_options(cluster) | dict(cluster.secret_options), cluster.record.get("config", {})
     changes: dict[str, str | None] = {
         option: value
         for option, value in wanted.items()
         if ours.get(option) != _mark(value, report.config.get(option), option in cluster.secret_options)
     }
-    changes |= dict.fromkeys(ours.keys() - wanted.keys())
+    return changes | dict.fromkeys(sorted(ours.keys() - wanted.keys()))
+
+
+def _safe_changes(cluster: ConfigState, changes: dict[str, str | None]) -> tuple[dict[str, str | None], list[str]]:
+    """With warnings about the others. A heal goes by a stored spec, which nobody is there to correct."""
+    safe, warnings = {}, []
+    for option, value in changes.items():
+        section, name = option.split(" ", 1)
+        if value is not None and (why := lockout.danger(Setting.of(section, name, value))):
+            warnings.append(f"the Ceph option {section}/{name} is not set: {why}")
+        else:
+            safe[option] = value
+    was_rejected = cluster.record.get("rejected_config") == digest(safe)
+    if was_rejected and cluster.healing and cluster.daemons("osd"):  # a new cluster must not go on without them
+        return {}, [*warnings, f"{_named(safe)} were rejected, and are not tried again until the next apply"]
+    return safe, warnings
+
+
+def _named(options: Iterable[str]) -> str:
+    return f"the Ceph options {', '.join(option.replace(' ', '/') for option in options)}"
+
+
+def _setting(cluster: ConfigState, report: Report, changes: Mapping[str, str | None]) -> list[Action]:
     if not changes:
         return []
+    ours = cluster.record.get("config", {})
     # An old value is shown only where we can tell that it did not come from a Secret.
     shown = {option for option in changes if ours.get(option, "").startswith(_PLAIN) or option not in ours}
     shown -= cluster.secret_options.keys()
@@ -179,16 +220,16 @@ def _options(cluster: ConfigState, report: Report) -> list[Action]:
         for option, value in changes.items()
         if value is not None
     }
-    target = f"the Ceph options {', '.join(option.replace(' ', '/') for option in changes)}"
     # Until a manager has started, the monitors do not know the modules' options.
     return [
         SetOptions(
             "set",
-            target,
+            _named(changes),
             "",
             cluster.admin,
             cluster.record,
             changes,
+            {option: report.config[option] for option in changes if option in report.config},
             frozenset(cluster.secret_options),
             not report.managers.known,
             (before, after),

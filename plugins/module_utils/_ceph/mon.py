@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from .._core.errors import Refusal
@@ -11,13 +11,16 @@ from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.converge import applies, prunes
 from .._engine.plan import Action, Plan
+from .._engine.record import Record
 from .._kube import drift
 from .._kube.live import Live
-from .._kube.scheduling import mismatch
-from . import mon_membership, mon_objects, names, pods, rolling
+from . import mon_membership, mon_objects, mon_pods, names, pods, rolling
 from .admin import mon
-from .cluster import Cluster, Monitor, observe_cluster
-from .placement import place_monitors, placement_of
+from .cluster import Cluster, observe_cluster, with_repaired_record
+from .mon_warnings import warnings_about
+from .monitor import Monitor
+from .neighbours import Neighbour
+from .placement import place_monitors
 from .spec import CephClusterSpec
 from .step import GATE_OPTIONS, ClusterStep, held_back
 
@@ -31,6 +34,8 @@ _START_SECONDS = 120
 class MonitorState(Cluster):
     # Ceph's objection to stopping the next monitor.
     objection: str = ""
+    # With no report: those that were in quorum, and do not say that they have left it.
+    maybe_in_quorum: frozenset[str] = frozenset()
 
 
 class MonitorStep(ClusterStep[MonitorState]):
@@ -38,13 +43,22 @@ class MonitorStep(ClusterStep[MonitorState]):
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> MonitorState:
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
-        fleet, objection = _fleet(cluster, cluster.monitors), ""
-        if cluster.report and fleet.restarts and not fleet.unsettled and len(cluster.monitors) >= FEWEST_TO_SPARE_ONE:
+        if cluster.spec.network.on_host and (others := _others_in_this_run(cluster, live, context)):
+            cluster = replace(cluster, neighbours=[*(cluster.neighbours or ()), *others])
+        current = with_repaired_record(cluster)
+        fleet, objection = _fleet(current, current.monitors), ""
+        if cluster.report and fleet.restarts and not fleet.unsettled and len(current.monitors) >= FEWEST_TO_SPARE_ONE:
             (reply,) = cluster.admin.ask(live.client, [mon("mon ok-to-stop", ids=[next(iter(fleet.restarts))])])
             objection = (reply.message or "no reason given") if reply.code else ""
-        return MonitorState(**cluster.as_fields(), objection=objection)
+        in_doubt = _maybe_in_quorum(cluster, live) if fleet.at_once and not cluster.report else ()
+        return MonitorState(**cluster.as_fields(), objection=objection, maybe_in_quorum=frozenset(in_doubt))
 
     def plan(self, cluster: MonitorState) -> Plan:
+        if reprieve := mon_membership.reprieve(cluster):
+            afterwards = self.plan(
+                replace(cluster, record=Record(cluster.ref, {**cluster.record.values, **reprieve.changes}))
+            )
+            return replace(afterwards, actions=[reprieve], later=[*afterwards.actions, *afterwards.later])
         monitors, newcomers = cluster.monitors, _newcomers(cluster)
         everyone = [*monitors, *newcomers]
         foreseen = [
@@ -56,7 +70,7 @@ class MonitorStep(ClusterStep[MonitorState]):
             return waiting
         # At birth all start together, from one map. Later ones join one at a time, which keeps the quorum.
         if not monitors:
-            return _starting_with(_remember(cluster, newcomers), foreseen)
+            return replace(_starting_with(_remember(cluster, newcomers), foreseen), warnings=warnings_about(cluster))
         formed = (
             cluster.record.remember("that the cluster has a quorum", has_had_quorum=True, sole_survivor=None)
             if cluster.report
@@ -69,10 +83,10 @@ class MonitorStep(ClusterStep[MonitorState]):
         )
         if first := formed or _addressing(cluster, monitors) or _surroundings(cluster, monitors):
             return _starting_with(first, foreseen)
-        fleet = _fleet(cluster, monitors)
+        fleet = _fleet(cluster, monitors, cluster.maybe_in_quorum)
         plan = rolling.roll(cluster, fleet, lambda: _next_batch(cluster, fleet))
         details = {"quorum": list(cluster.report.quorum)} if cluster.report else {}
-        plan = replace(plan, warnings=[*plan.warnings, *_warnings(cluster)], details=details)
+        plan = replace(plan, warnings=[*plan.warnings, *warnings_about(cluster)], details=details)
         leaving = mon_membership.surplus(cluster) or mon_membership.migration(cluster)
         later = [*(_starting_with([*plan.actions], foreseen).later if newcomers else plan.later), *leaving]
         if fleet.at_once or not cluster.report:
@@ -98,6 +112,30 @@ class MonitorStep(ClusterStep[MonitorState]):
         return plan
 
 
+def _others_in_this_run(cluster: Cluster, live: Live, context: Context) -> list[Neighbour]:
+    """New clusters have no Deployments yet. They choose their nodes in the order of the manifests."""
+    found: list[Neighbour] = []
+    is_earlier = True
+    for resource in context.manifests.typed(names.KIND, CephClusterSpec):
+        if resource.ref == cluster.ref:
+            is_earlier = False
+        elif resource.spec.network.on_host:
+            other = observe_cluster(resource, live, context, ask_ceph=False)
+            taken = [*found, *(Neighbour(cluster.ref.namespace, "", each.address) for each in cluster.monitors)]
+            other = replace(other, neighbours=[*(other.neighbours or ()), *taken])
+            monitors = [*other.monitors, *(_newcomers(other) if is_earlier else ())]
+            found += [Neighbour(resource.namespace, each.hostname, each.address) for each in monitors if each.on_host]
+    return found
+
+
+def _maybe_in_quorum(cluster: Cluster, live: Live) -> list[str]:
+    return [
+        name
+        for name, pod in mon_pods.pods_by_monitor(cluster, live).items()
+        if mon_pods.has_been_in_quorum(pod) and not mon_pods.says_it_is_out_of_quorum(live.client, pod)
+    ]
+
+
 def _newcomers(cluster: Cluster) -> list[Monitor]:
     try:
         return place_monitors(cluster)
@@ -120,8 +158,7 @@ def _starting_with(actions: list[Action], foreseen: Sequence[Action]) -> Plan:
 
 
 def _named(cluster: Cluster, monitors: Sequence[Monitor]) -> int:
-    known = {monitor.name for monitor in cluster.monitors}
-    return int(cluster.record.get("monitors_named", 0)) + sum(monitor.name not in known for monitor in monitors)
+    return max([int(cluster.record.get("monitors_named", 0)), *(names.index_of(each.name) + 1 for each in monitors)])
 
 
 def _remember(cluster: Cluster, monitors: Sequence[Monitor]) -> list[Action]:
@@ -156,10 +193,10 @@ def _surroundings(cluster: Cluster, monitors: Sequence[Monitor]) -> list[Action]
     return applies(wanted, cluster.existing) + prunes(budget, budgets, "mon")
 
 
-def _fleet(cluster: Cluster, monitors: Sequence[Monitor]) -> rolling.Fleet:
+def _fleet(cluster: Cluster, monitors: Sequence[Monitor], maybe_in_quorum: Collection[str] = ()) -> rolling.Fleet:
     wanted = {monitor.name: mon_objects.deployment(cluster, monitor) for monitor in monitors if not monitor.retiring}
     quorum = cluster.report.quorum if cluster.report else ()
-    return rolling.sort_fleet(cluster, "mon", wanted, quorum.__contains__)
+    return rolling.sort_fleet(cluster, "mon", wanted, quorum.__contains__, maybe_in_quorum)
 
 
 def _next_batch(cluster: MonitorState, fleet: rolling.Fleet) -> tuple[list[str], str]:
@@ -167,15 +204,3 @@ def _next_batch(cluster: MonitorState, fleet: rolling.Fleet) -> tuple[list[str],
     if cluster.objection and rolling.heeds_ok_to_stop(cluster):
         return [], f"mon.{name} to be safe to stop ({cluster.objection})"
     return [name], ""
-
-
-def _warnings(cluster: Cluster) -> list[str]:
-    placement = placement_of(cluster, "mon")
-    warnings = [
-        f"mon.{each.name} stays with its data on {each.node}, which {reason}"
-        for each in cluster.monitors
-        if each.node in cluster.nodes and (reason := mismatch(cluster.nodes[each.node], placement))
-    ]
-    if differing := [each.name for each in cluster.monitors if each.msgr2_only != cluster.spec.network.msgr2_only]:
-        warnings.append(f"{rolling.listed('mon', differing)} keep the protocols that they were created with")
-    return warnings

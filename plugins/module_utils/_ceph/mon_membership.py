@@ -6,15 +6,19 @@ and only when all the others are in quorum is it removed. Each of these states c
 
 from __future__ import annotations
 
+import math
 from dataclasses import asdict, replace
+from datetime import datetime
 
 from .._core.errors import Refusal
+from .._core.objects import condition
 from .._engine.actions import Delete
 from .._engine.plan import Action, Plan
-from .._engine.record import Record
+from .._engine.record import Remember
 from . import names
 from .admin import Tell, mon
-from .cluster import Cluster, Monitor
+from .cluster import Cluster
+from .monitor import Monitor
 from .placement import place_monitors
 
 
@@ -25,40 +29,74 @@ def out_of_quorum(cluster: Cluster) -> list[Monitor]:
     ]
 
 
-def _marked(cluster: Cluster, leaving: Monitor) -> list[dict[str, object]]:
-    return [asdict(replace(each, retiring=True) if each == leaving else each) for each in cluster.monitors]
+def _marked(cluster: Cluster, monitor: Monitor, retiring: bool) -> list[Monitor]:
+    return [replace(each, retiring=retiring) if each == monitor else each for each in cluster.monitors]
 
 
 def _retire(cluster: Cluster, leaving: Monitor, why: str) -> list[Action]:
-    notes = cluster.record.remember("", monitors=_marked(cluster, leaving))
+    notes = cluster.record.remember("", monitors=list(map(asdict, _marked(cluster, leaving, retiring=True))))
     return [replace(note, verb="retire", target=f"mon.{leaving.name}", reason=why) for note in notes]
 
 
 def _lacks_successor(cluster: Cluster, leaving: Monitor) -> str:
-    record = Record(cluster.ref, {**cluster.record.values, "monitors": _marked(cluster, leaving)})
     try:
-        place_monitors(replace(cluster, record=record))
+        place_monitors(cluster, _marked(cluster, leaving, retiring=True))
     except Refusal as refusal:
         return str(refusal)
     return ""
 
 
+def _is_on_the_other_network(cluster: Cluster, monitor: Monitor) -> bool:
+    return monitor.on_host != cluster.spec.network.on_host
+
+
+def reprieve(cluster: Cluster) -> Remember | None:
+    """A retirement is called off if the monitor still serves, and the spec needs it after all."""
+    quorum = cluster.report.quorum if cluster.report else ()
+    fitting = [each for each in cluster.active_monitors if not _is_on_the_other_network(cluster, each)]
+    for monitor in (each for each in cluster.monitors if each.retiring and each.name in quorum):
+        if not _is_on_the_other_network(cluster, monitor) and len(fitting) < cluster.spec.mon.wanted:
+            why = "it is in quorum, and is needed again"
+        elif _lacks_successor(cluster, monitor):
+            why = "no node can take its successor"
+        else:
+            continue
+        monitors = list(map(asdict, _marked(cluster, monitor, retiring=False)))
+        return Remember("keep", f"mon.{monitor.name}", why, cluster.record, {"monitors": monitors})
+    return None
+
+
 def surplus(cluster: Cluster) -> list[Action]:
-    """In the order in which they go: one that is out, one that shares its node, the newest."""
+    """In the order in which they go: one that is out, on the other network, or shares its node; then the newest."""
     active, out = cluster.active_monitors, out_of_quorum(cluster)
     nodes = [each.node for each in active]
-    order = sorted(active, key=lambda each: (each not in out, -nodes.count(each.node), -active.index(each)))
+
+    def claim_to_stay(monitor: Monitor) -> tuple[int, ...]:
+        fits = not _is_on_the_other_network(cluster, monitor)
+        return (monitor not in out, fits, -nodes.count(monitor.node), -active.index(monitor))
+
+    order = sorted(active, key=claim_to_stay)
     count = max(len(active) - cluster.spec.mon.wanted, 0)
     return [
         action for each in order[:count] for action in _retire(cluster, each, f"mon.count is {cluster.spec.mon.wanted}")
     ]
 
 
+def _moving(cluster: Cluster) -> list[Monitor]:
+    return [each for each in cluster.active_monitors if _is_on_the_other_network(cluster, each)]
+
+
+def migration_obstacle(cluster: Cluster) -> str:
+    """The guards refuse such a spec, so this is met by a heal, which has more pressing work."""
+    moving = _moving(cluster)
+    if not moving or len(cluster.active_monitors) < len(cluster.monitors):  # a node is about to come free
+        return ""
+    return _lacks_successor(cluster, moving[0])
+
+
 def migration(cluster: Cluster) -> list[Action]:
     """An address is fixed for life, so another network takes another monitor."""
-    moving = [each for each in cluster.active_monitors if each.on_host != cluster.spec.network.on_host]
-    if moving and (shortage := _lacks_successor(cluster, moving[0])):
-        raise Refusal(f"the monitors cannot move to the other network: {shortage}")
+    moving = [] if migration_obstacle(cluster) else _moving(cluster)
     return [action for each in moving for action in _retire(cluster, each, "it is on the other network")]
 
 
@@ -78,6 +116,15 @@ def removal(cluster: Cluster) -> list[Action]:
     ]
 
 
+def _last_ready(cluster: Cluster, monitor: Monitor) -> float:
+    """A timer may be from an earlier outage, whose end no heal saw."""
+    available = condition(cluster.daemons("mon").get(monitor.name, {}), "Available")
+    if available.get("status") == "True":
+        return cluster.now
+    moment = available.get("lastTransitionTime")
+    return datetime.fromisoformat(moment).timestamp() if moment else -math.inf
+
+
 def failover(cluster: Cluster) -> Plan:
     """The timers are stored, since no process lives as long as they run. Only healing starts or heeds them."""
     if not cluster.report:
@@ -91,7 +138,10 @@ def failover(cluster: Cluster) -> Plan:
         return Plan(actions=timers)
     timeout, obstacles = cluster.spec.health_check.daemon_health.mon.seconds, []
     for each in out if cluster.healing and timeout else ():
-        node, seconds_out = cluster.nodes.get(each.node), cluster.now - since[each.name]
+        node, seconds_out = (
+            cluster.nodes.get(each.node),
+            cluster.now - max(since[each.name], _last_ready(cluster, each)),
+        )
         if node and seconds_out < timeout:
             if node.unavailable:
                 obstacles.append(f"mon.{each.name}, whose node {node.unavailable}; it is replaced after {timeout} s")

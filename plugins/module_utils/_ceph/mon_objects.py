@@ -9,20 +9,33 @@ from .._core.objects import Json, dig, encoded, present
 from .._kube.api_types import CONFIG_MAP, SECRET, SERVICE
 from .._kube.ownership import owner_labels
 from . import names, pods
-from .cluster import MSGR1_PORT, MSGR2_PORT, Cluster, Monitor
+from .cluster import Cluster
 from .identity import with_cluster_metadata
 from .keys import UNBORN
+from .monitor import ADDRESS_FLAG, MSGR1_PORT, MSGR2_PORT, Monitor
 
 # Kept when the cluster is deleted: these say where its data is.
 ADDRESSES = "addresses"
 _HISTORY = [pods.from_secret(key.upper(), names.CONNECTION, key) for key in ("has_had_quorum", "sole_survivor")]
 
 
+def _ports(monitor: Monitor) -> dict[str, int]:
+    return {"tcp-msgr2": MSGR2_PORT} | ({} if monitor.msgr2_only else {"tcp-msgr1": MSGR1_PORT})
+
+
+def _container_ports(monitor: Monitor) -> list[Json]:
+    """On the host network they make the scheduler keep a second monitor off that address."""
+    return [
+        {"name": name, "containerPort": port, "protocol": "TCP"}
+        | ({"hostPort": port, "hostIP": monitor.address} if monitor.on_host else {})
+        for name, port in _ports(monitor).items()
+    ]
+
+
 def service(cluster: Cluster, monitor: Monitor) -> Json:
-    ports = {"tcp-msgr2": MSGR2_PORT} | ({} if monitor.msgr2_only else {"tcp-msgr1": MSGR1_PORT})
     spec = {
         "selector": pods.daemon_selector(cluster, "mon", monitor.name),
-        "ports": [{"name": name, "port": port} for name, port in ports.items()],
+        "ports": [{"name": name, "port": port} for name, port in _ports(monitor).items()],
         # A monitor is ready once it is in quorum, and needs its address to get there.
         "publishNotReadyAddresses": True,
         **present({"clusterIP": monitor.address}),
@@ -61,11 +74,12 @@ def deployment(cluster: Cluster, monitor: Monitor) -> Json:
     shared = [*pods.DAEMON, pods.keyring_mount(names.MONITOR_KEYRING)]
     resources = pods.resources_of(cluster, "mon")
     port = f":{MSGR2_PORT}" if monitor.msgr2_only else ""
-    arguments = [f"--keyring={pods.KEYRING_PATH}", f"--public-addr={monitor.address}{port}"]
+    arguments = [f"--keyring={pods.KEYRING_PATH}", f"{ADDRESS_FLAG}{monitor.address}{port}"]
     arguments.append("--default-mon-cluster-log-to-stderr=true")
     if not monitor.on_host:
         arguments.append(f"--public-bind-addr=$(ROOK_POD_IP){port}")
     daemon = pods.daemon_container(cluster, "mon", monitor.name, arguments, [*shared, store], resources)
+    daemon["ports"] = _container_ports(monitor)
     command = pods.program("monitor_store", monitor.name, parent[1], pods.KEYRING_PATH)
     initialise = pods.container(cluster, "init-mon-fs", command, [*shared, parent], resources)
     labels = pods.daemon_labels(cluster, "mon", monitor.name) | {

@@ -30,6 +30,7 @@ PROBE_ACCOUNT = "rook-ceph-cmd-reporter"
 DAEMON_TYPE = "ceph_daemon_type"
 DAEMON_ID = "ceph_daemon_id"
 VERSION_LABEL = "ceph-version"
+KEY_ROUND = "daytwo.io/key-round"
 DO_NOT_RECONCILE = "ceph.rook.io/do-not-reconcile"
 
 
@@ -39,6 +40,11 @@ def app(daemon_type: str) -> str:
 
 def daemon(daemon_type: str, daemon_id: str | int) -> str:
     return f"rook-ceph-{daemon_type}-{daemon_id}"
+
+
+def index_of(name: str) -> int:
+    """The reverse of `letters`, up to zz. Any other name is not one that we gave, and has -1."""
+    return next((index for index in range(26 * 27) if letters(index) == name), -1)
 
 
 def letters(index: int) -> str:

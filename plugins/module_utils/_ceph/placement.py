@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from .._core.errors import Refusal
 from .._kube import scheduling
 from .._kube.pod_specs import Placement
 from .._kube.scheduling import Node
 from . import names
-from .cluster import Cluster, Monitor
+from .cluster import Cluster
+from .monitor import MONITOR_ADDRESS, Monitor
 
 ZONE = "topology.kubernetes.io/zone"
-MONITOR_ADDRESS = "network.rook.io/mon-ip"
 
 
 def placement_of(cluster: Cluster, component: str) -> Placement:
@@ -27,9 +29,25 @@ def candidates(cluster: Cluster, component: str) -> list[Node]:
     return [node for node in cluster.nodes.values() if not (node.unavailable or scheduling.mismatch(node, placement))]
 
 
+def _address_on(node: Node) -> str:
+    return node.annotations.get(MONITOR_ADDRESS, node.address)
+
+
+def neighbour_at(cluster: Cluster, hostname: str, address: str) -> str:
+    """The namespace of another cluster whose monitor has the ports there."""
+    return next((each.namespace for each in cluster.neighbours or () if each.is_in_the_way(hostname, address)), "")
+
+
+def _occupant(cluster: Cluster, node: Node) -> str:
+    namespace = neighbour_at(cluster, node.hostname, _address_on(node)) if cluster.spec.network.on_host else ""
+    return namespace and f"has a host-network monitor of the cluster in {namespace}"
+
+
 def _shortage(cluster: Cluster, component: str, count: int, on_host: bool) -> Refusal:
     placement = placement_of(cluster, component)
     reasons = {name: node.unavailable or scheduling.mismatch(node, placement) for name, node in cluster.nodes.items()}
+    if component == "mon":
+        reasons = {name: why or _occupant(cluster, cluster.nodes[name]) for name, why in reasons.items()}
     ruled_out = [f"{name} {reason}" for name, reason in reasons.items() if reason]
     way_out = "the host network allows one per node" if on_host else f"or set {component}.allowMultiplePerNode"
     return Refusal(
@@ -46,8 +64,26 @@ def refuse_crowded_managers(cluster: Cluster) -> None:
         raise _shortage(cluster, "mgr", managers.wanted, on_host)
 
 
-def place_monitors(cluster: Cluster) -> list[Monitor]:
-    """The monitors still to be added, spread as widely as the placement allows."""
+def refuse_unplaceable_monitors(cluster: Cluster) -> None:
+    """By where the monitors would end up, since one that leaves frees its node."""
+    staying = [each for each in cluster.monitors if each.on_host == cluster.spec.network.on_host]
+    try:
+        place_monitors(cluster, [replace(each, retiring=False) for each in staying])
+    except Refusal as shortage:
+        is_moving = len(staying) < len(cluster.monitors)
+        raise Refusal(f"the monitors cannot move to the other network: {shortage}") if is_moving else shortage from None
+    for monitor in cluster.active_monitors:
+        neighbour = neighbour_at(cluster, monitor.hostname, monitor.address) if monitor in staying else ""
+        if neighbour and monitor.name not in cluster.daemons("mon"):
+            raise Refusal(
+                f"mon.{monitor.name} cannot start on {monitor.node}: a monitor of the cluster in {neighbour} has its "
+                "ports. Move that cluster's monitors to the pod network, or delete it"
+            )
+
+
+def place_monitors(cluster: Cluster, beside: Sequence[Monitor] | None = None) -> list[Monitor]:
+    """The monitors still to be added beside the stored ones, spread as widely as the placement allows."""
+    present = cluster.monitors if beside is None else beside
     spec, placement = cluster.spec, placement_of(cluster, "mon")
     may_share = spec.mon.allow_multiple_per_node and not spec.network.on_host
     anti_affinity = placement.pod_anti_affinity.required if placement.pod_anti_affinity else ()
@@ -58,7 +94,7 @@ def place_monitors(cluster: Cluster) -> list[Monitor]:
         ZONE,
     ]
     # A successor may share a node with the monitor that it replaces, but never an address.
-    settled = [each for each in cluster.monitors if not each.retiring or (each.on_host and spec.network.on_host)]
+    settled = [each for each in present if not each.retiring or (each.on_host and spec.network.on_host)]
     taken = [cluster.nodes[monitor.node] for monitor in settled if monitor.node in cluster.nodes]
 
     def crowding(node: Node) -> Iterable[object]:
@@ -66,21 +102,24 @@ def place_monitors(cluster: Cluster) -> list[Monitor]:
         return (taken.count(node), *neighbours, -scheduling.preference(node, placement), node.name)
 
     added = []
-    next_index = cluster.record.get("monitors_named", 0)
-    for index in range(next_index, next_index + spec.mon.wanted - len(cluster.active_monitors)):
-        free = [node for node in candidates(cluster, "mon") if may_share or node not in taken]
+    usable = [node for node in candidates(cluster, "mon") if not _occupant(cluster, node)]
+    for name in _new_names(cluster, spec.mon.wanted - sum(not each.retiring for each in present)):
+        free = [node for node in usable if may_share or node not in taken]
         if not free:
             raise _shortage(cluster, "mon", spec.mon.wanted, spec.network.on_host)
         taken.append(node := min(free, key=lambda node: tuple(crowding(node))))
-        address = node.annotations.get(MONITOR_ADDRESS, node.address) if spec.network.on_host else ""
+        address = _address_on(node) if spec.network.on_host else ""
         if spec.network.on_host and not address:
             raise Refusal(
                 f"the node {node.name} has no internal IPv4 address for a monitor. Name the address that it is to use: "
                 f"kubectl annotate node {node.name} {MONITOR_ADDRESS}=ADDRESS"
             )
-        added.append(
-            Monitor(
-                names.letters(index), node.name, node.hostname, spec.network.on_host, spec.network.msgr2_only, address
-            )
-        )
+        added.append(Monitor(name, node.name, node.hostname, spec.network.on_host, spec.network.msgr2_only, address))
     return added
+
+
+def _new_names(cluster: Cluster, count: int) -> list[str]:
+    """Ceph's map may hold a monitor that the record has missed."""
+    in_map = cluster.report.monitors if cluster.report else ()
+    following = map(names.letters, itertools.count(cluster.record.get("monitors_named", 0)))
+    return list(itertools.islice((name for name in following if name not in in_map), max(count, 0)))

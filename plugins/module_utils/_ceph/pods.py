@@ -20,7 +20,6 @@ from .spec import ProbeSetting
 PROGRAMS_PATH = "/opt/daytwo"
 KEYRING_PATH = "/etc/ceph-keyring/keyring"
 TEMPLATE_DIGEST = "daytwo.io/template"
-KEY_ROUND = "daytwo.io/key-round"
 _ACCOUNTS = {
     "mgr": names.MANAGER_ACCOUNT,
     "osd": names.OSD_ACCOUNT,
@@ -196,15 +195,17 @@ def daemon_container(
     }
 
 
+def socket_question(daemon_type: str, daemon_id: str, command: str, *states: str) -> list[str]:
+    """It fails unless the daemon answers, and is in one of the states if any are given."""
+    socket = f"/run/ceph/ceph-{daemon_type}.{daemon_id}.asok"
+    return ["python3", "-IS", f"{PROGRAMS_PATH}/daemon_probe.py", socket, command, *states]
+
+
 def _probes(daemon_type: str, daemon_id: str, settings: Mapping[str, ProbeSetting | None]) -> Json:
     """A pod is ready only while its daemon is in service, which disruption budgets and restarts rely on."""
 
     def asking(*question: str) -> Json:
-        socket = f"/run/ceph/ceph-{daemon_type}.{daemon_id}.asok"
-        return {
-            "exec": {"command": ["python3", "-IS", f"{PROGRAMS_PATH}/daemon_probe.py", socket, *question]},
-            "timeoutSeconds": 10,
-        }
+        return {"exec": {"command": socket_question(daemon_type, daemon_id, *question)}, "timeoutSeconds": 10}
 
     in_service, alive = asking(*_IN_SERVICE.get(daemon_type, ("version",))), asking("version")
     probes = {
@@ -298,7 +299,7 @@ def key_round(site: Site, daemon_type: str) -> str:
 def with_key_round(site: Site, daemon_type: str, pod: Json) -> Json:
     """A key is read once, at the start."""
     count = key_round(site, daemon_type)
-    return merged(pod, {"metadata": {"annotations": {KEY_ROUND: count}}}) if count else pod
+    return merged(pod, {"metadata": {"annotations": {names.KEY_ROUND: count}}}) if count else pod
 
 
 def daemon_deployment(cluster: Cluster, daemon_type: str, daemon_id: str, pod: Json) -> Json:

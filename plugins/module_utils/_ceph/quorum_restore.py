@@ -11,10 +11,9 @@ from .._engine.actions import Delete
 from .._engine.context import Context
 from .._engine.converge import applies
 from .._engine.plan import Plan, in_turn
-from .._kube.api_types import POD
 from .._kube.live import Live
-from .._kube.workloads import is_terminating
-from . import mon_objects
+from .._kube.workloads import pod_is_ready
+from . import mon_objects, mon_pods, rolling
 from .cluster import Cluster, observe_cluster
 from .spec import CephClusterSpec
 from .step import ClusterStep
@@ -25,6 +24,9 @@ class RestoreState(Cluster):
     survivor: str
     confirmed: bool
     survivors_pod: Json | None
+    # By the survivor's own word.
+    is_out_of_quorum: bool = False
+    others_ready: tuple[str, ...] = ()
 
 
 class QuorumRestoreStep(ClusterStep[RestoreState]):
@@ -37,16 +39,17 @@ class QuorumRestoreStep(ClusterStep[RestoreState]):
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> RestoreState:
         survivor = context.params["surviving_monitor"].removeprefix("mon.")
-        pods = [
-            pod
-            for pod in live.owned(resource.ref, POD).values()
-            if labels_of(pod).get("mon") == survivor and not is_terminating(pod)
-        ]
+        cluster = observe_cluster(resource, live, context, ask_ceph=True)
+        pods = mon_pods.pods_by_monitor(cluster, live)
+        pod = pods.pop(survivor, None)
+        can_be_asked = not cluster.report and mon_pods.is_running(pod)
         return RestoreState(
-            **observe_cluster(resource, live, context, ask_ceph=True).as_fields(),
+            **cluster.as_fields(),
             survivor=survivor,
             confirmed=context.params["confirm_restore"] == resource.ref.handle,
-            survivors_pod=next(iter(pods), None),
+            survivors_pod=pod,
+            is_out_of_quorum=bool(pod and can_be_asked and mon_pods.says_it_is_out_of_quorum(live.client, pod)),
+            others_ready=tuple(sorted(name for name, other in pods.items() if pod_is_ready(other))),
         )
 
     def plan(self, cluster: RestoreState) -> Plan:
@@ -56,15 +59,15 @@ class QuorumRestoreStep(ClusterStep[RestoreState]):
         survivor = next((each for each in cluster.monitors if each.name == cluster.survivor), None)
         if not survivor:
             raise Refusal(f"surviving_monitor must be one of {', '.join(each.name for each in cluster.monitors)}")
-        if not begun and not any(
-            dig(each, "state", "running") for each in dig(pod, "status", "containerStatuses", default=())
-        ):
+        if not begun and not mon_pods.is_running(pod):
             raise Refusal(f"mon.{survivor.name} is not running, so nothing shows that its store is whole")
         if not cluster.confirmed:
             raise Refusal(
                 f"this drops every monitor but mon.{survivor.name} for good. "
                 f"To do so, add -e confirm_restore={cluster.ref.handle}"
             )
+        if not begun:
+            _refuse_unless_the_quorum_is_lost(cluster)
         note = begun or {"name": survivor.name, "old_pod": dig(pod, "metadata", "uid")}
         deciding = cluster.record.remember(
             f"that mon.{survivor.name} is the only monitor", sole_survivor=note, monitors=[asdict(survivor)]
@@ -81,3 +84,16 @@ class QuorumRestoreStep(ClusterStep[RestoreState]):
         restart = [Delete.of(pod, "to start it alone")] if pod and pod["metadata"]["uid"] == note["old_pod"] else []
         waiting = Plan(waiting_for=f"mon.{survivor.name} to form a quorum", watch=list(cluster.daemons("mon").values()))
         return in_turn(deciding, [*map(Delete.of, others), *directory], restart, waiting)
+
+
+def _refuse_unless_the_quorum_is_lost(cluster: RestoreState) -> None:
+    """That Ceph gives no answer in time does not show it."""
+    if cluster.others_ready:
+        doubt = f"{rolling.listed('mon', cluster.others_ready)} passed the last check for being in quorum"
+    elif not cluster.is_out_of_quorum:
+        doubt = f"mon.{cluster.survivor} does not say that it is out of quorum"
+    else:
+        return
+    raise Refusal(
+        f"no monitor is dropped: Ceph does not answer, but {doubt}, so it may only be slow. Try again in a minute"
+    )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .._core.errors import NotNow
 from .._core.objects import Json, dig
-from .admin import Reply, mon
+from .admin import ENOENT, Reply, mon
 from .releases import Version
 
 QUESTIONS = (
@@ -81,7 +81,9 @@ class Report:
     @classmethod
     def of(cls, replies: list[Reply]) -> Report:
         *answers, certificate, accounts = replies
-        if failed := next((reply for reply in answers if reply.code), None):
+        # Only "no such key" means that the dashboard has none, and may be given one.
+        stored = [reply for reply in (certificate, accounts) if reply.code != ENOENT]
+        if failed := next((reply for reply in [*answers, *stored] if reply.code), None):
             raise NotNow(f"Ceph to answer ({failed.message or failed.code})")
         status, monitor_map, manager_map, osd_map, crush, versions, config, mds_map = (
             reply.json() for reply in answers

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .._core.objects import Json, annotation, dig, labels_of
@@ -45,7 +45,11 @@ class Fleet:
 
 
 def sort_fleet(
-    cluster: Cluster, daemon_type: str, wanted: Mapping[str, Json], in_service: Callable[[str], bool]
+    cluster: Cluster,
+    daemon_type: str,
+    wanted: Mapping[str, Json],
+    in_service: Callable[[str], bool],
+    maybe_serving: Collection[str] = (),
 ) -> Fleet:
     at_once: list[Apply] = []
     unsettled: dict[str, Json] = {}
@@ -58,7 +62,9 @@ def sort_fleet(
             exempt.append(daemon_id)
             continue
         # Without a report, only Kubernetes can say that a daemon is down.
-        is_serving = bool(live) and (in_service(daemon_id) if cluster.report else is_rolled_out(live))
+        is_serving = bool(live) and (
+            in_service(daemon_id) if cluster.report else is_rolled_out(live) or daemon_id in maybe_serving
+        )
         if not body["spec"]["replicas"]:  # resting: its maintenance began only when Ceph agreed
             at_once += filter(None, [apply_if_needed(body, live)])
             unsettled |= {daemon_id: live} if live and is_serving else {}

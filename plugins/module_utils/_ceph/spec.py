@@ -9,9 +9,11 @@ from typing import Any, Literal
 
 from .._core.errors import did_you_mean
 from .._core.images import IMAGE_PATTERN
-from .._core.objects import present
+from .._core.objects import FieldPath, present
 from .._core.spec import Finding, Section, ignored, option, refused, retired
 from .._kube.pod_specs import Placement, Probe, Resources, label_findings
+from . import lockout
+from .ceph_conf import Setting
 from .spec_cleanup import CleanupPolicy
 from .spec_network import Network
 from .spec_security import Security
@@ -286,7 +288,29 @@ class CephClusterSpec(Section):
     def managers_on_host(self) -> bool:
         return self.network.on_host if self.mgr.host_network is None else self.mgr.host_network
 
+    @property
+    def settings(self) -> dict[Setting, FieldPath]:
+        """The options for Ceph, each with its place in the spec."""
+        plain = {
+            Setting.of(section, name, value): ("cephConfig", section, name)
+            for section, options in self.ceph_config.items()
+            for name, value in options.items()
+        }
+        from_secrets = {
+            Setting.of(section, name, None): ("cephConfigFromSecret", section, name)
+            for section, options in self.ceph_config_from_secret.items()
+            for name in options
+        }
+        return {**plain, **from_secrets}
+
+    @property
+    def network_settings(self) -> list[Setting]:
+        return [Setting.of("global", name, value) for name, value in self.network.ceph_options.items()]
+
     def findings(self) -> Iterator[Finding]:
+        for setting, why in lockout.dangers([*self.settings, *self.network_settings]).items():
+            path = self.settings.get(setting)
+            yield Finding(path, why) if path else Finding(("network", "connections"), f"sets {setting.name}: {why}")
         for name, valid in _COMPONENTS.items():
             yield from _component_findings(name, getattr(self, self.fields_by_name()[name].name), valid)
         for name, sections in (

@@ -12,8 +12,8 @@ from .._core.objects import Json, Ref
 from .._core.resources import Resource
 from .._engine.plan import Action, Plan
 from .._engine.step import Step
-from . import guards, names
-from .cluster import Cluster
+from . import guards, names, record_repair
+from .cluster import Cluster, with_repaired_record
 from .spec import CephClusterSpec
 
 Seen = TypeVar("Seen", bound=Cluster)
@@ -40,6 +40,15 @@ class ClusterStep(Step[CephClusterSpec, Seen]):
         return cluster_lease(ref)
 
     def decide(self, resource: Resource[CephClusterSpec], seen: Seen) -> Plan:
+        current = with_repaired_record(seen)
+        guards.refuse_healing_by_an_old_spec(seen, current)
+        plan = self._decide_on(current)
+        if repairs := record_repair.repairs(seen.record, current.record):
+            return replace(plan, actions=repairs, later=[*plan.actions, *plan.later])
+        copying = seen.spare.updates(seen.record) if seen.spare else []
+        return replace(plan, actions=[*copying, *plan.actions]) if copying else plan
+
+    def _decide_on(self, seen: Seen) -> Plan:
         if seen.healing and seen.record.get("spec") != seen.given_spec:
             return Plan(waiting_for="the next heal, since another spec has been applied meanwhile", paused=True)
         guards.refuse_unsafe(seen)

@@ -27,6 +27,8 @@ _WAITING_REASONS = {
 }
 _CRASH_SECONDS = 5
 _CRASHES_TOLERATED = 1
+# What a runtime says of the containers that ran before a reboot.
+_LOST_WITH_ITS_NODE = "Unknown"
 _REJECTED_SECONDS = 8
 _UNSCHEDULABLE_SECONDS = 20
 _STUCK_EVENTS = ("FailedMount", "FailedCreatePodSandBox")
@@ -102,6 +104,8 @@ def _pod_troubles(live: Live, pod: Json) -> Iterator[Trouble]:
         if (reason := waiting.get("reason")) in _WAITING_REASONS:
             what = f"cannot pull the image {container['image']}" if "Image" in reason else "cannot start"
             yield Trouble(ref, f"{what}: {waiting.get('message', reason)}", _WAITING_REASONS[reason])
+        elif ended and ended.get("reason") == _LOST_WITH_ITS_NODE:
+            continue
         elif ended and container["restartCount"] > _CRASHES_TOLERATED and (waiting or ended["exitCode"]):
             cause = ", ".join(
                 filter(None, (f"exit code {ended['exitCode']}", ended.get("reason"), ended.get("message")))

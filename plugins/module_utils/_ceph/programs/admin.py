@@ -6,14 +6,28 @@ import signal
 import sys
 from typing import Any, Dict, List
 
+# A client's own settings win over the monitors' options, so these keep a way in when someone has changed those.
+OWN_SETTINGS = {
+    "auth_client_required": "cephx",
+    "ms_type": "async+posix",
+    "ms_public_type": "async+posix",
+    "client_mount_timeout": "8",
+    "rados_osd_op_timeout": "20",
+}
+TRIAL_SECONDS = 12
+TIMED_OUT, REFUSED = -110, -111
+
 
 def summarise_placement_groups(listing: Dict[str, Any], osd_map: Dict[str, Any]) -> Dict[str, int]:
     """Ceph's reports lag. One that predates the last start or stop of the group's OSDs says nothing."""
     changed = {osd["osd"]: max(osd["up_from"], osd["down_at"]) for osd in osd_map["osds"]}
     groups = listing.get("pg_stats", [])
     states = [group["state"].split("+") for group in groups]
+    outdated = sum(any(changed.get(osd, 0) > int(g["reported_epoch"]) for osd in g["acting"]) for g in groups)
+    if not (groups and listing.get("pg_ready", True)):  # a manager that has just started has heard of none
+        outdated = sum(pool["pg_num"] for pool in osd_map["pools"])
     return {
-        "outdated": sum(any(changed.get(osd, 0) > int(g["reported_epoch"]) for osd in g["acting"]) for g in groups),
+        "outdated": outdated,
         "inactive": sum("active" not in state or "stale" in state for state in states),
         "unclean": sum("clean" not in state for state in states),
     }
@@ -28,7 +42,7 @@ def without_option_help(manager_map: Dict[str, Any]) -> Dict[str, Any]:
     return manager_map
 
 
-def run_tool(arguments: List[str], request: Dict[str, Any]) -> Dict[str, Any]:
+def run_tool(arguments: List[str], request: Dict[str, Any], seconds: int) -> Dict[str, Any]:
     """For what only radosgw-admin or rbd can do."""
     import subprocess
     import tempfile
@@ -37,9 +51,9 @@ def run_tool(arguments: List[str], request: Dict[str, Any]) -> Dict[str, Any]:
         key.write("[{user}]\nkey = {key}\n".format(**request))
         key.flush()
         connection = ["--conf", os.devnull, "--mon-host", request["monitors"], "--keyring", key.name]
-        command = ["timeout", str(request["seconds"] - 10), *arguments, *connection]
+        command = ["timeout", str(seconds), *arguments, *connection]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, check=False)
-    code = -110 if done.returncode == 124 else -done.returncode
+    code = TIMED_OUT if done.returncode == 124 else -done.returncode
     return {"code": code, "output": done.stdout.decode(), "message": done.stderr.decode(errors="replace")}
 
 
@@ -99,24 +113,62 @@ def answer(cluster: Any, command: Dict[str, Any]) -> Dict[str, Any]:
     return {"code": code, "output": text, "message": message}
 
 
+def can_connect(request: Dict[str, Any]) -> bool:
+    """As any client would, with the monitors' options. In a process of its own, since a bad option can abort it."""
+    return not run_tool(["ceph", "--name", request["user"], "fsid"], request, TRIAL_SECONDS)["code"]
+
+
+def undo(cluster: Any, done: List[Dict[str, Any]]) -> bool:
+    """Over the connection that is still open."""
+    replies = [answer(cluster, command["undo"]) for command in reversed(done) if "undo" in command]
+    return not any(reply["code"] for reply in replies)
+
+
+def try_new_connection(cluster: Any, done: List[Dict[str, Any]], request: Dict[str, Any]) -> Dict[str, Any]:
+    if can_connect(request):
+        return {"code": 0, "output": "", "message": ""}
+    if not undo(cluster, done):
+        return {
+            "code": TIMED_OUT,
+            "output": "",
+            "message": "no new client connects, and the change could not be undone",
+        }
+    if not can_connect(request):
+        return {"code": TIMED_OUT, "output": "", "message": "no new client connects, with or without the change"}
+    return {"code": REFUSED, "output": "", "message": "no new client could connect, so the change was undone"}
+
+
+def run(cluster: Any, request: Dict[str, Any]) -> List[Dict[str, Any]]:
+    replies: List[Dict[str, Any]] = []
+    for command in request["commands"]:
+        done = request["commands"][: len(replies)]
+        if "trial" in command:
+            reply = try_new_connection(cluster, done, request)
+        elif "tool" in command:
+            reply = run_tool(command["tool"], request, request["seconds"] - 10)
+        else:
+            reply = answer(cluster, command)
+        if reply["code"] in command.get("harmless", ()):
+            reply["code"] = 0
+        # What went before a rejected change would never be tried.
+        if reply["code"] and "undo" in command and not undo(cluster, done):
+            reply["code"] = TIMED_OUT
+        replies.append(reply)
+        if reply["code"] and request["stop_at_error"]:
+            break
+    return replies
+
+
 def main() -> None:
     import rados
 
     request = json.loads(sys.stdin.buffer.readline().decode())
     signal.alarm(request["seconds"])
     settings = {"mon_host": request["monitors"], "key": request["key"], "keyring": os.devnull}
-    settings.update(
-        client_mount_timeout="8", rados_osd_op_timeout="20", rados_mon_op_timeout=str(request["seconds"] - 10)
-    )
+    settings.update(OWN_SETTINGS, rados_mon_op_timeout=str(request["seconds"] - 10))
     cluster = rados.Rados(name=request["user"], conf=settings)
     cluster.connect()
-    replies = []
-    for command in request["commands"]:
-        replies.append(run_tool(command["tool"], request) if "tool" in command else answer(cluster, command))
-        if replies[-1]["code"] in command.get("harmless", ()):
-            replies[-1]["code"] = 0
-        if replies[-1]["code"] and request["stop_at_error"]:
-            break
+    replies = run(cluster, request)
     json.dump(replies, sys.stdout)
     sys.stdout.flush()
     os._exit(0)  # an orderly disconnect takes longer than all the commands

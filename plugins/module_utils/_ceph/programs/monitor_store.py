@@ -3,10 +3,12 @@
 Usage: monitor_store.py NAME FOLDER KEYRING, where FOLDER is the parent of the store.
 """
 
+import errno
 import os
 import pwd
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +37,21 @@ def require_quorum(keyring: str) -> None:
         raise SystemExit("this monitor has no store, and there is no quorum to copy one from")
 
 
+def require_free_port(name: str) -> None:
+    """With a store, this monitor could take the port from its present user after a reboot."""
+    index = os.environ["ROOK_CEPH_MON_INITIAL_MEMBERS"].split(",").index(name)
+    address, port = re.findall(r"v2:([0-9.]+):([0-9]+)", os.environ["ROOK_CEPH_MON_HOST"])[index]
+    with socket.socket() as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            listener.bind((address, int(port)))
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:  # on the pod network the address is a Service's, and not ours to bind
+                raise SystemExit(
+                    "{}:{} is in use, perhaps by another cluster's monitor".format(address, port)
+                ) from None
+
+
 def drop_other_monitors(name: str, store: Path) -> None:
     monitor, monitor_map = ["ceph-mon", "--id", name, "--mon-data", str(store), "--no-mon-config"], "/tmp/monmap"
     subprocess.check_call([*monitor, "--extract-monmap", monitor_map])
@@ -52,6 +69,7 @@ def main() -> None:
     name, folder, keyring = sys.argv[1:]
     store, fsid = Path(folder, "data"), os.environ["ROOK_FSID"]
     if not store.exists() or not any(store.iterdir()):
+        require_free_port(name)
         if os.environ.get("HAS_HAD_QUORUM"):
             require_quorum(keyring)
         create(name, store, keyring, fsid)
