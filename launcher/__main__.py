@@ -36,6 +36,7 @@ def playbook_variables(settings: Mapping[str, Any], own_namespace: str) -> dict[
         "watch_namespaces": watched,
         "shared_namespaces": [own_namespace, *settings["shared-namespaces"]],
         "sweep_namespace": own_namespace if own_namespace in watched or not watched else min(watched),
+        "own_namespace": own_namespace,
         "otlp_endpoint": settings["otlp-endpoint"] if settings["tracing-enabled"] else "",
         **{f"{name}_period": settings[f"{name}-period"] for name in ("resync", "heal", "sweep")},
     }

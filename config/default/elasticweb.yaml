@@ -19,16 +19,17 @@ items:
   - apiGroups:
     - ''
     resources:
+    - namespaces
+    - pods/log
+    verbs:
+    - get
+  - apiGroups:
+    - ''
+    resources:
     - pods
     verbs:
     - get
     - list
-  - apiGroups:
-    - ''
-    resources:
-    - pods/log
-    verbs:
-    - get
   - apiGroups:
     - ''
     resources:

@@ -31,6 +31,13 @@ items:
   - apiGroups:
     - ''
     resources:
+    - namespaces
+    - pods/log
+    verbs:
+    - get
+  - apiGroups:
+    - ''
+    resources:
     - persistentvolumeclaims
     - pods
     verbs:
@@ -45,12 +52,6 @@ items:
     - pods/portforward
     verbs:
     - create
-    - get
-  - apiGroups:
-    - ''
-    resources:
-    - pods/log
-    verbs:
     - get
   - apiGroups:
     - ''

@@ -32,6 +32,13 @@ items:
   - apiGroups:
     - ''
     resources:
+    - namespaces
+    - pods/log
+    verbs:
+    - get
+  - apiGroups:
+    - ''
+    resources:
     - persistentvolumeclaims
     - pods
     verbs:
@@ -46,12 +53,6 @@ items:
     - pods/portforward
     verbs:
     - create
-    - get
-  - apiGroups:
-    - ''
-    resources:
-    - pods/log
-    verbs:
     - get
   - apiGroups:
     - ''

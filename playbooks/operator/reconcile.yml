@@ -4,6 +4,8 @@
   hosts: localhost
   connection: local
   gather_facts: false
+  # Else a step that cannot be started would end the play with no failure, which lets the finalizer go.
+  ignore_unreachable: true
   # The operator knows requeue_after by its short name only.
   collections: [daytwo.operators]
   # Past the operator's proxy, whose lists are stale and whose owner references would hand keys to garbage collection.
@@ -13,6 +15,7 @@
     daytwo_reference: "{{ daytwo_run.reference }}"
     adopt: "{{ daytwo_run.adopt }}"
     confirm_delete: "{{ daytwo_run.confirm_delete }}"
+    confirm_change: "{{ daytwo_run.confirm_change }}"
     confirm_wipe: "{{ daytwo_run.confirm_wipe }}"
     wait_ready: false
   tasks:
@@ -41,6 +44,7 @@
         crashed: "{{ ansible_failed_result is defined }}"
         proxy_kubeconfig: "{{ lookup('ansible.builtin.env', 'K8S_AUTH_KUBECONFIG') }}"
         sweep_namespace: "{{ daytwo_settings.sweep_namespace }}"
+        own_namespace: "{{ daytwo_settings.own_namespace }}"
         resync_period: "{{ daytwo_settings.resync_period }}"
         heal_period: "{{ daytwo_settings.heal_period }}"
         sweep_period: "{{ daytwo_settings.sweep_period }}"

@@ -11,6 +11,7 @@ version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
   - Releases the Leases, writes the status if it has changed, records events and has the resource's objects watched.
+  - Notes the uid of a resource that has been accepted. Only such a resource's deletion takes anything with it.
 options:
   reference:
     description: What M(daytwo.operators.operator_start) returned.
@@ -26,6 +27,10 @@ options:
     default: ""
   sweep_namespace:
     description: Where a Jaeger's reconcile creates the SidecarSweep.
+    type: str
+    default: ""
+  own_namespace:
+    description: Where the operator runs. The events of a resource whose namespace is being deleted are recorded there.
     type: str
     default: ""
   resync_period:
@@ -72,7 +77,7 @@ period:
   returned: success
   type: str
 needs_healing:
-  description: Whether it is a CephCluster whose spec is refused or held up, and which must heal by the one before.
+  description: Whether it is a CephCluster whose spec or deletion is held up, and which must heal by its accepted spec.
   returned: success
   type: bool
 """

@@ -12,6 +12,8 @@ author: The daytwo.operators contributors (!UNKNOWN)
 description:
   - Like M(daytwo.operators.run_start), with the resource from the API server as the manifests. A spec that is refused
     does not fail the task; M(daytwo.operators.operator_finish) reports it.
+  - It gives the resource one dependant, an empty Lease, by which a deletion with C(--cascade=orphan) is noticed.
+  - For a deletion that must take nothing, or is blocked, the run has no manifests.
 options:
   kind:
     description: The resource's kind.
@@ -41,9 +43,16 @@ options:
     type: list
     elements: str
     default: []
+attributes:
+  check_mode:
+    description: Nothing is written, and nothing is predicted.
+    support: partial
+    details: The operator never runs in check mode.
+  diff_mode:
+    description: There is no difference to show.
+    support: none
 extends_documentation_fragment:
   - daytwo.operators.connection
-  - daytwo.operators.step.info
 """
 
 EXAMPLES = r"""
@@ -69,7 +78,7 @@ sweep:
   returned: success
   type: bool
 adopt:
-  description: What its annotation asks to take over, within its namespace.
+  description: What its annotation asks to take over within its namespace, and an entry that says on whose behalf.
   returned: success
   type: list
   elements: str
@@ -78,8 +87,13 @@ confirm_wipe:
   returned: success
   type: list
   elements: str
+confirm_change:
+  description: The resource, if its annotation confirms this very edit.
+  returned: success
+  type: list
+  elements: str
 confirm_delete:
-  description: The resource, if its annotation confirms the deletion of its data.
+  description: The resource, if its annotation holds its uid, which confirms the deletion of its data.
   returned: success
   type: list
   elements: str

@@ -29,6 +29,10 @@ def status(manifest):
     return get(*where(manifest)).get("status", {})
 
 
+def uid_of(manifest):
+    return get(*where(manifest))["metadata"]["uid"]
+
+
 def reaches(manifest, condition="Ready", seconds=90):
     try:
         about(manifest, "wait", f"--for=condition={condition}", f"--timeout={seconds}s")

@@ -13,6 +13,7 @@ from tests.integration.operator_support import (
     reaches,
     status,
     submit,
+    uid_of,
 )
 from tests.integration.support import eventually, example_documents, get, ok, repeating
 from tests.lab import operating, operator_image
@@ -90,7 +91,7 @@ def test_the_storage_services_get_ready():
 
 def test_a_deletion_is_blocked_until_it_is_confirmed_and_keeps_the_keys():
     about(CLUSTER, "delete", "--wait=false")
-    remedy = f"daytwo.io/confirm-delete=CephCluster/{NAMESPACE}/rook-ceph"
+    remedy = f"daytwo.io/confirm-delete={uid_of(CLUSTER)}"
     assert remedy in reaches(CLUSTER, "Stalled")["message"]
     assert status(CLUSTER)["phase"] == "Deleting"
     eventually(lambda: "DeletionBlocked" in dict(events(CLUSTER)))

@@ -14,6 +14,7 @@ SETTINGS = {
     "watch_namespaces": [],
     "shared_namespaces": [],
     "sweep_namespace": "",
+    "own_namespace": "default",
     "otlp_endpoint": "",
 }
 
@@ -27,7 +28,7 @@ def is_true(manifest, condition):
     return {each["type"]: each["status"] for each in status(manifest)["conditions"]}.get(condition) == "True"
 
 
-def test_a_resource_gets_its_status_a_rival_is_refused_and_a_deletion_cleans_up(namespace, port):
+def test_a_resource_gets_its_status_a_rival_is_refused_and_a_deletion_cleans_up(namespace, port, tmp_path):
     kubectl("create", f"--filename={CHECKOUT}/config/crd/elasticwebs.yaml")
     kubectl("wait", "--for=condition=Established", "crd", "--all")
     shop, rival = web(namespace, port), web(namespace, port, name="rival")
@@ -44,5 +45,11 @@ def test_a_resource_gets_its_status_a_rival_is_refused_and_a_deletion_cleans_up(
     assert f"node port {port} is taken" in status(rival)["message"]
 
     about(shop, "delete", "--wait=false")
+    # A step that cannot even be started. Ansible calls that unreachable, which ansible-operator takes for no failure.
+    (tmp_path / "file").touch()
+    elsewhere = {"ansible_python_interpreter": "/usr/bin/python3", "ansible_remote_tmp": f"{tmp_path}/file/tmp"}
+    cut_off = reconcile(shop, **WATCH["finalizer"]["vars"], **elsewhere, ansible_pipelining=False)
+    assert (cut_off.says("UNREACHABLE"), cut_off.says("the deletion is not finished")) == (True, True), cut_off.output
+    assert "the teardown did not run" in status(shop)["message"]
     eventually(lambda: not reconcile(shop, **WATCH["finalizer"]["vars"]).failed)
     assert names(namespace, "deployments,services") == []

@@ -26,7 +26,8 @@ NOW = 1_800_000_000
 
 
 def verdict(kind="Jaeger", after=None, generation=1, **facts):
-    body = {"metadata": {"generation": generation}, "status": after.status() if after else {}}
+    metadata = {"namespace": "a", "name": "b", "uid": "5e1f", "generation": generation}
+    body = {"kind": kind, "metadata": metadata, "status": after.status() if after else {}}
     return Verdict(served=SERVED[kind], body=body, **{"now": NOW, **facts})
 
 
@@ -116,8 +117,8 @@ def test_it_looks_less_often_the_longer_nothing_changes():
 
 
 def test_a_remedy_is_worded_as_an_annotation():
-    refused = verdict(error="To stop it anyway, add -e confirm_delete=CephCluster/a/b")
-    assert refused.message.endswith("annotate the resource with daytwo.io/confirm-delete=CephCluster/a/b")
+    refused = verdict("CephCluster", error="To stop it anyway, add -e confirm_delete=CephCluster/a/b")
+    assert refused.message.endswith("annotate the resource with daytwo.io/confirm-delete=5e1f")
 
 
 def test_a_flag_wins_over_the_environment_and_that_over_the_file(tmp_path):

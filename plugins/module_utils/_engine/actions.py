@@ -13,6 +13,7 @@ from .._kube.api_types import SERVICE
 from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import ORDINARY, has_same_owner, owner_of
 from .._kube.rights import Right, rights
+from .adoption_marks import refuse_unmarked
 from .plan import Action
 
 if TYPE_CHECKING:
@@ -141,6 +142,7 @@ def refuse_foreign(wanted: Json, context: Context, live: Live, adoptable: bool) 
         raise Refusal(
             f"{ref} already exists and is not ours; it is left alone. To take it over, add -e adopt={ref.handle}"
         )
+    refuse_unmarked(existing, context.params)
     if ref.kind in ("Deployment", "StatefulSet") and existing["spec"]["selector"] != wanted["spec"].get("selector"):
         raise Refusal(f"{ref} cannot be adopted: its selector differs from ours, and Kubernetes cannot change it")
 

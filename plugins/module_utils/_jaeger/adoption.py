@@ -8,6 +8,7 @@ from functools import partial, reduce
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, dig, labels_of, merged, without_nulls
+from .._engine.adoption_marks import refuse_unmarked
 from .._engine.context import Context
 from .._engine.plan import Action
 from .._kube.api_types import ApiType
@@ -83,6 +84,10 @@ def as_adopted(body: Json, ref: Ref) -> Json:
 class Patch(Action):
     live: Json
     metadata: Json
+
+    def vet(self, context: Context, live: Live) -> None:
+        if self.verb == "adopt":
+            refuse_unmarked(self.live, context.params)
 
     def perform(self, context: Context) -> None:
         unchanged = {"resourceVersion": self.live["metadata"]["resourceVersion"]}

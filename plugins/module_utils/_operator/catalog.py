@@ -13,11 +13,6 @@ from .._kube.api_types import ApiType
 
 NAME = "daytwo-operator"
 FINALIZER = "daytwo.io/teardown"
-# Annotations on a custom resource.
-CONFIRM_DELETE = "daytwo.io/confirm-delete"
-CONFIRM_WIPE = "daytwo.io/confirm-wipe"
-ADOPT = "daytwo.io/adopt"
-RELEASE = "daytwo.io/release"
 
 
 class Phases(NamedTuple):
@@ -41,6 +36,9 @@ class Served:
     # Its steps heal when the spec is the accepted one, and its pods are privileged.
     is_ceph_cluster: bool = False
     is_for_tenants: bool = False
+    # For a kind whose keys open data: what a deletion of its namespace leaves behind, and how to save the keys.
+    outlives_namespace: str = ""
+    how_to_save: str = ""
 
     @property
     def name(self) -> str:
@@ -53,6 +51,11 @@ class Served:
     @property
     def version(self) -> str:
         return self.api.api_version.partition("/")[2]
+
+    @property
+    def is_in_ceph(self) -> bool:
+        """A pool, a file system, a store, a user or a bucket: Kubernetes shows only its record."""
+        return self.component == "ceph" and not self.is_ceph_cluster
 
     @property
     def crd_name(self) -> str:
@@ -90,6 +93,8 @@ _ALL = (
         {"Health": ".status.ceph.health", "OSDs": ".status.osdsUp"},
         (*_DAEMONS, api.DISRUPTION_BUDGET),
         is_ceph_cluster=True,
+        outlives_namespace="its disks still hold their data",
+        how_to_save="run the playbook ceph_export, and retain the volumes of any OSDs on claims",
     ),
     Served(_api("CephBlockPool"), "ceph", _ROOKS, ("cephbp",)),
     Served(_api("CephFilesystem"), "ceph", _ROOKS, ("cephfs",), children=_DAEMONS),
@@ -128,6 +133,8 @@ _ALL = (
         },
         (api.STATEFUL_SET, api.SERVICE, api.CONFIG_MAP),
         is_for_tenants=True,
+        outlives_namespace="its backups, its retained volumes and any members in other clusters remain",
+        how_to_save="save those Secrets, and run apply or delete from one of its other clusters, if it has any",
     ),
 )
 SERVED = {each.name: each for each in _ALL}

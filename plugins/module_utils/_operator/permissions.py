@@ -31,6 +31,8 @@ _EVERYONES = (
     _rule("", "pods", _READ),
     _rule("", "pods/log", "get"),
     _rule("", "events", "list create"),
+    # To see that it is being deleted. A Role grants this for its own namespace alone.
+    _rule("", "namespaces", "get"),
     _LEASES,
 )
 # To tell a Secret that is about to be made from one that is missing.
@@ -49,7 +51,6 @@ _NEEDS = {
             # The managers label their own pods, and a role can grant only what its author has.
             _rule("", "pods", "patch"),
             _rule("", "pods/exec", "get create"),
-            _rule("", "namespaces", "get"),
             _rule("apps", "deployments", _WRITE),
             _rule("batch", "jobs", _WRITE),
             _rule("policy", "poddisruptionbudgets", _WRITE),

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from .._core.objects import Json, condition, dig, merged, present, without_nulls
-from .catalog import ADOPT, CONFIRM_DELETE, CONFIRM_WIPE, Served
+from .acceptance import UID_FIELD
+from .annotations import CONFIRMED_CHANGES, Requests
+from .catalog import Served
 
 _SOON_SECONDS = 1
 _SLOWEST_WAIT_SECONDS = 30
@@ -34,6 +35,10 @@ class Verdict:
     now: float
     finalizing: bool = False
     is_released: bool = False
+    # Why the resource goes without a teardown.
+    kept: str = ""
+    # For the status: its uid once it is accepted.
+    accepted_uid: str = ""
     error: str = ""
     # Only an edit can help.
     is_invalid: bool = False
@@ -55,14 +60,16 @@ class Verdict:
             return "Released"
         if self.error:
             return "DeletionBlocked" if self.finalizing else "InvalidSpec" if self.is_invalid else "Refused"
-        return "Deleting" if self.finalizing else "Waiting" if self.waiting_for else "Reconciled"
+        if self.finalizing:
+            return "Deleting" if self.waiting_for else "Kept" if self.kept else "Deleted"
+        return "Waiting" if self.waiting_for else "Reconciled"
 
     @property
     def message(self) -> str:
         if self.is_released:
             return "the operator leaves it alone"
-        text = self.error or (f"waiting for {self.waiting_for}" if self.waiting_for else self.summary)
-        return _for_annotations(text)[:_MESSAGE_LENGTH]
+        text = self.error or (f"waiting for {self.waiting_for}" if self.waiting_for else self.kept or self.summary)
+        return Requests(self.body).reworded(text)[:_MESSAGE_LENGTH]
 
     def _phase(self) -> str:
         phases = self.served.phases
@@ -99,23 +106,28 @@ class Verdict:
         status = {
             **_with_steady_capacity(without_nulls(self.details), self.body.get("status", {})),
             **present({"state": state, "warnings": self._warnings()}),
+            **present({UID_FIELD: self.accepted_uid, CONFIRMED_CHANGES: self._confirmed_changes()}),
             "phase": self._phase(),
             "message": self.message,
             "observedGeneration": self.body["metadata"]["generation"],
         }
         return {**status, "conditions": [self._condition(name, holds) for name, holds in conditions.items()]}
 
+    def _confirmed_changes(self) -> int:
+        """Consent is used up once the change is carried out."""
+        requests = Requests(self.body)
+        return requests.confirmed_changes + (requests.confirms_change and self.reason == "Reconciled")
+
     def _warnings(self) -> list[str]:
-        return list(dict.fromkeys(map(_for_annotations, self.warnings)))
+        requests = Requests(self.body)
+        return list(dict.fromkeys([*map(requests.reworded, self.warnings), *requests.warnings]))
 
     def events(self) -> list[Event]:
         known = dig(self.body, "status", "warnings", default=())
         events = [*self.changes, *(Event("Warned", text, True) for text in self._warnings() if text not in known)]
         before = condition(self.body, "Ready")
-        if self.finalizing and self.is_ready and not self.is_released:
-            events.append(Event("Deleted", "its objects are gone"))
-        elif before.get("reason") != self.reason or (self.error and before.get("message") != self.message):
-            events.append(Event(self.reason, self.message, bool(self.error)))
+        if before.get("reason") != self.reason or (self.error and before.get("message") != self.message):
+            events.append(Event(self.reason, self.message, bool(self.error or self.kept)))
         return events
 
     @property
@@ -133,16 +145,6 @@ class Verdict:
         if self.changes or self.message != dig(self.body, "status", "message"):
             return _SOON_SECONDS
         return int(min(_SOON_SECONDS + self.age / 30, _SLOWEST_WAIT_SECONDS, resync))
-
-
-def _for_annotations(text: str) -> str:
-    """The steps word their remedies for a command line."""
-    keys = {"confirm_delete": CONFIRM_DELETE, "confirm_wipe": CONFIRM_WIPE, "adopt": ADOPT}
-    return re.sub(
-        r"add -e (confirm_delete|confirm_wipe|adopt)=",
-        lambda match: f"annotate the resource with {keys[match[1]]}=",
-        text,
-    )
 
 
 def _with_steady_capacity(details: Json, before: Json) -> Json:

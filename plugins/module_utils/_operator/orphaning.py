@@ -1,0 +1,47 @@
+"""Noticing `kubectl delete --cascade=orphan`.
+
+The finalizer `orphan` is gone again within moments, long before a playbook starts. What lasts is its effect: the
+garbage collector takes the owner reference off every dependant. So each resource has one dependant, an empty Lease.
+"""
+
+from __future__ import annotations
+
+from .._core.objects import Json, Ref, dig, merged
+from .._kube.api_types import LEASE
+from .._kube.client import Client
+from .annotations import RELEASE
+from .catalog import NAME
+
+
+def _name(body: Json) -> str:
+    return f"daytwo-dependant-{body['metadata']['uid']}"
+
+
+def _dependant(body: Json, client: Client) -> Json | None:
+    return client.get(LEASE, Ref.of(body).namespace, _name(body))
+
+
+def _is_orphan(dependant: Json | None) -> bool:
+    return bool(dependant) and not dig(dependant, "metadata", "ownerReferences")
+
+
+def ensure_dependant(body: Json, client: Client) -> bool:
+    """True if it had to be made."""
+    if _dependant(body, client):
+        return False
+    ref = Ref.of(body)
+    owner = {"apiVersion": body["apiVersion"], "kind": ref.kind, "name": ref.name, "uid": body["metadata"]["uid"]}
+    client.create(merged(LEASE.build(ref.namespace, _name(body)), {"metadata": {"ownerReferences": [owner]}}))
+    return True
+
+
+def is_orphaning(body: Json, client: Client) -> bool:
+    """`body` was read first, and the collector takes the finalizer off last, so one of the two shows it."""
+    return "orphan" in body["metadata"].get("finalizers", ()) or _is_orphan(_dependant(body, client))
+
+
+def drop_dependant(body: Json, client: Client) -> None:
+    """Nothing else would delete an orphan. The annotation goes first, to bear the request if this run ends here."""
+    client.patch(body, {"metadata": {"uid": body["metadata"]["uid"], "annotations": {RELEASE: "true"}}}, NAME)
+    if dependant := _dependant(body, client):
+        client.delete(dependant)
