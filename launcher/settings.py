@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from plugins.module_utils._core.errors import InvalidInput
-from plugins.module_utils._operator.settings import SETTINGS, VARIABLES, checked, parsed
+from plugins.module_utils._operator.settings import SETTINGS, VARIABLES, checked, chosen
 
 DEFAULT_FILE = Path("/etc/daytwo/config.yaml")
 
@@ -35,8 +35,4 @@ def read_settings(arguments: Sequence[str], environment: Mapping[str, str]) -> d
     flags = _flags(arguments)
     in_file = _file(flags["config"] or DEFAULT_FILE) if flags["config"] or DEFAULT_FILE.exists() else {}
     settings = {VARIABLES: in_file.get(VARIABLES) or {}}
-    for name in SETTINGS:
-        variables = (name.upper().replace("-", "_"), name.upper())
-        sources = (flags[name], *map(environment.get, variables), in_file.get(name))
-        settings[name] = parsed(name, next((each for each in sources if each not in (None, "")), None))
-    return settings
+    return settings | {name: chosen(name, flags[name], environment, in_file) for name in SETTINGS}

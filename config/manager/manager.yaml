@@ -3,12 +3,6 @@
 apiVersion: v1
 items:
 - apiVersion: v1
-  kind: Namespace
-  metadata:
-    labels:
-      pod-security.kubernetes.io/enforce: restricted
-    name: daytwo-system
-- apiVersion: v1
   kind: ServiceAccount
   metadata:
     labels:

@@ -18,7 +18,6 @@ patches:
               value: daytwo-system
             name: operator
 resources:
-- ../crd
 - ../tenants
 - ../manager
 - elasticweb.yaml

@@ -69,7 +69,8 @@ def test_the_kustomization_installs_a_working_operator(variant, tmp_path):
         f"{{name: registry.example.com/daytwo-operator, newName: {operator_image.NAME.partition(':')[0]}, newTag: '1'}}"
     )
     (tmp_path / "kustomization.yaml").write_text(f"resources: [config/{variant}]\nimages: [{image}]\n")
-    kubectl("apply", "--server-side", "--force-conflicts", "-k", str(tmp_path))
+    for folder in (CHECKOUT / "config/namespace", CHECKOUT / "config/crd", tmp_path):
+        kubectl("apply", "--server-side", "--force-conflicts", "-k", str(folder))
     namespace, port = ("shop", 31802) if variant == "default" else (operating.NAMESPACE, 31803)
     submit(idle := web(namespace, port, name=variant, totalQPS=0))
     assert reaches(idle, seconds=180)["realQPS"] == 0

@@ -27,6 +27,14 @@ RELEASES = ("0.1.0",)
 IMAGE = f"registry.example.com/{NAME}:{VERSION}"
 _EXAMPLES = ("elasticweb", "ceph", "ceph-services", "jaeger", "opsmanager")
 _HEADER = "# Written by make docs.\n"
+_NEVER_PRUNED = {
+    "metadata": {
+        "annotations": {
+            "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+            "kustomize.toolkit.fluxcd.io/prune": "disabled",
+        }
+    }
+}
 _BUNDLE_LABELS = {
     f"operators.operatorframework.io.bundle.{key}.v1": value
     for key, value in {
@@ -73,13 +81,15 @@ def _folder(name: str, files: dict[str, list[Json]], *bases: str, **more: Any) -
 def _config() -> dict[str, str]:
     everywhere, confined = Installation(image=IMAGE), Installation(image=IMAGE, watched=(DEFAULT_NAMESPACE,))
     namespace = NAMESPACE.build("", DEFAULT_NAMESPACE, {"pod-security.kubernetes.io/enforce": "restricted"})
-    manager = [namespace, *everywhere.identity(), everywhere.metrics_service(), everywhere.deployment()]
+    manager = [*everywhere.identity(), everywhere.metrics_service(), everywhere.deployment()]
     container = {"name": "operator", "env": [{"name": WATCH_NAMESPACE, "value": DEFAULT_NAMESPACE}]}
     head = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": NAME, "namespace": DEFAULT_NAMESPACE}}
     patch = as_yaml({**head, "spec": {"template": {"spec": {"containers": [container]}}}})
-    bases = ("../crd", "../tenants", "../manager")
+    # Never the Namespace or the CRDs, which would take all that is in them along when the operator is removed.
+    bases = ("../tenants", "../manager")
     return {
-        **_folder("crd", {served.api.plural: [crd(served)] for served in SERVED.values()}),
+        **_folder("namespace", {"namespace": [merged(namespace, _NEVER_PRUNED)]}),
+        **_folder("crd", {served.api.plural: [merged(crd(served), _NEVER_PRUNED)] for served in SERVED.values()}),
         **_folder("tenants", {"roles": permissions.tenant_roles()}),
         **_folder("manager", {"manager": manager}),
         **_folder("default", {name: everywhere.access(name) for name in COMPONENTS}, *bases),

@@ -24,13 +24,14 @@ from .catalog import COMPONENTS, FINALIZER, NAME, SERVED, SWEEP, Served
 from .crds import CRD, PART_OF, crd
 from .deployment import DEFAULT_NAMESPACE, WATCH_NAMESPACE, Installation
 from .permissions import tenant_roles
+from .scope import Scope, operators_in, scope_of
 from .settings import checked
 
 _KIND = "Operator"
 # In the order in which they are deleted. An installation's part is its namespace, and what all share has none.
 _APIS = (
-    *(api.SERVICE, api.CONFIG_MAP, api.ROLE_BINDING, api.ROLE, api.CLUSTER_ROLE_BINDING, api.CLUSTER_ROLE),
-    *(api.SERVICE_ACCOUNT, api.DEPLOYMENT),
+    *(api.SERVICE, api.ROLE_BINDING, api.ROLE, api.CLUSTER_ROLE_BINDING, api.CLUSTER_ROLE),
+    *(api.SERVICE_ACCOUNT, api.DEPLOYMENT, api.CONFIG_MAP),
 )
 
 
@@ -40,6 +41,8 @@ class Installed:
     existing: Mapping[Ref, Json]
     crds: Mapping[str, Json]
     deployment: Json | None
+    # What each other installation in the cluster serves, however it was installed.
+    others: Mapping[Ref, Scope]
     pods: int = 0
     custom_resources: tuple[Json, ...] = ()
 
@@ -62,9 +65,9 @@ class _OperatorStep(Step[Section, Installed]):
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Installed:
         existing = live.owned(resource.ref._replace(namespace=""), *_APIS)
         crds = {name: body for name, served in SERVED.items() if (body := live.get(CRD, "", served.crd_name))}
-        return Installed(
-            existing=existing, crds=crds, deployment=existing.get(resource.ref._replace(kind="Deployment"))
-        )
+        own = resource.ref._replace(kind="Deployment")
+        others = {Ref.of(body): scope_of(body, live) for body in operators_in(live) if Ref.of(body) != own}
+        return Installed(existing=existing, crds=crds, deployment=existing.get(own), others=others)
 
 
 class Install(_OperatorStep):
@@ -99,6 +102,9 @@ class Install(_OperatorStep):
             host_network=params["host_network"],
             pull_secrets=tuple(params["image_pull_secrets"]),
         )
+        _refuse_overlap(
+            Scope.chosen({}, {WATCH_NAMESPACE: ",".join(installation.watched)}, installation.settings), seen
+        )
         # A CRD that someone else applied is never written, even if it is a copy of ours.
         ours = {"metadata": {"labels": owner_labels(ref)}}
         definitions = [crd(each) for each in kinds if has_same_owner(seen.crds.get(each.name, ours), ours)]
@@ -121,6 +127,16 @@ class Install(_OperatorStep):
             prunes([*around, deployment], seen.existing, ref.namespace),
         )
         return replace(plan, warnings=warnings, details={"kinds": installation.settings["kinds"]})
+
+
+def _refuse_overlap(scope: Scope, seen: Installed) -> None:
+    """Two operators would undo each other's images and settings, and share one finalizer."""
+    for deployment, other in seen.others.items():
+        if shared := scope.shared_with(other):
+            raise Refusal(
+                f"the operator in the namespace {deployment.namespace} already serves {shared}. Keep the two apart "
+                "with operator_components or operator_watch_namespaces, or uninstall that one"
+            )
 
 
 def _is_established(definition: Json | None) -> bool:
@@ -160,14 +176,15 @@ class Uninstall(_OperatorStep):
         seen = super().observe(resource, live, context)
         if not seen.deployment:
             return seen
-        variables = seen.deployment["spec"]["template"]["spec"]["containers"][0]["env"]
-        watched = next(each.get("value", "") for each in variables if each["name"] == WATCH_NAMESPACE).split(",")
-        apis = [served.api for served in SERVED.values() if live.serves(served.api)]
-        found = [body for each in apis for name in watched for body in live.items(each, name, metadata_only=True)]
-        return replace(seen, pods=len(live.owned(resource.ref, api.POD)), custom_resources=tuple(found))
+        scope = scope_of(seen.deployment, live)
+        apis = [served.api for served in SERVED.values() if served.name in scope.kinds and live.serves(served.api)]
+        places = sorted(scope.namespaces) or [""]
+        found = [body for each in apis for name in places for body in live.items(each, name, metadata_only=True)]
+        own = [body for body in found if not any(other.covers(Ref.of(body)) for other in seen.others.values())]
+        return replace(seen, pods=len(live.owned(resource.ref, api.POD)), custom_resources=tuple(own))
 
     def decide(self, resource: Resource[Section], seen: Installed) -> Plan:
-        """The Deployment stops first and goes last: it says which namespaces hold its finalizers."""
+        """The Deployment stops first. It and its settings go last: they say which resources hold its finalizer."""
         deployment, stopping = seen.deployment, []
         if deployment and deployment["spec"]["replicas"]:
             stopping = [_Patch("stop", str(Ref.of(deployment)), "", deployment, {"spec": {"replicas": 0}})]
@@ -187,4 +204,5 @@ def _letting_go(body: Json) -> list[Action]:
         return []
     rest = [each for each in finalizers if each != FINALIZER]
     metadata = {"finalizers": rest, "resourceVersion": body["metadata"]["resourceVersion"]}
-    return [_Patch("remove", f"the finalizer of {Ref.of(body)}", "", body, {"metadata": metadata})]
+    reason = "it is being deleted, so it goes, and what it runs stays" if is_terminating(body) else ""
+    return [_Patch("remove", f"the finalizer of {Ref.of(body)}", reason, body, {"metadata": metadata})]

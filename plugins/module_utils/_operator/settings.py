@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from .._core.errors import InvalidInput, did_you_mean
@@ -67,6 +67,13 @@ def parsed(name: str, given: Any) -> Any:
         return SETTINGS[name].default if given in (None, "") else SETTINGS[name].parse(given)
     except ValueError as error:
         raise InvalidInput(f"{name}: {error}") from None
+
+
+def chosen(name: str, flag: Any, environment: Mapping[str, str], in_file: Json) -> Any:
+    """A flag wins over the environment, and that over the file."""
+    variables = (name.upper().replace("-", "_"), name.upper())
+    sources = (flag, *map(environment.get, variables), in_file.get(name))
+    return parsed(name, next((each for each in sources if each not in (None, "")), None))
 
 
 def checked(content: Any, source: str) -> Json:

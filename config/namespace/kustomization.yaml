@@ -1,0 +1,6 @@
+---
+# Written by make docs.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- namespace.yaml

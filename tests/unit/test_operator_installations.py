@@ -1,0 +1,88 @@
+"""Several installations in one cluster, and what removing one takes."""
+
+import pytest
+import yaml
+
+from plugins.module_utils._core.objects import Ref, merged
+from plugins.module_utils._engine.memory import Memory
+from plugins.module_utils._kube.ownership import owned_by
+from plugins.module_utils._operator.catalog import SERVED
+from plugins.module_utils._operator.crds import CRD
+from plugins.module_utils._operator.deployment import Installation
+from tests.lab.layout import CHECKOUT
+from tests.unit.operated_cluster import OperatedCluster, resource, web
+
+FINALIZED = {"metadata": {"finalizers": ["daytwo.io/teardown"]}}
+
+
+def installed(namespace, kinds, *watched):
+    installation = Installation(image="x", namespace=namespace, watched=watched, settings={"kinds": kinds})
+    owner = Ref("Operator", namespace, "daytwo-operator")
+    return [owned_by(body, owner, namespace) for body in (installation.deployment(), installation.configuration())]
+
+
+def by_olm(*watched):
+    deployment = Installation(image="x", namespace="operators").deployment()
+    targets = {"fieldRef": {"fieldPath": "metadata.annotations['olm.targetNamespaces']"}}
+    template = deployment["spec"]["template"]
+    template["metadata"]["annotations"] = {"olm.targetNamespaces": ",".join(watched)}
+    template["spec"]["containers"][0]["env"] = [{"name": "WATCH_NAMESPACE", "valueFrom": targets}]
+    return [{**deployment, "metadata": {"name": "daytwo-operator", "namespace": "operators"}}]
+
+
+def plan(module, cluster, **params):
+    cluster.apis[CRD.api_version, CRD.kind] = CRD
+    cluster.add({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "second"}})
+    return cluster.task(module, Memory(), check=True, namespace="second", **params)
+
+
+@pytest.mark.parametrize(
+    ("first", "watched", "overlap"),
+    [
+        (installed("first", ["ElasticWeb"]), [], "ElasticWeb in every namespace"),
+        (installed("first", ["ElasticWeb"], "ns", "b"), [], "ElasticWeb in b, ns"),
+        (by_olm("ns"), ["ns"], "ElasticWeb in ns"),
+        (by_olm("b"), ["ns"], None),
+        (installed("first", ["Jaeger"]), [], None),
+        (installed("second", ["ElasticWeb"]), [], None),
+    ],
+)
+def test_an_installation_that_overlaps_another_is_refused(first, watched, overlap):
+    cluster = OperatedCluster(*first)
+    result = plan("operator_install", cluster, image="x", components=["elasticweb"], watch_namespaces=watched)
+    assert f"already serves {overlap}" in result.get("msg", "") if overlap else not result.get("failed"), result
+
+
+@pytest.mark.parametrize("first", [[], installed("first", ["CephCluster", "Jaeger"])], ids=["alone", "beside another"])
+def test_uninstalling_lets_go_of_its_own_kinds_and_namespaces_only(first):
+    resources = [merged(each, FINALIZED) for each in (web(), web(namespace="b"), resource("CephCluster"))]
+    sweep = SERVED["SidecarSweep"].api.build("ns", "cluster")
+    cluster = OperatedCluster(*first, *installed("second", ["ElasticWeb"], "ns"), *resources, sweep)
+    assert [each["target"] for each in plan("operator_uninstall", cluster)["plan"]] == [
+        "Deployment second/daytwo-operator",
+        "the finalizer of ElasticWeb ns/shop",
+        "Deployment second/daytwo-operator",
+        "ConfigMap second/daytwo-operator",
+    ]
+
+
+def test_uninstalling_leaves_the_finalizer_where_another_installation_serves_too():
+    both = [*installed("first", ["ElasticWeb"], "ns"), *installed("second", ["ElasticWeb"])]
+    cluster = OperatedCluster(*both, merged(web(), FINALIZED), merged(web(namespace="b"), FINALIZED))
+    targets = [each["target"] for each in plan("operator_uninstall", cluster)["plan"]]
+    assert [each for each in targets if "finalizer" in each] == ["the finalizer of ElasticWeb b/shop"]
+
+
+def kinds_in(path):
+    if path.is_dir():
+        entries = yaml.safe_load((path / "kustomization.yaml").read_text())["resources"]
+        return {kind for entry in entries for kind in kinds_in(path / entry)}
+    content = yaml.load(path.read_text(), yaml.CSafeLoader)
+    return {each["kind"] for each in content.get("items", [content])}
+
+
+@pytest.mark.parametrize("variant", ["default", "namespaced"])
+def test_deleting_a_kustomization_takes_no_namespace_and_no_crd(variant):
+    kinds = kinds_in(CHECKOUT / "config" / variant)
+    assert "Deployment" in kinds
+    assert not kinds & {"Namespace", "CustomResourceDefinition"}
