@@ -11,6 +11,7 @@ version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
   - Creates what is missing from a file that M(daytwo.operators.ceph_export) wrote, and overwrites nothing.
+  - While a deleted key is still held by its finalizer, it refuses, and says how to let go of it safely.
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.manifests

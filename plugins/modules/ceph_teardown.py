@@ -13,6 +13,7 @@ description:
   - Stops the cluster for all its clients. Its keys, the addresses of its monitors and its disks stay, so applying it
     again brings the data back.
   - If the manifest has the confirmation in C(cleanupPolicy), its disks, host folders and keys are destroyed too.
+    That always takes O(confirm_delete).
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.manifests

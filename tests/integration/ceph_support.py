@@ -36,6 +36,17 @@ def applied_twice(manifests):
     assert (again.changed, again.writes) == (0, []), again.output
 
 
+def let_go(*objects):
+    """Takes our finalizer off, as the runbook does."""
+    patch = '{"metadata":{"$deleteFromPrimitiveList/finalizers":["daytwo.io/disaster-protection"]}}'
+    kubectl("-n", NAMESPACE, "patch", *objects, "-p", patch)
+
+
+def delete_for_good(*objects):
+    let_go(*objects)
+    kubectl("-n", NAMESPACE, "delete", *objects)
+
+
 def toolbox(*command, stdin=""):
     return kubectl(
         "-n", NAMESPACE, "exec", "-i", "deploy/rook-ceph-tools", "--", "timeout", "120", *command, stdin=stdin

@@ -21,6 +21,11 @@ def device_of(claim):
     return get("", "pv", get(NAMESPACE, "pvc", claim)["spec"]["volumeName"])["spec"]["local"]["path"]
 
 
+def held_claims():
+    claims = (each["metadata"] for each in get(NAMESPACE, "pvc")["items"])
+    return [each["name"] for each in claims if "daytwo.io/disaster-protection" in each["finalizers"]]
+
+
 def osd_on(claim):
     (pod,) = support.pods(f"app=rook-ceph-osd,ceph.rook.io/pvc={claim}")
     return pod
@@ -73,6 +78,7 @@ def test_a_lower_count_removes_nothing_until_it_is_confirmed(stored, manifest):
     ok(play("apply", manifests=[manifest], remove_osds=leaving))
     assert ceph("osd", "ls") == [0, 1, 2, 3]
     assert "cloud-data-1" in names(NAMESPACE, "pvc")
+    assert held_claims() == ["cloud-data-0", "local-data-0", "local-data-1", "local-data-2"]
     assert support.read_object() == stored
 
 
@@ -85,3 +91,4 @@ def test_the_cleanup_policy_wipes_the_volumes_and_keeps_the_claims(stored, manif
     manifest["spec"]["cleanupPolicy"] = {"confirmation": "yes-really-destroy-data"}
     ok(play("delete", manifests=[manifest], confirm_delete="CephCluster/rook-ceph/rook-ceph"))
     assert signatures() == {""}
+    assert held_claims() == []

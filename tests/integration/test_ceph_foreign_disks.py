@@ -87,7 +87,7 @@ def test_a_listed_loop_device_is_used_with_a_warning_and_found_again():
     doomed = new()
     doomed["spec"]["cleanupPolicy"]["confirmation"] = "yes-really-destroy-data"
     ok(play("apply", manifests=[new()]))
-    ok(play("delete", manifests=[doomed]))
+    ok(play("delete", manifests=[doomed], confirm_delete=f"CephCluster/{NAMESPACE}/rook-ceph"))
     assert run("wipefs", device) == ""
     assert label_on("node-2").startswith(b"bluestore")
 

@@ -171,7 +171,7 @@ def test_a_daemons_crash_reaches_ceph(stored):
 
 def test_lost_keys_are_never_made_again(stored, printed):
     backup = kubectl("-n", NAMESPACE, "get", "secret/rook-ceph-mon", "-o", "json")
-    kubectl("-n", NAMESPACE, "delete", "secret/rook-ceph-mon")
+    support.delete_for_good("secret/rook-ceph-mon")
     assert "Restore the Secret from a backup" in refusal(play("apply", manifests=printed))
     kubectl("create", "-f", "-", stdin=backup)
 

@@ -144,6 +144,7 @@ def test_the_namespace_is_rebuilt_from_an_export(manifest, tmp_path):
     assert "needs a vault password" in refusal(play("ceph_export", manifests=[manifest], dest=export))
     assert [ok(play("ceph_export", *vault, manifests=[manifest], dest=export)).changed for _twice in range(2)] == [1, 0]
     assert export.read_text().startswith("$ANSIBLE_VAULT")
+    support.let_go("secret/rook-ceph-mon", "secret/daytwo-cephcluster-rook-ceph")
     kubectl("delete", "namespace", NAMESPACE)
     ok(play("ceph_restore", *vault, manifests=export))
     ok(play("apply", manifests=[manifest]))

@@ -105,6 +105,7 @@ def running(host_count=3, osds_per_host=2):
         REF,
         {**cluster.record.values, "monitors": list(map(asdict, monitors)), "monitors_named": 3, "has_had_quorum": True},
     )
+    record = Record(REF, {**record.values, "hosts": sorted(f"n{i}" for i in range(max(host_count, 3)))})
     cluster = replace(cluster, record=record, identity=Identity("fsid", "AQAA", "client.admin", "a"), report=report)
     return with_objects(
         cluster,
@@ -143,6 +144,15 @@ def upgraded(stages=("mon", "mgr", "osd")):
 
 def with_osd(cluster, osd_id, **state):
     return reporting(cluster, osds={**cluster.report.osds, osd_id: replace(cluster.report.osds[osd_id], **state)})
+
+
+def weighing(cluster, osd_id, weight):
+    """With this weight in CRUSH. A removal sets it to 0."""
+    buckets = [
+        {**bucket, "items": [{**item, "weight": weight} if item["id"] == osd_id else item for item in bucket["items"]]}
+        for bucket in cluster.report.crush["buckets"]
+    ]
+    return reporting(cluster, crush={**cluster.report.crush, "buckets": buckets})
 
 
 def remembering(cluster, **values):

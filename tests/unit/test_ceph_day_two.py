@@ -27,6 +27,7 @@ from tests.unit.ceph_world import (
     running,
     targets,
     upgraded,
+    weighing,
     with_osd,
 )
 
@@ -70,7 +71,7 @@ def test_a_removal_is_refused_where_the_rest_of_its_host_is_too_small():
 
 def test_a_removal_is_called_off_when_the_spec_selects_the_disk_again():
     cluster = remembering(edited(running(), **EVERYWHERE), removing={"uuid-0": {"stopped": False, "weight": 0.5}})
-    keep, note = osds(with_osd(cluster, 0, is_in=False)).actions
+    keep, note = osds(with_osd(weighing(cluster, 0, 0), 0, is_in=False)).actions
     assert [each["arguments"].get("weight", each["arguments"]["prefix"]) for each in keep.commands] == [0.5, "osd in"]
     assert note.changes == {"removing": None}
 

@@ -122,7 +122,7 @@ def orders_in(plan):
         order
         for each in plan.actions
         if each.verb in ("format", "wipe")
-        for order in osd_objects.orders_of(each.wanted)
+        for order in osd_objects.orders_of(each.means.wanted)
     ]
 
 
@@ -157,7 +157,7 @@ def test_nothing_else_is_wiped(disk, confirmed, spec):
 
 @pytest.mark.parametrize(("confirmed", "is_deleted"), [(["n3/sdb/0badcafe"], False), ([], True)])
 def test_a_wipe_that_has_not_started_stops_with_its_confirmation(confirmed, is_deleted):
-    job = plan_for(FOREIGN, ["n3/sdb/0badcafe"], **WIPING).actions[-1].wanted
+    job = plan_for(FOREIGN, ["n3/sdb/0badcafe"], **WIPING).actions[-1].means.wanted
     cluster = edited(running(), storage={"nodes": [{"name": "n3", "useAllDevices": True}]}, **WIPING)
     state = {"stored": {"n3": Survey((FOREIGN,), preparing=True)}, "jobs": {"n3": Probe(job, Phase.PENDING)}}
     plan = decide(OsdStep(), OsdState, cluster, confirmed_wipes=frozenset(confirmed), **state)

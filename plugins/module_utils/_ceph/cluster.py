@@ -19,7 +19,7 @@ from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import owner_of
 from .._kube.scheduling import Node
 from .._kube.workloads import pod_is_ready
-from . import names, record_repair
+from . import names, protection, record_repair
 from .admin import Admin
 from .keys import UNBORN, Identity
 from .monitor import Monitor
@@ -120,6 +120,7 @@ class Cluster(Site):
     neighbours: Sequence[Neighbour] | None = ()
     override: str = ""
     pod_security: str = ""
+    is_namespace_going: bool = False
     ignored_health_codes: Sequence[str] = ()
     healing: bool = False
     now: float = 0.0
@@ -207,6 +208,7 @@ def observe_cluster(
         override=dig(override, "data", "config", default="") if override else record.get("override", ""),
         neighbours=observe_neighbours(resource.namespace, live) if resource.spec.network.on_host else (),
         pod_security=_pod_security(resource.namespace, live),
+        is_namespace_going=protection.is_namespace_going(resource.namespace, live),
         ignored_health_codes=context.params.get("ignore_health_codes") or (),
         healing=context.manifests.are_accepted,
         now=live.client.now(),

@@ -16,7 +16,19 @@ from .._engine.context import Context
 from .._engine.converge import applies
 from .._engine.plan import Action, Plan, in_turn
 from .._kube.workloads import is_rolled_out
-from . import ciphers, identity, mgr_objects, names, osd_objects, pods, recovery_watcher, rgw, rolling, service_pods
+from . import (
+    ciphers,
+    identity,
+    mgr_objects,
+    names,
+    osd_objects,
+    pods,
+    protection,
+    recovery_watcher,
+    rgw,
+    rolling,
+    service_pods,
+)
 from .admin import Admin, Tell, mon
 from .cluster import Cluster
 from .keys import AES256K, MONITORS, key_in, keyring, type_of
@@ -84,7 +96,8 @@ class NewKey(Action):
             key = reply.json()[0]["pending_key"]
         context.secrets.add([key])
         data = {"data": encoded({self.holder.field: keyring(entity, key) if self.holder.field == "keyring" else key})}
-        if self.holder.secret == names.IDENTITY or not context.client.create({**self.secret, **data}):
+        new_secret = protection.held_if_vital({**self.secret, **data})
+        if self.holder.secret == names.IDENTITY or not context.client.create(new_secret):
             context.client.patch(self.secret, data)
 
 

@@ -47,6 +47,11 @@ class Disk:
         return str(self.label["uuid"]) if self.label else ""
 
     @property
+    def is_unreadable(self) -> bool:
+        """It may carry any label."""
+        return not self.label and self.obstacle.startswith("cannot be read")
+
+    @property
     def kind(self) -> str:
         return "nvme" if "nvme" in self.path else "hdd" if self.rotational else "ssd"
 

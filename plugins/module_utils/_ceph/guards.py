@@ -8,7 +8,7 @@ from .._core.errors import Refusal, did_you_mean
 from .._core.objects import decoded, dig
 from .._engine.record import record_ref
 from .._kube.scheduling import HOSTNAME
-from . import lockout, names, releases
+from . import lockout, names, protection, releases
 from .ceph_conf import settings_in
 from .cluster import Cluster, Site
 from .keys import AES256K, key_in, type_of
@@ -23,6 +23,8 @@ def refuse_rival(site: Site) -> None:
 
 def refuse_unsafe(cluster: Cluster) -> None:
     refuse_rival(cluster)
+    if cluster.is_namespace_going:
+        raise Refusal(protection.about_namespace(cluster.ref.namespace, cluster.existing.values()))
     _refuse_lost_state(cluster)
     _refuse_healing_what_was_deleted(cluster)
     _refuse_stale_keys(cluster)
@@ -113,7 +115,8 @@ def _refuse_locking_override(cluster: Cluster) -> None:
 
 
 def _refuse_lost_state(cluster: Cluster) -> None:
-    if cluster.record.get("wiped") or cluster.record.get("is_wiped"):
+    # Wiping begins once the daemons are gone, so beside them its marks come from an old record.
+    if (cluster.record.get("wiped") or cluster.record.get("is_wiped")) and not cluster.all_daemons:
         raise Refusal("it is partly wiped; run delete again to finish that")
     if not cluster.identity and (cluster.monitors or cluster.all_daemons):
         raise Refusal(

@@ -8,17 +8,19 @@ from dataclasses import dataclass, replace
 
 from .._core.objects import Json, Ref, encoded, merged, present
 from .._core.resources import Resource
+from .._engine import holds
 from .._engine.actions import Apply, Create, Delete, Fail
 from .._engine.context import Context
 from .._engine.converge import applies
 from .._engine.plan import Action, Plan
 from .._engine.probes import Phase, Probe, observe_probe, probe_job, short_name
+from .._engine.record import record_secret
 from .._kube import drift
 from .._kube.api_types import CONFIG_MAP
 from .._kube.live import Live
 from .._kube.ownership import as_ordinary, owner_labels, part_of
 from .._kube.scheduling import Node
-from . import names, openshift, pods
+from . import names, openshift, pods, protection
 from .cluster import Cluster, Site, observe_cluster
 from .keys import ADMIN_CAPS, MONITORS, UNBORN, keyring, new_identity
 from .placement import candidates
@@ -28,7 +30,11 @@ from .step import ClusterStep, accept, held_back
 
 PART = "identity"
 _SEARCH = "rook-ceph-find-mon-data"
-_LIST_STORES = "cd /host && echo found: && { ls -d mon-*/data/store.db 2>/dev/null || true; }"
+# It fails for a monitor's folder that it cannot read, which a pattern would pass over.
+_LIST_STORES = (
+    "cd /host && echo found: && "
+    "find . -mindepth 1 -maxdepth 3 ! -path './mon-*' -prune -o -path './*/data/store.db' -printf '%P\\n'"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,10 +63,14 @@ class IdentityStep(ClusterStep[IdentityState]):
         finished = [Delete.of(probe.job, "finished") for probe in cluster.searches.values()]
         if cluster.identity:
             details = {"fsid": cluster.identity.fsid}
-            return held_back(cluster, [*accept(cluster), *grant, *derived], "release") or Plan(
-                actions=[*grant, *derived, *finished], details=details
+            holding = holds.hold(body for body in cluster.existing.values() if protection.is_vital(body))
+            return held_back(cluster, [*accept(cluster), *holding, *grant, *derived], "release") or Plan(
+                actions=[*holding, *grant, *derived, *finished],
+                warnings=protection.about_deleted_secrets(cluster.existing.values()),
+                details=details,
             )
-        birth = [*accept(cluster), *_first_generation(cluster), _create_identity(cluster)]
+        holding = holds.hold([record_secret(cluster.ref)])
+        birth = [*accept(cluster), *_first_generation(cluster), *holding, _create_identity(cluster)]
         wanted = {node.name: _search_job(cluster, node) for node in candidates(cluster, "mon")}
         probes = {node: cluster.searches.get(Ref.of(job)) for node, job in wanted.items()}
         starts = grant + [
@@ -133,7 +143,9 @@ def _first_generation(cluster: Cluster) -> list[Action]:
 
 def _create_identity(cluster: Cluster) -> Action:
     secret, release = with_cluster_metadata(cluster, pods.key_secret(cluster, names.IDENTITY)), cluster.release
-    return Create.of(secret, "the fsid and first keys", lambda: new_identity(release.version) if release else {})
+    return Create.of(
+        holds.held(secret), "the fsid and first keys", lambda: new_identity(release.version) if release else {}
+    )
 
 
 def programs(site: Site) -> Json:

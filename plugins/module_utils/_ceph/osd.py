@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from .._core.errors import InvalidInput, Refusal
 from .._core.objects import Json, annotation, dig, labels_of
 from .._core.resources import Resource
+from .._engine import holds
 from .._engine.context import Context
 from .._engine.converge import applies, prunes
 from .._engine.plan import Action, Plan
@@ -22,9 +23,11 @@ from . import (
     disks,
     drains,
     names,
+    osd_losses,
     osd_objects,
     osd_removal,
     osd_restarts,
+    protection,
     recovery_watcher,
     rolling,
     surveys,
@@ -78,6 +81,7 @@ class OsdStep(ClusterStep[OsdState]):
             rescan=context.params.get("rescan_disks", False),
             confirmed_wipes=frozenset(each.strip() for each in context.params.get("confirm_wipe", ())),
             confirmed=_osd_ids(context.params.get("remove_osds", ())),
+            looked_at=live.started,
         )
         state = replace(state, fresh=_fresh_surveys(state, live, context))
         if state.report and state.report.managers.available:
@@ -96,12 +100,15 @@ class OsdStep(ClusterStep[OsdState]):
         places = seats(cluster)
         budget = drains.budget(cluster, places)
         watcher = recovery_watcher.objects(cluster) if drains.needs_watcher(cluster, places) else []
+        leaving = {*cluster.confirmed, *(cluster.osds_by_uuid[uuid].id for uuid in osd_removal.begun(cluster))}
+        losses = osd_losses.plan(cluster, places, leaving)
         objects = [
+            *holds.hold(cluster.claims.get(seat.claim) for seat in places.values() if seat.id not in leaving),
             *drains.flags(cluster, places),
             *(recovery_watcher.key(cluster) if watcher else []),
             *applies([*watcher, *budget], cluster.existing),
             *_leftovers(cluster, [*watcher, *budget]),
-            *osd_removal.dead(cluster, places),
+            *losses.actions,
         ]
         removal = (
             osd_removal.plan(cluster, places, cluster.confirmed, cluster.safe_to_destroy)
@@ -129,6 +136,9 @@ class OsdStep(ClusterStep[OsdState]):
                 *_misplaced(cluster),
                 *_fragile_release(cluster),
                 *_strays(cluster, places),
+                *losses.warnings,
+                *_unreadable(cluster),
+                *protection.about_deleted_claims(cluster.claims.values()),
             ],
             details={"osds": len(seats(cluster)), "skipped_disks": work.skipped},
         )
@@ -151,7 +161,26 @@ class OsdStep(ClusterStep[OsdState]):
             raise Refusal("\n".join(["no disk could become an OSD", *skipped, *work.warnings]))
         if not rolling.outdated(cluster, "osd") and (lagging := rolling.unreported(cluster, "osd")):
             return replace(lagging, warnings=plan.warnings, details=plan.details)
-        return replace(plan, actions=[*_reclassing(cluster)[0], *_require_release(cluster)])
+        return replace(plan, actions=[*_reclassing(cluster)[0], *_require_release(cluster), *_noting_hosts(cluster)])
+
+
+def _noting_hosts(cluster: Storage) -> list[Action]:
+    """For the wipe, since a monitor that moves leaves its folder behind and a survey can be deleted."""
+    noting = cluster.record.remember("which nodes hold its data", hosts=sorted(cluster.hosts) or None)
+    # No cluster that is being wiped has daemons, so such marks come from an old record.
+    return [*noting, *cluster.record.remember("that nothing is wiped", wiped=None, is_wiped=None)]
+
+
+def _unreadable(cluster: Storage) -> list[str]:
+    """Where an OSD is down, and the disk may be its own."""
+    return [
+        f"{disk.name} on {node} {disk.obstacle}. If it is the disk of osd.{seat.id}, which is down, replace it"
+        for node, deployed in cluster.deployed.items()
+        for seat in deployed
+        if (osd := cluster.osds_by_uuid.get(seat.uuid)) and not osd.up
+        for disk in (cluster.current_survey(node) or Survey()).disks
+        if disk.is_unreadable
+    ]
 
 
 def _osd_ids(given: Sequence[str]) -> frozenset[int]:
@@ -162,7 +191,7 @@ def _osd_ids(given: Sequence[str]) -> frozenset[int]:
 
 
 def _strays(cluster: Storage, places: Mapping[int, Seat]) -> list[str]:
-    osds, leaving = cluster.report.osds if cluster.report else {}, cluster.record.get("removing", {})
+    osds, leaving = cluster.report.osds if cluster.report else {}, osd_removal.begun(cluster)
     unselected = osd_removal.unselected(cluster, places)
     written_off = [each for each in places if each in osds and osds[each].is_written_off]
     return [
@@ -183,10 +212,14 @@ def _is_running(pod: Json, cluster: Cluster) -> bool:
 
 
 def _fresh_surveys(cluster: Storage, live: Live, context: Context) -> dict[str, Survey]:
-    """Once per task, and only where the selection could mean a disk that is no OSD yet."""
+    """Once per task, on every node where an OSD's pod runs: a disk's name can change at any time."""
     outputs = context.scratch.setdefault(f"surveys {cluster.ref}", {})
-    unasked = (cluster.selections.keys() & cluster.nodes.keys()) - outputs.keys()
-    open_nodes = {node for node in unasked if not cluster.is_satisfied(node)}
+    boots = context.scratch.setdefault(f"boots {cluster.ref}", {})
+    for name, node in cluster.nodes.items():
+        if boots.get(name) != node.boot_id:  # it has rebooted within this task
+            outputs.pop(name, None)
+        boots[name] = node.boot_id
+    open_nodes = ({*cluster.selections, *cluster.deployed} & cluster.nodes.keys()) - outputs.keys()
     if open_nodes and cluster.report:
         ready = filter(pod_is_ready, live.owned(cluster.ref, POD).values())
         osd_pods = [pod for pod in ready if labels_of(pod).get(names.DAEMON_TYPE) == "osd"]
@@ -194,7 +227,8 @@ def _fresh_surveys(cluster: Storage, live: Live, context: Context) -> dict[str, 
         reachable = {pod["spec"]["nodeName"]: pod for pod in on_disks if pod["spec"]["nodeName"] in open_nodes}
         listed = {node: cluster.listed_devices(node) for node in reachable}
         outputs |= dict.fromkeys(open_nodes, "") | surveys.survey_through(live.client, reachable, listed)
-    return {node: survey for node, output in outputs.items() if (survey := Survey.in_output(output))}
+    found = {name: Survey.in_output(output) for name, output in outputs.items() if name in cluster.nodes}
+    return {name: survey for name, survey in found.items() if survey}
 
 
 def seats(cluster: Storage) -> dict[int, Seat]:
@@ -215,7 +249,7 @@ def seats(cluster: Storage) -> dict[int, Seat]:
         osd = cluster.osds_by_uuid.get(seat.uuid)
         if osd and osd.id == seat.id and not osd.destroyed:
             found[seat.id] = replace(seat, device_class=osd.device_class or seat.device_class)
-    stopped = {uuid for uuid, note in cluster.record.get("removing", {}).items() if note["stopped"]}
+    stopped = {uuid for uuid, note in osd_removal.begun(cluster).items() if note["stopped"]}
     return {osd_id: seat for osd_id, seat in sorted(found.items()) if seat.uuid not in stopped}
 
 

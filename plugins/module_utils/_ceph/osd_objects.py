@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import copy
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from .._core.objects import Json, annotation, labels_of, merged, present
+from .._engine.actions import Create
+from .._engine.context import Context
 from .._engine.probes import probe_job, short_name
+from .._kube import door
 from .._kube.pod_specs import Resources
 from .._kube.scheduling import HOSTNAME, Node
 from . import device_sets, names, pods, topology
 from .cluster import Cluster
 from .disks import Disk
+from .programs.disks import MAY_WRITE
 from .report import Osd
 
 PREPARE = "rook-ceph-osd-prepare"
 JOBS = "osd-prepare"
 NODE = "daytwo.io/node"
+# The node's boot when the Job was made. Its findings may be collected after the next one.
+BOOT = "daytwo.io/boot"
 _ORDERS = "daytwo.io/orders"
 _UUID = "daytwo.io/osd-uuid"
 _LOCATION = "daytwo.io/crush-location"
@@ -187,10 +194,22 @@ def job(cluster: Cluster, place: str, orders: Sequence[Json], listed: Sequence[s
         command = pods.program("disks", "prepare", pods.literal(json.dumps(orders)))
     command += map(pods.literal, listed)
     pod = job_pod(cluster, place, "provision", command, mounts, pods.labels(cluster, PREPARE, JOBS))
+    boot = cluster.nodes[place].boot_id if place in cluster.nodes else ""
     return merged(
         probe_job(cluster.ref.namespace, job_name(PREPARE, place), pod),
-        {"metadata": {"annotations": {NODE: place, _ORDERS: json.dumps(orders)}}},
+        {"metadata": {"annotations": {NODE: place, BOOT: boot, _ORDERS: json.dumps(orders)}}},
     )
+
+
+class StartWriting(Create):
+    """Starts a Job that formats or wipes. Its program writes only with the variable that is added here."""
+
+    def perform(self, context: Context) -> None:
+        door.require_open(f"{self.verb} {self.target}")
+        armed = copy.deepcopy(self.wanted)
+        (container,) = armed["spec"]["template"]["spec"]["containers"]
+        container["env"].append({"name": MAY_WRITE, "value": "true"})
+        context.client.create(armed)
 
 
 def orders_of(live_job: Json) -> list[Json]:

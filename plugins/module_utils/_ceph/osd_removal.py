@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from .._core.errors import Refusal
 from .._core.objects import Json
+from .._engine import holds
+from .._engine.destruction import Destroy, Target
 from .._engine.plan import Action, Plan, in_turn
-from . import crush, device_sets, disks
+from . import crush, device_sets, disks, osd_losses, osd_objects, osd_room
 from .admin import Reply, Tell, mgr, mon
 from .osd_objects import Seat
 from .provisioning import Storage
 from .report import Osd, Report
-
-_WEIGHT_OF_ONE = 0x10000
 
 
 def unselected(cluster: Storage, seats: Mapping[int, Seat]) -> list[int]:
@@ -37,42 +37,24 @@ def unselected(cluster: Storage, seats: Mapping[int, Seat]) -> list[int]:
     return found
 
 
-def _loss(cluster: Storage, seat: Seat) -> str:
-    """Why an OSD that is down will not come back. A node that is merely away is no reason."""
-    if cluster.osds_by_uuid[seat.uuid].up or cluster.is_exempt("osd", str(seat.id)):
-        return ""
-    node = cluster.node(seat.hostname)
-    if seat.hostname and not node:
-        return "its node is gone"
-    if node and node.unavailable:
-        return ""
-    survey = cluster.survey(device_sets.place_of(seat.claim) if seat.claim else getattr(node, "name", ""))
-    return "its disk is gone" if survey and all(disk.uuid != seat.uuid for disk in survey.disks) else ""
+def begun(cluster: Storage) -> dict[str, Json]:
+    """The record's notes, as far as Ceph's map bears them out: an old record may name a removal that was called off.
 
-
-def _lost(cluster: Storage, seats: Mapping[int, Seat]) -> dict[Osd, str]:
-    looked_at = seats.values() if cluster.healing and cluster.report else ()
-    return {cluster.osds_by_uuid[seat.uuid]: why for seat in looked_at if (why := _loss(cluster, seat))}
-
-
-def dead(cluster: Storage, seats: Mapping[int, Seat]) -> list[Action]:
-    """Ceph would wait ten minutes for a disk that we can see is gone."""
-    return [
-        Tell("drain", f"osd.{osd.id}", why, cluster.admin, [mon("osd out", ids=[str(osd.id)])])
-        for osd, why in _lost(cluster, seats).items()
-        if osd.is_in
-    ]
-
-
-def _begun(cluster: Storage) -> dict[str, Json]:
-    """By uuid, because an id is used again as soon as it is free."""
-    return {uuid: note for uuid, note in cluster.record.get("removing", {}).items() if uuid in cluster.osds_by_uuid}
+    They go by uuid, because an id is used again as soon as it is free.
+    """
+    notes = cluster.record.get("removing", {})
+    weights = osd_room.weights(cluster.report) if notes and cluster.report else {}
+    return {
+        uuid: note | {"stopped": note["stopped"] and not osd.is_in}
+        for uuid, note in notes.items()
+        if (osd := cluster.osds_by_uuid.get(uuid)) and not weights.get(osd.id)
+    }
 
 
 def _candidates(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int]) -> list[Osd]:
-    lost = _lost(cluster, seats) if cluster.spec.remove_osds_if_out else {}
-    begun = _begun(cluster)
-    return [osd for osd in cluster.osds_by_uuid.values() if osd.id in confirmed or osd.uuid in begun or osd in lost]
+    lost = osd_losses.lost(cluster, seats) if cluster.spec.remove_osds_if_out else {}
+    noted = begun(cluster)
+    return [osd for osd in cluster.osds_by_uuid.values() if osd.id in confirmed or osd.uuid in noted or osd in lost]
 
 
 def questions(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int]) -> dict[str, Json]:
@@ -83,18 +65,18 @@ def questions(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection
 
 
 def _calling_off(cluster: Storage, wanted: list[Osd]) -> list[Action]:
-    begun = _begun(cluster)
+    noted = begun(cluster)
     returns = [
         Tell(
             "keep",
             f"osd.{osd.id}",
             "the spec selects its disk again",
             cluster.admin,
-            _placing(osd, begun.pop(osd.uuid)["weight"]),
+            _placing(osd, noted.pop(osd.uuid)["weight"]),
         )
         for osd in wanted
     ]
-    return [*returns, *cluster.record.remember("which OSDs are being removed", removing=begun or None)]
+    return [*returns, *cluster.record.remember("which OSDs are being removed", removing=noted or None)]
 
 
 def _placing(osd: Osd, weight: float) -> list[Json]:
@@ -116,7 +98,7 @@ def _drain(cluster: Storage, osd: Osd) -> Action:
 
 
 def plan(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int], answers: Mapping[str, Reply]) -> Plan:
-    begun, report = _begun(cluster), cluster.report
+    noted, report = begun(cluster), cluster.report
     if not report:
         return Plan()
     safe = {uuid for uuid, reply in answers.items() if not reply.code}
@@ -124,21 +106,23 @@ def plan(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int]
     leaving = [
         osd
         for osd in _candidates(cluster, seats, confirmed)
-        if osd.id in confirmed or osd.uuid in begun or (osd.uuid in safe and not osd.is_in)
+        if osd.id in confirmed or osd.uuid in noted or (osd.uuid in safe and not osd.is_in)
     ]
     selected = seats.keys() - set(unselected(cluster, seats)) if leaving else set()
     wanted = [osd for osd in leaving if osd.id in selected and (osd.up or osd.never_started)]
     if named := [osd.id for osd in wanted if osd.id in confirmed]:
         raise Refusal(f"remove_osds: osd.{named[0]} has not failed, and the spec still selects its disk")
-    if kept := [osd for osd in wanted if osd.uuid in begun]:
+    if kept := [osd for osd in wanted if osd.uuid in noted]:
         return Plan(actions=_calling_off(cluster, kept))
-    if any(osd.is_in and osd.uuid not in begun for osd in leaving):
+    if any(osd.is_in and osd.uuid not in noted for osd in leaving):
         staying = [osd for osd in report.osds.values() if osd.id in seats and osd not in leaving]
         if joining := [f"osd.{osd.id}" for osd in staying if osd.never_started]:
             return Plan(waiting_for=f"{', '.join(joining)} to add its room", later=foreseen(cluster, confirmed))
-        _refuse_without_room(report, [osd.id for osd in leaving])
-    weights = _weights(report)
-    notes = {osd.uuid: {"stopped": False, "weight": weights.get(osd.id, 0) / _WEIGHT_OF_ONE} for osd in leaving} | begun
+        ids = [osd.id for osd in leaving]
+        if lack := osd_room.lack_of_domains(report, ids) or osd_room.lack_of_space(report, ids):
+            raise Refusal(f"remove_osds: {lack}")
+    weights = osd_room.weights(report)
+    notes = {osd.uuid: {"stopped": False, "weight": weights.get(osd.id, 0)} for osd in leaving} | noted
     drains = [_drain(cluster, osd) for osd in leaving if osd.is_in or weights.get(osd.id)]
     unsafe = [
         f"osd.{osd.id} to be safe to destroy ({getattr(answers.get(osd.uuid), 'message', 'not asked yet')})"
@@ -153,7 +137,7 @@ def plan(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int]
         Plan(waiting_for="; ".join(unsafe)),
         cluster.record.remember("which OSDs may stop", removing=stopping or None),
         Plan(waiting_for="; ".join(running)),
-        [Tell("purge", f"osd.{osd.id}", "", cluster.admin, _purge(report, osd.id)) for osd in leaving],
+        [action for osd in leaving for action in _destruction(cluster, report, osd, answers.get(osd.uuid))],
     )
 
 
@@ -163,28 +147,18 @@ def _purge(report: Report, osd_id: int) -> list[Json]:
     return [mgr("osd purge", id=osd_id), *([{**mon("osd crush remove", name=host), "harmless": [-39]}] if host else [])]
 
 
-def _weights(report: Report) -> dict[int, int]:
-    real = (bucket for bucket in report.crush.get("buckets", ()) if "~" not in bucket["name"])
-    return {item["id"]: item.get("weight", 0) for bucket in real for item in bucket["items"] if item["id"] >= 0}
+def _releases(cluster: Storage, osd: Osd) -> list[Action]:
+    """Its claim and its rotated key stay, and can be deleted from now on."""
+    places = [place for place, survey in cluster.stored.items() if any(disk.uuid == osd.uuid for disk in survey.disks)]
+    claims = [cluster.claims.get(device_sets.claim_at(place)) for place in places]
+    bodies = [*claims, cluster.get("Secret", osd_objects.keyring_name(osd.uuid))]
+    return [holds.Release.of(body, f"osd.{osd.id} is removed") for body in bodies if body and holds.is_held(body)]
 
 
-def _refuse_without_room(report: Report, ids: list[int]) -> None:
-    gone = {*ids, *(osd.id for osd in report.osds.values() if not osd.is_in)}
-    weights, chains = _weights(report), crush.ancestors(report)
-    usable = report.groups.get("bytes_total", 0) * report.osd_map.get("backfillfull_ratio", 0.9)
-
-    def refuse_unless_it_fits(what: str, data: float, osd_ids: Iterable[int]) -> None:
-        room = usable * sum(weights.get(each, 0) for each in osd_ids if each not in gone) / (sum(weights.values()) or 1)
-        if data > room:
-            raise Refusal(f"remove_osds: {what} cannot hold the data, {int(data) >> 30} GiB in {int(room) >> 30} GiB")
-
-    used = report.groups.get("bytes_used", 0)
-    for name, pool in report.pools.items():
-        if (fit := crush.copies_that_fit(pool, report, without=gone)) is not None and fit < pool["size"]:
-            raise Refusal(f"remove_osds: the pool {name} needs {pool['size']} failure domains, and {fit} would be left")
-        kind = crush.domain_type(crush.rule_of(pool, report))
-        # With no domain to spare, each holds a whole copy, however small it becomes.
-        for domain in sorted({chains[each].get(kind, "") for each in ids}) if fit == pool["size"] else ():
-            if rest := [each for each, chain in chains.items() if chain.get(kind) == domain and each not in gone]:
-                refuse_unless_it_fits(f"the rest of {domain}", used / pool["size"], rest)
-    refuse_unless_it_fits("the rest", used, weights)
+def _destruction(cluster: Storage, report: Report, osd: Osd, answer: Reply | None) -> list[Action]:
+    """`remove_osds` is no consent to lose data, so only Ceph's answer counts."""
+    name = f"osd.{osd.id}"
+    if not answer or answer.code:  # foreseen only
+        return [*_releases(cluster, osd), Tell("purge", name, "", cluster.admin, [])]
+    steps = [*_releases(cluster, osd), Tell("purge", name, "", cluster.admin, _purge(report, osd.id))]
+    return [Destroy.of(step, [Target.empty(name, answer.read_at)]) for step in steps]

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from .._core.errors import Refusal
-from .._core.objects import Json, Ref, dig, digest
+from .._core.objects import Json, Ref, annotation, dig, digest
 from .._core.redaction import masked_text
 from .._engine.actions import Create, Delete, Fail
+from .._engine.consent import WIPE, Consent
 from .._engine.converge import apply_if_needed
+from .._engine.destruction import Destroy, Target
 from .._engine.plan import Action
 from .._engine.probes import Phase, Probe
 from .._kube import scheduling
@@ -20,6 +23,7 @@ from .admin import Tell, mon
 from .cluster import Cluster
 from .disks import Disk
 from .keys import UNBORN
+from .osd_objects import Seat, StartWriting
 from .placement import placement_of
 from .report import Osd
 from .spec_storage import Selection
@@ -38,6 +42,8 @@ class Storage(Cluster):
     task: str = ""
     rescan: bool = False
     confirmed_wipes: frozenset[str] = frozenset()
+    # When this look at Kubernetes and Ceph began.
+    looked_at: float = field(default_factory=time.monotonic, compare=False)
 
     @property
     def fsid(self) -> str:
@@ -63,6 +69,22 @@ class Storage(Cluster):
                 if (node := self.node(each.name))
             }
         return {name: each for name, each in found.items() if each.selects_anything} | device_sets.selections(self)
+
+    @cached_property
+    def deployed(self) -> dict[str, list[Seat]]:
+        """By node, the OSDs on its own disks that have a Deployment."""
+        node_names = {node.hostname: name for name, node in self.nodes.items()}
+        found: dict[str, list[Seat]] = {}
+        for seat in map(Seat.of, self.daemons("osd").values()):
+            if not seat.claim:
+                found.setdefault(node_names.get(seat.hostname, seat.hostname), []).append(seat)
+        return found
+
+    @property
+    def hosts(self) -> set[str]:
+        """Every node that is known to have had a monitor's folder or an OSD's disk."""
+        surveyed = [place for place in self.stored if not device_sets.claim_at(place)]
+        return {*self.record.get("hosts", ()), *surveyed, *self.deployed, *(each.node for each in self.monitors)}
 
     def listed_devices(self, place: str) -> list[str]:
         """Those to look at even if they are not plain disks."""
@@ -93,7 +115,7 @@ class Storage(Cluster):
 
     def is_satisfied(self, node: str) -> bool:
         """Every disk that the selection can ever mean is an OSD already."""
-        selection, survey = self.selections[node], self.stored.get(node)
+        selection, survey = self.selections.get(node, Selection()), self.stored.get(node)
         choices = disks.chosen(selection, survey.disks) if survey and selection.devices else []
         return (
             bool(choices)
@@ -104,7 +126,17 @@ class Storage(Cluster):
     def is_ailing(self, node: str) -> bool:
         """A disk may have died or been replaced since the stored survey."""
         osds = (disks.osd_on(disk, self.osds_by_uuid) for disk in self.stored.get(node, Survey()).disks)
-        return self.healing and any(osd and not osd.up for osd in osds)
+        # The stored survey may be older than an OSD, or have missed its disk for a moment.
+        deployed = (self.osds_by_uuid.get(seat.uuid) for seat in self.deployed.get(node, ()))
+        undecided = [osd for osd in deployed if osd and (osd.is_in or self.spec.remove_osds_if_out)]
+        return self.healing and any(osd and not osd.up for osd in (*osds, *undecided))
+
+    def current_survey(self, place: str) -> Survey | None:
+        """One that this task has taken, or that is of the very claim. Only that can show that a disk is gone."""
+        survey = self.survey(place)
+        if survey and (device_sets.claim_at(place) or survey.task == self.task or place in self.fresh):
+            return survey
+        return None
 
     def survey(self, node: str) -> Survey | None:
         """None if a Job has to look."""
@@ -123,7 +155,8 @@ class Storage(Cluster):
             and (self.osds_by_uuid or not self.report)
         )
         is_away = node not in self.nodes or self.nodes[node].unavailable
-        return stored if is_recent or self.is_satisfied(node) or (is_away and self.is_ailing(node)) else None
+        is_settled = self.is_satisfied(node) and not self.rescan
+        return stored if is_recent or is_settled or (is_away and self.is_ailing(node)) else None
 
 
 @dataclass
@@ -190,7 +223,7 @@ def provision(cluster: Storage) -> Provisioning:
     for name, wanted in orders.items():
         work.actions += _start_preparing(cluster, name, wanted)
     if not (work.actions or work.running) and not any(survey.preparing for survey in cluster.stored.values()):
-        work.actions += _clear_up(cluster)
+        work.actions += _clear_up(cluster) or _keep_surveys_current(cluster)
     return work
 
 
@@ -200,7 +233,7 @@ def _foresee_wipes(cluster: Storage, place: str, work: Provisioning) -> None:
         work.wipes += sorted(each for each in cluster.confirmed_wipes if each.startswith(f"{place}/"))
     orders = _orders(cluster, place, cluster.stored.get(place, Survey()), Provisioning())
     if any(order["given_up"] for order in orders):
-        work.later += _start_preparing(cluster, place, orders)[-1:]
+        work.later.append(_formatting(cluster, place, cluster.stored[place], orders))
 
 
 def _topology_problem(cluster: Storage, places: list[str]) -> str:
@@ -233,6 +266,35 @@ def _store(cluster: Storage, node: str, survey: Survey) -> list[Action]:
     )
 
 
+def _placed(cluster: Storage, place: str, found: Survey) -> Survey:
+    """What a program has found, with what only the cluster knows."""
+    before, node = cluster.stored.get(place, Survey()), cluster.nodes.get(place)
+    vanished = before.osd_uuids(cluster.fsid) - {disk.uuid for disk in found.disks}
+    return replace(
+        found,
+        node=place if node else found.node,
+        occasion=cluster.occasion(place),
+        boot=node.boot_id if node else "",
+        absent=tuple(sorted(uuid for uuid in vanished if uuid in cluster.osds_by_uuid or not cluster.report)),
+        may_have_orphans=before.may_have_orphans,
+    )
+
+
+def _keep_surveys_current(cluster: Storage) -> list[Action]:
+    """The guard of LVM Storage and the wipe go by what is stored."""
+    actions = []
+    for place in sorted({*cluster.stored, *cluster.fresh} if cluster.report else ()):
+        stored = cluster.stored.get(place, Survey())
+        current = stored
+        # A Job of this task has looked later than the exec did.
+        if place in cluster.fresh and not (stored.task and stored.task == cluster.task):
+            current = replace(_placed(cluster, place, cluster.fresh[place]), task=stored.task, failures=stored.failures)
+        current = replace(current, absent=tuple(uuid for uuid in current.absent if uuid in cluster.osds_by_uuid))
+        if current != stored:
+            actions += _store(cluster, place, current)
+    return actions
+
+
 def _is_still_wanted(cluster: Storage, node: str, probe: Probe) -> bool:
     """A Job that has not started must not format what the spec has stopped selecting."""
     orders = osd_objects.orders_of(probe.job)
@@ -254,7 +316,16 @@ def _collect(cluster: Storage, node: str, probe: Probe, work: Provisioning) -> N
         return
     found = Survey.in_output(probe.output) if probe.phase is Phase.SUCCEEDED else None
     if found:
-        work.actions += _store(cluster, node, replace(found, occasion=cluster.occasion(node), task=cluster.task))
+        before = cluster.stored.get(node, Survey())
+        was_cut_short = before.preparing and not osd_objects.orders_of(probe.job)
+        may_have_orphans = before.may_have_orphans or was_cut_short or bool(found.failures)
+        found = replace(
+            _placed(cluster, node, found),
+            task=cluster.task,
+            boot=annotation(probe.job, osd_objects.BOOT),
+            may_have_orphans=may_have_orphans,
+        )
+        work.actions += _store(cluster, node, found)
     work.actions.append(Delete.of(probe.job, "finished" if found else "cut short"))
     if probe.phase is Phase.FAILED:
         work.actions.append(Fail.because(f"the Job for the disks of {node} failed:\n{probe.last_lines}"))
@@ -297,41 +368,66 @@ def _prerequisites(cluster: Storage) -> list[Action]:
 
 
 def _start_preparing(cluster: Storage, node: str, orders: list[Json]) -> list[Action]:
-    marked = replace(cluster.survey(node) or Survey(), preparing=True)
-    job = cluster.job(node, orders)
+    survey = cluster.survey(node) or Survey()
+    marked = replace(_placed(cluster, node, survey) if survey is cluster.fresh.get(node) else survey, preparing=True)
+    return [*_store(cluster, node, marked), _formatting(cluster, node, survey, orders)]
+
+
+def _formatting(cluster: Storage, place: str, survey: Survey, orders: list[Json]) -> Action:
+    job = cluster.job(place, orders)
     foreign = ", ".join(order["name"] for order in orders if order["given_up"])
     blank = ", ".join(order["name"] for order in orders if not order["given_up"])
     if foreign:
         also = f", and format {blank}" if blank else ""
-        start = Create("wipe", f"and format {foreign}{also} on {node}", "another cluster's OSD, as confirmed", job)
+        start = StartWriting(
+            "wipe", f"and format {foreign}{also} on {place}", "another cluster's OSD, as confirmed", job
+        )
     else:
-        start = Create("format", f"{blank} on {node}", "blank, and selected for an OSD", job)
-    return [*_store(cluster, node, marked), start]
+        start = StartWriting("format", f"{blank} on {place}", "blank, and selected for an OSD", job)
+    ordered = {order["name"] for order in orders}
+    choices = [each for each in disks.chosen(cluster.selections[place], survey.disks) if each.name in ordered]
+    targets = [_evidence(cluster, place, choice) for choice in choices]
+    handles = [cluster.wipe_handle(place, choice.disk) for choice in choices if _holds_data(cluster, place, choice)]
+    is_given = all(handle and handle in cluster.confirmed_wipes for handle in handles)
+    return Destroy.of(start, targets, Consent(WIPE, ",".join(handles), is_given) if handles else None)
+
+
+def _holds_data(cluster: Storage, place: str, choice: disks.Choice) -> str:
+    return disks.reason_to_skip(choice, cluster.selections[place], cluster.fsid, cluster.osds_by_uuid)
+
+
+def _evidence(cluster: Storage, place: str, choice: disks.Choice) -> Target:
+    """By the survey as this look has it. The Job examines the disk once more, just before it writes."""
+    name = f"{choice.name} on {place}"
+    if reason := _holds_data(cluster, place, choice):
+        return Target(name, f"{name} {reason}")
+    return Target.empty(name, cluster.looked_at)
 
 
 def _clear_up(cluster: Storage) -> list[Action]:
     """An id that ceph-volume took for a disk that it never finished. Ceph itself refuses any that ever ran."""
-    if not cluster.record.get("preparing"):
-        return []
-    on_disks = {
-        disk.uuid
-        for survey in cluster.stored.values()
-        for disk in survey.disks
-        if disks.osd_on(disk, cluster.osds_by_uuid)
-    }
+    finished = cluster.record.remember("that no disk is being prepared", preparing=None)
+    troubled = {place: survey for place, survey in cluster.stored.items() if survey.may_have_orphans}
+    may_hide_an_osd = any(disk.is_unreadable for survey in troubled.values() for disk in survey.disks)
+    if not (troubled and cluster.report) or may_hide_an_osd:
+        return finished
+    seen = [disk for survey in (*cluster.stored.values(), *cluster.fresh.values()) for disk in survey.disks]
+    on_disks = {disk.uuid for disk in seen if disks.osd_on(disk, cluster.osds_by_uuid)}
     orphans = [
         osd
         for osd in cluster.osds_by_uuid.values()
         if osd.never_started and osd.uuid not in on_disks and str(osd.id) not in cluster.daemons("osd")
     ]
-    purges = [
-        Tell(
-            "purge",
-            f"osd.{osd.id}",
-            "it never got a disk",
-            cluster.admin,
-            [mon("osd purge-new", id=osd.id, yes_i_really_mean_it=True)],
-        )
-        for osd in orphans
+    swept = [
+        action
+        for place, survey in troubled.items()
+        for action in _store(cluster, place, replace(survey, may_have_orphans=False))
     ]
-    return [*purges, *cluster.record.remember("that no disk is being prepared", preparing=None)]
+    return [*(_purge_unused(cluster, osd) for osd in orphans), *swept, *finished]
+
+
+def _purge_unused(cluster: Storage, osd: Osd) -> Action:
+    """The evidence is Ceph's map, in which it has never been up."""
+    command = mon("osd purge-new", id=osd.id, yes_i_really_mean_it=True)
+    purge = Tell("purge", f"osd.{osd.id}", "it never got a disk", cluster.admin, [command])
+    return Destroy.of(purge, [Target.empty(f"osd.{osd.id}", cluster.looked_at)])

@@ -20,6 +20,7 @@ from .._kube.live import Live
 from . import guards
 from .admin import Reply
 from .cluster import Cluster, observe_cluster_in
+from .protection import about_deleted_secrets
 from .report import Report
 from .step import CONFIRM_OPTION, GATE_OPTIONS, cluster_lease, held_back
 
@@ -136,7 +137,8 @@ class ServiceStep(Step[S, Service[S]]):
             return Plan()
         can_foresee = bool(seen.cluster.report) or not seen.record.values
         plan = self.logic.plan(seen) if can_foresee else Plan()
-        return held_back(seen.cluster, [*plan.actions, *plan.later], "manager") or plan
+        plan = held_back(seen.cluster, [*plan.actions, *plan.later], "manager") or plan
+        return replace(plan, warnings=[*plan.warnings, *about_deleted_secrets(seen.cluster.existing.values())])
 
 
 class ServiceRemoval(Removal[Service[S] | None]):

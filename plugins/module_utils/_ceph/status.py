@@ -9,10 +9,12 @@ from .._kube.live import Live
 from .._kube.workloads import is_rolled_out
 from .cluster import observe_site
 from .health import summary, unsettled_groups
+from .protection import about_deleted_secrets
 
 
 def cluster_status(ref: Ref, live: Live, context: Context) -> Json:
     site = observe_site(ref, live, context, ask_ceph=True)
+    context.warnings += [f"{ref}: {text}" for text in about_deleted_secrets(site.existing.values())]
     report, managed = site.report, f"; managed by {site.rival}" if site.rival else ""
     if not report:
         if not site.all_daemons and not site.rival:

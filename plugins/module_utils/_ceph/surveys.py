@@ -1,7 +1,7 @@
 """What is known about each node's disks.
 
 A Job's findings are stored, because a converged run must not start pods. Where an OSD's pod already runs, a
-read-only exec in it gives fresher ones.
+read-only exec in it gives fresher ones, which are stored if they differ.
 """
 
 from __future__ import annotations
@@ -40,6 +40,16 @@ class Survey:
     # A Job is writing to these disks, or was and never reported back.
     preparing: bool = False
     failures: Mapping[str, str] = field(default_factory=dict)
+    # The node's boot id. After another boot, the disks' names may be others.
+    boot: str = ""
+    # The uuids of OSDs that Ceph still has, and whose disks an earlier survey saw here.
+    absent: Sequence[str] = ()
+    # A preparation failed or was cut short here, so Ceph may have given out an id that no disk carries.
+    may_have_orphans: bool = False
+
+    def osd_uuids(self, fsid: str) -> set[str]:
+        """Of the disks that carry this cluster's data, or did when they were last seen."""
+        return {*self.absent, *(disk.uuid for disk in self.disks if disk.label and disk.label["fsid"] == fsid)}
 
     def stacked_osds(self, fsid: str) -> list[str]:
         """Loop, RAID and ZFS devices with this cluster's OSDs. They are looked at even when the spec drops them."""
@@ -48,7 +58,8 @@ class Survey:
 
     @classmethod
     def of(cls, fields: Json) -> Survey:
-        return cls(**{**fields, "disks": tuple(Disk(**disk) for disk in fields["disks"])})
+        disks = tuple(Disk(**disk) for disk in fields["disks"])
+        return cls(**{**fields, "disks": disks, "absent": tuple(fields.get("absent", ()))})
 
     @classmethod
     def in_output(cls, output: str) -> Survey | None:
@@ -57,14 +68,13 @@ class Survey:
         return cls.of(json.loads(last_line)) if last_line.startswith("{") and last_line.endswith("}") else None
 
 
+def name_of(place: str) -> str:
+    return short_name("rook-ceph-disks", place.replace(" ", "-"))
+
+
 def config_map(site: Site, node: str, survey: Survey) -> Json:
     data = {"format": FORMAT, "survey": json.dumps(asdict(survey), sort_keys=True)}
-    body = CONFIG_MAP.build(
-        site.ref.namespace,
-        short_name("rook-ceph-disks", node.replace(" ", "-")),
-        owner_labels(site.ref, PART),
-        data=data,
-    )
+    body = CONFIG_MAP.build(site.ref.namespace, name_of(node), owner_labels(site.ref, PART), data=data)
     body["metadata"]["annotations"] = {NODE: node}
     return body
 

@@ -98,6 +98,23 @@ class Hold(Action):
 
 
 @dataclass(frozen=True)
+class Release(Action):
+    """For a `Destroy`: an object that somebody has deleted goes with its finalizer."""
+
+    live: Json
+
+    @classmethod
+    def of(cls, live: Json, reason: str) -> Release:
+        return cls("release", str(Ref.of(live)), reason, live)
+
+    def rights(self, client: Client) -> list[Right]:
+        return rights_on(self.live, "patch", client)
+
+    def perform(self, context: Context) -> None:
+        let_go(context.client, self.live)
+
+
+@dataclass(frozen=True)
 class DeleteHeld(Delete):
     def rights(self, client: Client) -> list[Right]:
         return rights_on(self.live, "patch delete" if is_held(self.live) else "delete", client)

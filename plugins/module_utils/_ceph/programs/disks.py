@@ -39,6 +39,12 @@ STACKED = re.compile(r"(loop|md|zd|dm-)\d")
 # What a loop device is backed by if the kubelet made it for a pod's block volume.
 PODS_VOLUME = re.compile(r"/volumeDevices/|^/dev/(rbd|nbd|drbd)")
 OWN_SIGNATURE = "ceph_bluestore"
+# The variable without which nothing is formatted or wiped.
+MAY_WRITE = "DAYTWO_MAY_WRITE"
+# The node's dataDirHostPath, in a Job that wipes.
+HOST_FOLDER = Path("/host")
+CHUNK_BYTES = 4 * 2**20
+FLUSH_BYTES = 256 * 2**20
 
 
 def device_names(listed: Sequence[str]) -> Dict[int, List[str]]:
@@ -197,7 +203,7 @@ def survey(listed: Sequence[str]) -> List[Json]:
 
 def erase_labels(path: str) -> None:
     with open(path, "r+b", buffering=0) as device:
-        for offset in LABEL_OFFSETS:
+        for offset in reversed(LABEL_OFFSETS):  # the one in front says that the disk has found no other use
             if parse_label(os.pread(device.fileno(), LABEL_BYTES, offset)):
                 os.pwrite(device.fileno(), bytes(LABEL_BYTES), offset)
         os.fsync(device.fileno())
@@ -310,27 +316,99 @@ def activate(osd_id: str, uuid: str, last_known: str = "") -> None:
         shutil.chown(str(path), "ceph", "ceph")
 
 
+def overwrite(descriptor: int, start: int, end: int, source: str) -> None:
+    position, flushed = start, start
+    while position < end:
+        length = min(CHUNK_BYTES, end - position)
+        position += os.pwrite(descriptor, os.urandom(length) if source == "random" else bytes(length), position)
+        if position - flushed >= FLUSH_BYTES or position == end:  # unwritten pages count against the pod's memory
+            os.fsync(descriptor)
+            flushed = position
+
+
+def overwrite_all_but_the_label(descriptor: int, source: str, passes: int) -> None:
+    """The label is how the next Job finds this disk, should this one be cut short."""
+    size = os.lseek(descriptor, 0, os.SEEK_END)
+    for _pass in range(passes):
+        overwrite(descriptor, LABEL_BYTES, size, source)
+
+
+def keep_label_in_front(descriptor: int) -> None:
+    """Where only a copy further in is left, which is about to be overwritten."""
+    blocks = (os.pread(descriptor, LABEL_BYTES, offset) for offset in LABEL_OFFSETS)
+    os.pwrite(descriptor, next(block for block in blocks if parse_label(block)), 0)
+    os.fsync(descriptor)
+
+
+def receipts_folder() -> Path:
+    return HOST_FOLDER / ("wiped-" + os.environ["ROOK_FSID"])
+
+
+def write_receipt(uuid: str, method: str) -> None:
+    """Once the label is gone, only this tells a wiped disk from a missing one. A claim's Job needs none."""
+    if not HOST_FOLDER.is_dir():
+        return
+    folder = receipts_folder()
+    folder.mkdir(exist_ok=True)
+    with open(str(folder / re.sub(r"[^\w-]", "_", uuid)), "w", encoding="utf-8") as file:
+        file.write(method)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_receipts() -> Dict[str, str]:
+    return {path.name: path.read_text() for path in receipts_folder().glob("*") if path.stat().st_size}
+
+
+def has_found_another_use(path: str) -> bool:
+    """A file system that was made over a removed OSD can leave a copy of the label further in."""
+    with open(path, "rb", buffering=0) as device:
+        starts_with_label = parse_label(device.read(LABEL_BYTES))
+    return not starts_with_label and bool(set(signatures(path)) - {OWN_SIGNATURE})
+
+
+def wipe_disk(path: str, uuid: str, method: str, source: str, passes: int) -> None:
+    if has_found_another_use(path):
+        write_receipt(uuid, "reused")
+        return
+    descriptor = os.open(path, os.O_RDWR | os.O_EXCL)  # fails while an OSD still runs on it
+    try:
+        if method == "complete":
+            keep_label_in_front(descriptor)
+            overwrite_all_but_the_label(descriptor, source, passes)
+        write_receipt(uuid, method)
+    finally:
+        os.close(descriptor)
+    erase_labels(path)
+
+
+def remove_monitor_folder(marker: Path) -> None:
+    """The marker says whose folder it is, so it goes last."""
+    data, folder = marker.parent, marker.parent.parent
+    for path in [*data.iterdir(), *folder.iterdir()]:
+        if path in (marker, data):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(str(path))
+        else:
+            path.unlink()
+    shutil.rmtree(str(folder))
+
+
 def wipe(method: str, source: str, passes: str, listed: Sequence[str]) -> None:
     """Only what carries this cluster's fsid."""
     fsid = os.environ["ROOK_FSID"]
-    for disk in survey(listed):
+    disks = survey(listed)
+    for disk in disks:
         if disk["label"] and disk["label"]["fsid"] == fsid:
-            os.close(os.open(disk["path"], os.O_RDONLY | os.O_EXCL))  # fails while an OSD still runs on it
-            if method == "complete":
-                subprocess.check_call(
-                    [
-                        "shred",
-                        "--iterations",
-                        passes,
-                        "--random-source",
-                        "/dev/" + source.replace("random", "urandom"),
-                        disk["path"],
-                    ]
-                )
-            erase_labels(disk["path"])
-    for marker in Path("/host").glob("mon-*/data/cluster_fsid"):
+            wipe_disk(disk["path"], disk["label"]["uuid"], method, source, int(passes))
+    for marker in HOST_FOLDER.glob("mon-*/data/cluster_fsid"):
         if marker.read_text() == fsid:
-            shutil.rmtree(str(marker.parent.parent))
+            remove_monitor_folder(marker)
+    unread = [disk for disk in disks if not disk["label"] and disk["obstacle"].startswith("cannot be read")]
+    if unread:
+        problems = "; ".join("{path} {obstacle}".format(**disk) for disk in unread)
+        raise SystemExit(problems + ". It may hold this cluster's data; mend it or detach it")
 
 
 def main() -> None:
@@ -338,10 +416,14 @@ def main() -> None:
     if verb == "activate":
         activate(*arguments)
         return
-    listed, failures = arguments, {}
+    if verb in ("wipe", "prepare") and not os.environ.get(MAY_WRITE):
+        raise SystemExit("nothing is written: this Job was started without leave to " + verb)
     if verb == "wipe":
         method, source, passes, *listed = arguments
         wipe(method, source, passes, listed)
+        sys.stdout.write(json.dumps({"wiped": read_receipts()}) + "\n")
+        return
+    listed, failures = arguments, {}
     if verb == "prepare":
         orders, *listed = arguments
         failures = prepare(json.loads(orders))

@@ -1,0 +1,219 @@
+"""What a deleted cluster, Secret or namespace keeps, and what it takes to wipe."""
+
+import json
+
+import pytest
+
+from plugins.module_utils._ceph import identity, mon_objects, pods, surveys, teardown
+from plugins.module_utils._ceph.backup import Export, Restore
+from plugins.module_utils._ceph.disks import Disk
+from plugins.module_utils._ceph.identity import IdentityStep
+from plugins.module_utils._ceph.surveys import Survey
+from plugins.module_utils._ceph.version import VersionStep
+from plugins.module_utils._core.objects import encoded, merged
+from plugins.module_utils._engine.context import Context
+from plugins.module_utils._engine.probes import Phase, Probe
+from plugins.module_utils._kube.ownership import owner_labels
+from tests.unit.ceph_world import REF, SPEC, live, running
+from tests.unit.small_cluster import SmallCluster, manifest
+
+WORLD = running(osds_per_host=1)
+HOLD = "daytwo.io/disaster-protection"
+DELETED = {"deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": [HOLD]}
+IDENTITY, RECORD = "rook-ceph-mon", "daytwo-cephcluster-c"
+CLUSTER = manifest("ceph.rook.io/v1", "CephCluster", "c", spec=SPEC)
+CONFIRMED = {"confirm_delete": [REF.handle]}
+
+
+def owned(api_version, kind, name, part, **content):
+    return manifest(api_version, kind, name, metadata={"labels": owner_labels(REF, part)}, **content)
+
+
+def node(name, ready="True"):
+    status = {"conditions": [{"type": "Ready", "status": ready}]}
+    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}, "status": status}
+
+
+def survey(place, uuid):
+    disk = Disk("/dev/sdb", ["/dev/sdb"], 10**10, label={"uuid": uuid, "fsid": "fsid", "finished": True})
+    return surveys.config_map(WORLD, place, Survey((disk,), place))
+
+
+def site(*more, is_running=False, without=(), deleted=(), **noted):
+    """A cluster that has been stopped, unless it `is_running`."""
+    keys = {"fsid": "fsid", "mon-secret": "AQAAmon", "ceph-username": "client.admin", "ceph-secret": "AQAAadmin"}
+    values = {**WORLD.record.values, "deleting": not is_running, **noted}
+    bodies = [
+        pods.key_secret(WORLD, IDENTITY, data=encoded(keys)),
+        pods.key_secret(WORLD, "rook-ceph-mons-keyring", data=encoded({"keyring": "key = AQAAmon AQAAadmin"})),
+        owned("v1", "Secret", RECORD, "record", data=encoded({k: json.dumps(v) for k, v in values.items() if v})),
+        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "ns"}},
+        *(node(f"n{index}") for index in range(5)),
+        *(WORLD.all_daemons if is_running else ()),
+        *more,
+    ]
+    bodies = [merged(body, {"metadata": DELETED}) if body["metadata"]["name"] in deleted else body for body in bodies]
+    return SmallCluster(*(body for body in bodies if body["metadata"]["name"] not in without))
+
+
+def lines(result):
+    assert not result.get("failed"), result["msg"]
+    return [f"{each['action']} {each['target']}" for each in result["plan"]]
+
+
+def delete(cluster, **params):
+    return cluster.run(teardown.Teardown(), [CLUSTER], check=True, **params)
+
+
+def wipe(cluster, method="quick", **params):
+    policy = {"confirmation": "yes-really-destroy-data", "sanitizeDisks": {"method": method}}
+    return cluster.run(teardown.Teardown(), [merged(CLUSTER, {"spec": {"cleanupPolicy": policy}})], True, **params)
+
+
+def wiped_nodes(result):
+    return [line.rpartition(" ")[2] for line in lines(result) if line.startswith("wipe ")]
+
+
+def test_an_existing_cluster_gains_the_finalizer_on_its_keys_and_record():
+    rotated = pods.key_secret(WORLD, "rook-ceph-osd-0badcafe-0000-0000-0000-000000000000-keyring")
+    planned = lines(site(rotated, is_running=True).run(IdentityStep(), [CLUSTER], check=True))
+    held = {line.rpartition("/")[2] for line in planned if line.startswith("protect ")}
+    assert held == {IDENTITY, RECORD, rotated["metadata"]["name"]}
+
+
+def test_stopping_a_cluster_holds_its_keys_first():
+    assert lines(delete(site(is_running=True), **CONFIRMED))[0] == f"protect Secret ns/{IDENTITY}"
+
+
+def test_a_deleted_key_is_named_with_the_way_on_and_the_run_goes_on():
+    cluster = site(is_running=True, deleted=[IDENTITY])
+    for result in (cluster.run(IdentityStep(), [CLUSTER], check=True), delete(cluster, **CONFIRMED)):
+        assert not result.get("failed")
+        (warning,) = [each for each in result["warnings"] if f"somebody deleted Secret ns/{IDENTITY}" in each]
+        assert "run ceph_export" in warning
+
+
+def test_a_namespace_that_is_being_deleted_takes_no_apply_and_no_wipe():
+    cluster = site(deleted=["ns", IDENTITY, RECORD])
+    for result in (cluster.run(VersionStep(), [CLUSTER], check=True), wipe(cluster, **CONFIRMED)):
+        assert "the namespace ns is being deleted" in result["msg"]
+        assert "run ceph_export" in result["msg"]
+
+
+@pytest.fixture
+def export(tmp_path, monkeypatch):
+    """With no vault."""
+    made = Context.__init__
+    monkeypatch.setattr(Context, "__init__", lambda self, *args, **kw: made(self, *args, **kw, encrypt=bytes))
+    dest = tmp_path / "keys.json"
+    return lambda cluster: {**cluster.run(Export(), [CLUSTER], dest=str(dest)), **json.loads(dest.read_text())}
+
+
+def test_what_is_left_of_a_namespace_never_replaces_a_fuller_export(export):
+    whole = export(site())["items"]
+    after = export(site(deleted=["ns", IDENTITY, RECORD], without=["rook-ceph-mons-keyring"]))
+    assert "which the cluster has lost" in after["msg"]
+    assert after["items"] == whole
+
+
+def test_a_restore_says_to_let_go_only_of_what_the_export_has(export):
+    cluster = site(deleted=["ns", IDENTITY, RECORD])
+    saved = export(cluster)["items"]
+    assert f"kubectl -n ns patch secret/{IDENTITY} secret/{RECORD}" in cluster.run(Restore(), saved)["msg"]
+    newer = site(deleted=[IDENTITY, RECORD], monitors_named=4).run(Restore(), saved)["msg"]
+    assert "this export lacks its present content" in newer
+    assert "kubectl" not in newer
+    assert cluster.writes == []
+
+
+def test_restored_keys_are_held_from_the_start(export):
+    empty = SmallCluster()
+    empty.run(Restore(), export(site())["items"])
+    held = {body["metadata"]["name"] for body in empty.objects.values() if body["metadata"].get("finalizers")}
+    assert held == {IDENTITY, RECORD}
+
+
+@pytest.mark.parametrize("noted", [{}, {"confirmed": True}, {"wiped": ["n0", "n1", "n2"], "is_wiped": True}])
+def test_a_stopped_cluster_is_wiped_only_with_a_confirmation_in_this_run(noted):
+    assert f"add -e confirm_delete={REF.handle}" in wipe(site(**noted))["msg"]
+
+
+def test_an_old_mark_of_deletion_does_not_stop_a_cluster_that_serves():
+    assert "To stop it anyway" in delete(site(is_running=True, deleting=True))["msg"]
+
+
+def test_old_marks_of_wiping_spare_no_node():
+    cluster = site(wiped=["n0", "n1", "n2"], is_wiped=True)
+    assert wiped_nodes(wipe(cluster, **CONFIRMED)) == ["n0", "n1", "n2"]
+
+
+def test_old_marks_of_wiping_do_not_block_a_cluster_that_runs():
+    assert not site(is_running=True, is_wiped=True).run(IdentityStep(), [CLUSTER], check=True).get("failed")
+    assert "partly wiped" in site(wiped=["n0"]).run(IdentityStep(), [CLUSTER], check=True)["msg"]
+
+
+@pytest.mark.parametrize(
+    "noted",
+    [
+        {"hosts": ["n3"]},
+        {"hosts": None, "spec": {**SPEC, "storage": {"nodes": [{"name": "n3", "useAllDevices": True}]}}},
+    ],
+)
+def test_a_node_with_no_survey_and_no_monitor_is_wiped_too(noted):
+    assert wiped_nodes(wipe(site(**noted), **CONFIRMED)) == ["n0", "n1", "n2", "n3"]
+
+
+def test_a_node_that_is_gone_is_named_as_not_wiped():
+    (warning,) = wipe(site(without=["n2"]), **CONFIRMED)["warnings"]
+    assert "n2: the Node is gone" in warning
+
+
+@pytest.mark.parametrize(
+    ("lost", "noted"), [([RECORD], {}), ([IDENTITY], {"is_wiped": True}), ([IDENTITY, RECORD], {})]
+)
+def test_no_key_is_dropped_without_the_record_or_the_identity(lost, noted):
+    cluster = site(without=lost, **noted)
+    assert "nothing is wiped" in wipe(cluster, **CONFIRMED)["msg"]
+    assert not [line for line in lines(delete(cluster, **CONFIRMED)) if line.startswith("delete Secret")]
+
+
+def test_without_the_record_the_daemons_and_the_monitors_addresses_stay():
+    assert "is gone" in delete(site(is_running=True, without=[RECORD]), **CONFIRMED)["msg"]
+    address = owned("v1", "Service", "rook-ceph-mon-a", mon_objects.ADDRESSES)
+    assert "delete Service ns/rook-ceph-mon-a" not in lines(delete(site(address, without=[RECORD])))
+
+
+@pytest.fixture
+def after_the_jobs(monkeypatch):
+    """The Jobs of n0 to n2 have succeeded, and each reports these disks."""
+
+    def cluster(receipts, *more, **options):
+        output = json.dumps({"wiped": receipts})
+        monkeypatch.setattr(teardown, "observe_probe", lambda job, _live: Probe(job, Phase.SUCCEEDED, output))
+        jobs = [owned("batch/v1", "Job", f"cluster-cleanup-job-n{index}", "wipe") for index in range(3)]
+        programs = identity.programs(WORLD)
+        made = site(survey("n0", "u0"), *jobs, *more, wiped=["n0", "n1", "n2"], **options)
+        made.add(live(programs))
+        return made
+
+    return cluster
+
+
+@pytest.mark.parametrize(
+    ("receipts", "expected"), [({}, "u0 on n0 was not found"), ({"u0": "quick"}, "was not overwritten")]
+)
+def test_the_keys_stay_while_a_noted_disk_is_not_known_to_be_wiped(after_the_jobs, receipts, expected):
+    message = wipe(after_the_jobs(receipts), "complete", **CONFIRMED)["msg"]
+    assert expected in message
+    assert "delete configmap rook-ceph-disks-n0" in message
+
+
+def test_the_proof_of_a_wipe_outlasts_the_keys_and_the_record_goes_last(after_the_jobs):
+    planned = lines(wipe(after_the_jobs({"u0": "complete"}, deleted=[IDENTITY]), "complete", **CONFIRMED))
+    deleted = [line.rpartition("/")[2] for line in planned if line.startswith("delete ")]
+    assert deleted[:2] == ["rook-ceph-mons-keyring", IDENTITY]
+    assert deleted[-1] == RECORD
+
+
+def test_jobs_that_are_older_than_the_daemons_prove_nothing(after_the_jobs):
+    assert wiped_nodes(wipe(after_the_jobs({"u0": "quick"}, is_running=True), **CONFIRMED)) == ["n0", "n1", "n2"]
