@@ -149,7 +149,7 @@ class ActionModule(ActionBase):
             except DaytwoError as error:
                 return {"failed": True, "changed": False, "msg": context.safe_text(error)}
             finally:
-                context.warnings = context.without_hidden(context.warnings)
+                context.warnings = context.without_hidden(context.warnings, is_message=True)
                 context.close()
             if not arguments["manifests"][ALREADY_READ]:
                 return dict(_NOTHING_DONE)

@@ -14,12 +14,27 @@ def fields_of(value):
     return {}
 
 
+class _WithDiff:
+    def __init__(self, operation):
+        self._operation = operation
+
+    def __getattr__(self, name):
+        return getattr(self._operation, name)
+
+    def run(self, context):
+        context.diff_mode = True
+        return self._operation.run(context)
+
+
 class ApplyingCluster(SmallCluster):
     def _write(self, method, path, body):
         if method == "PATCH" and "kind" in body:
             entry = {"manager": "daytwo", "operation": "Apply", "fieldsV1": fields_of(body)}
             body = merged(body, {"metadata": {"generation": 1, "managedFields": [entry]}})
         return super()._write(method, path, body)
+
+    def run_with_diff(self, operation, manifests, **params):
+        return self.run(_WithDiff(operation), manifests, **params)
 
     def record(self, name):
         return {key: json.loads(text) for key, text in decoded(self.find("Secret", name)).items()}

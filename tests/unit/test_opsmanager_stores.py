@@ -8,6 +8,7 @@ import pytest
 
 from plugins.module_utils._core.errors import NotNow, Refusal
 from plugins.module_utils._core.redaction import KnownSecrets
+from plugins.module_utils._engine.context import Context
 from plugins.module_utils._engine.plan import _diff
 from plugins.module_utils._opsmanager import acceptance, api, application, calls, moves, store_sync, stores
 from plugins.module_utils._opsmanager.state import Together
@@ -127,9 +128,9 @@ def test_a_file_system_store_must_exist(om):
 
 def test_a_diff_shows_that_a_key_changed_and_never_the_key(om):
     om.converge("a")
-    created = str(_diff(om.done[0]))
+    created = str(_diff(om.done[0], Context({})))
     om.converge("a", key="another-secret-key")
-    updated = str(_diff(om.done[0]))
+    updated = str(_diff(om.done[0], Context({})))
     assert "s3.example.com" in created
     assert "(hidden, changed)" in updated
     assert not [each for each in ("-secret-key", "the-access-key", "om-password") if each in created + updated]

@@ -11,6 +11,7 @@ from typing import Any
 
 from .errors import InvalidInput
 from .objects import FieldPath, Json, dotted
+from .redaction import shown_key
 from .yaml_reader import MAX_BYTES, Parsed, read_yaml
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -50,7 +51,8 @@ class Document:
         return f"{self.source}:{line}" if line else self.source
 
     def problem(self, path: FieldPath, text: str) -> str:
-        return f"{self.where(path)}: {dotted(path)}: {text}"
+        shown = tuple(shown_key(part) if isinstance(part, str) else part for part in path)
+        return f"{self.where(path)}: {dotted(shown)}: {text}"
 
     def start_of_text(self, path: FieldPath) -> tuple[str, int]:
         """For a field that holds a block of text: the source, and how many of its lines come before that text."""

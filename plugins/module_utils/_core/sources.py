@@ -14,6 +14,7 @@ from . import kustomize
 from .documents import SUFFIXES, Document, FileReader, check_size, parse_documents, unpack
 from .errors import InvalidInput, did_you_mean
 from .objects import FieldPath, dotted
+from .redaction import masked_text, shown_key
 from .yaml_reader import MAX_DEPTH, TOO_DEEP
 
 __all__ = ["Document", "FileReader", "is_text", "plain_value", "read_bytes", "read_documents"]
@@ -75,11 +76,13 @@ def read_bytes(path: Path, read_file: FileReader, option: str) -> bytes:
     try:
         if not path.exists():
             neighbours = os.listdir(path.parent) if path.parent.is_dir() else []
-            raise InvalidInput(f"{option}: {path.absolute()} does not exist{did_you_mean(path.name, neighbours)}")
+            # It may be text that was meant as a manifest or a value.
+            shown = masked_text(str(path.absolute()))
+            raise InvalidInput(f"{option}: {shown} does not exist{did_you_mean(path.name, neighbours)}")
         check_size(path.stat().st_size, str(path))
         return read_file(path)
     except OSError as error:
-        raise InvalidInput(f"{error.filename}: {error.strerror}") from None
+        raise InvalidInput(f"{shown_key(str(error.filename))}: {error.strerror}") from None
 
 
 class _Reader:
@@ -117,7 +120,7 @@ class _Reader:
             try:
                 yield from self._path(Path(os.path.expanduser(entry.strip())))
             except OSError as error:
-                raise InvalidInput(f"{error.filename}: {error.strerror}") from None
+                raise InvalidInput(f"{shown_key(str(error.filename))}: {error.strerror}") from None
 
     def _path(self, path: Path) -> Iterator[Document]:
         if path.name in kustomize.FILE_NAMES and path.is_file():

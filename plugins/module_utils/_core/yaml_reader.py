@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from .errors import InvalidInput
 from .libraries import yaml
 from .objects import FieldPath
+from .redaction import shown_key
 from .yaml_scalars import as_key, as_value, plain_scalar, tagged_scalar
 
 MAX_BYTES = 64 * 2**20
@@ -153,7 +154,7 @@ class _Builder:
                 raise self._error(event, "a key must be text; quote a value that starts with '{{'")
             is_merge = key == "<<" and isinstance(event, yaml.ScalarEvent) and event.implicit[0]
             if key in own and not is_merge and not self._last_key_wins:
-                raise self._error(event, f"the key '{key}' is given twice")
+                raise self._error(event, f"the key '{shown_key(key)}' is given twice")
             self._lines[(*path, key)] = event.start_mark.line + 1
             value = self._value(next(self._events), (*path, key))
             if is_merge:
@@ -170,4 +171,5 @@ class _Builder:
             values |= parent
         for key, value in values.items():
             if inherited.setdefault(key, value) != value:
-                raise self._error(event, f"the key '{key}' is given twice, by two '<<'; write <<: [*first, *second]")
+                way_on = "write <<: [*first, *second]"
+                raise self._error(event, f"the key '{shown_key(key)}' is given twice, by two '<<'; {way_on}")

@@ -14,8 +14,8 @@ from typing import Any
 
 from .._core.errors import InvalidInput, Unreachable
 from .._core.images import Images
+from .._core.known_secrets import Found, KnownSecrets, secrets_among
 from .._core.objects import Json, Ref, decoded
-from .._core.redaction import KnownSecrets
 from .._core.resources import DNS_LABEL, Manifests, sort_documents
 from .._core.sources import Document, FileReader
 from .._input.reading import READING_OPTIONS, VALUES_OPTION, read_input
@@ -47,6 +47,8 @@ WAIT_OPTIONS: Json = {"wait_ready": {"type": "bool", "default": True}, "wait_tim
 STATE_OPTION: Json = {"state": {"type": "str", "choices": ["present", "absent"], "default": "present"}}
 # Parts of a result that later tasks use as they are.
 _NEVER_HIDDEN = ("kind", "namespace", "name", "kinds", "object_kinds", "files")
+# Parts of a result that may quote a server or a log.
+_MESSAGES = ("msg", "error", "summary", "waiting_for", "warnings")
 
 
 class Operation(ABC):
@@ -94,12 +96,19 @@ class Context:
     # Secret values that were put into objects other than Secrets, where no name gives them away.
     hidden: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Struck from messages. Among them is all that a Secret holds, which may be a host or a user's name.
     secrets: KnownSecrets = field(default_factory=KnownSecrets)
+    # Struck from all output.
+    passwords: KnownSecrets = field(default_factory=KnownSecrets)
+    found_secrets: Found = field(default_factory=lambda: Found([], []))
     # What the planned actions will take for themselves, such as node ports.
     claims: dict[str, Ref] = field(default_factory=dict)
     # For what a step reads once, however often it looks.
     scratch: Json = field(default_factory=dict)
     cleanups: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+
+    def __post_init__(self) -> None:
+        self._know(Found(*self.memory.get("found secrets", ([], []))))
 
     @functools.cached_property
     def connection(self) -> connection.Connection:
@@ -141,6 +150,7 @@ class Context:
         given = self.params["manifests"]
         if isinstance(given, Mapping) and ALREADY_READ in given:
             self.hide(given["hidden"])
+            self.look_for_secrets(given[ALREADY_READ])
             return [Document(body, "manifests") for body in given[ALREADY_READ]]
         around = Surroundings(
             default_namespace=self.default_namespace,
@@ -152,21 +162,48 @@ class Context:
             is_elsewhere=self.is_elsewhere,
             has_target_namespace=bool(self.params["target_namespace"]),
         )
-        return read_input(self.params, KINDS, around)
+        documents = read_input(self.params, KINDS, around)
+        self.look_for_secrets(document.body for document in documents)
+        return documents
+
+    def look_for_secrets(self, bodies: Iterable[Json]) -> None:
+        """Before the manifests are checked, since a refusal may quote them."""
+        self._know(secrets_among(bodies))
+
+    def _know(self, found: Found) -> None:
+        self.found_secrets = found
+        self.passwords.add(found.passwords)
+        self.secrets.add([*found.passwords, *found.suspects])
 
     def hide(self, values: Iterable[str]) -> None:
-        self.hidden += values
-        self.secrets.add(self.hidden)
+        new = list(values)
+        self.hidden += new
+        self.passwords.add(new)
+        self.secrets.add(new)
 
-    def without_hidden(self, output: Any) -> Any:
+    def without_hidden(self, output: Any, is_message: bool = False) -> Any:
         """For all that a run prints or returns."""
-        if not self.hidden:
-            return output
         if isinstance(output, dict):
-            return {key: item if key in _NEVER_HIDDEN else self.without_hidden(item) for key, item in output.items()}
+            return {
+                key: item if key in _NEVER_HIDDEN else self.without_hidden(item, key in _MESSAGES)
+                for key, item in output.items()
+            }
         if isinstance(output, list):
-            return [self.without_hidden(item) for item in output]
-        return self.safe_text(output) if isinstance(output, str) else output
+            return [self.without_hidden(item, is_message) for item in output]
+        if not isinstance(output, str):
+            return output
+        return self.safe_text(output) if is_message else self.passwords.strike(output, self._public_names())
+
+    def password_spans(self, text: str) -> list[tuple[int, int]]:
+        return self.passwords.spans(text, self._public_names())
+
+    def _public_names(self) -> frozenset[str]:
+        return self._names_in_manifests if "manifests" in vars(self) else frozenset()
+
+    @functools.cached_property
+    def _names_in_manifests(self) -> frozenset[str]:
+        bodies = [*self.manifests.resources, *self.manifests.objects]
+        return frozenset(part for body in bodies for part in Ref.of(body))
 
     def default_namespace(self) -> str:
         if self.is_elsewhere and not self.params["target_namespace"]:
@@ -195,9 +232,7 @@ class Context:
             raise RunEnded("stopped, because ansible-playbook has ended")
 
     def safe_text(self, error: object) -> str:
-        manifests = vars(self).get("manifests")
-        bodies = [*manifests.resources, *manifests.objects] if manifests else []
-        return self.secrets.strike(str(error), public=(part for body in bodies for part in Ref.of(body)))
+        return self.secrets.strike(str(error), self._public_names())
 
     def close(self) -> None:
         self.cleanups.close()

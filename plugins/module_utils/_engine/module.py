@@ -28,7 +28,7 @@ def execute(operation: Operation, context: Context) -> Json:
     except DaytwoError as error:
         return {"failed": True, "changed": False, "msg": context.safe_text(error)}
     finally:
-        context.warnings = context.without_hidden(context.warnings)
+        context.warnings = context.without_hidden(context.warnings, is_message=True)
         context.close()
 
 

@@ -126,16 +126,16 @@ def module_result(outcomes: Sequence[Outcome], context: Context) -> Json:
             }
             for each, action in actions
         ],
-        "diff": [diff for _each, action in actions if context.diff_mode and (diff := _diff(action))],
+        "diff": [diff for _each, action in actions if context.diff_mode and (diff := _diff(action, context))],
         "resources": [each.summary() for each in outcomes],
     }
     errors = [f"{each.ref}: {each.error}" for each in outcomes if each.error]
     return {**result, "failed": True, "msg": "\n".join(errors)} if errors else result
 
 
-def _diff(action: Action) -> Json | None:
+def _diff(action: Action, context: Context) -> Json | None:
     if not (sides := action.sides()):
         return None
-    before, after = masked_pair(*sides, is_secret=action.target.startswith("Secret "))
+    before, after = masked_pair(*sides, action.target.startswith("Secret "), context.password_spans)
     headers = {"before_header": action.target, "after_header": action.target}
     return {**headers, "before": as_yaml(before), "after": as_yaml(after)}

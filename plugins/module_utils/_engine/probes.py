@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from .._core.objects import Json, Ref, annotation, condition, dig, digest, merged
-from .._core.redaction import masked_text
+from .._core.redaction import masked_log
 from .._kube.api_types import JOB, POD
 from .._kube.client import ApiError
 from .._kube.diagnosis import LOG_LINES, read_log
@@ -40,7 +40,7 @@ class Probe:
 
     @property
     def last_lines(self) -> str:
-        return "\n".join(f"  {masked_text(line)[:300]}" for line in self.output.strip().splitlines()[-LOG_LINES:])
+        return masked_log(self.output.strip(), LOG_LINES)
 
 
 def short_name(prefix: str, suffix: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from .._core.documents import Document, texts_in
 from .._core.errors import InvalidInput
+from .._core.known_secrets import secrets_among
 from .._core.objects import encoded
 from .._core.sources import read_documents
 from . import sops
@@ -34,15 +35,16 @@ def given_variables(option: Any, around: Surroundings) -> dict[str, str] | None:
 def variables_in(document: Document, around: Surroundings) -> dict[str, str]:
     if document.is_a("ConfigMap") or document.is_a("Secret"):
         values = {name: text.replace("\n", "") for name, (_path, text) in entries_of(document).items()}
-        if document.is_a("Secret"):
-            around.hide(values.values())
+        around.hide(values.values() if document.is_a("Secret") else secrets_among([values]).passwords)
         return values
     if {"apiVersion", "kind"} <= document.body.keys():
         raise InvalidInput(f"{document.where()}: {OPTION} takes a mapping, a ConfigMap or a Secret")
     for name in document.body:
         if not NAME.fullmatch(name):
             raise InvalidInput(document.problem((name,), "the name of a variable has only letters, digits and '_'"))
-    return {name: as_text(value) for name, value in document.body.items()}
+    values = {name: as_text(value) for name, value in document.body.items()}
+    around.hide(secrets_among([values]).passwords)
+    return values
 
 
 def as_text(value: Any) -> str:

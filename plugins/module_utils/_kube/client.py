@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import random
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from urllib.parse import urlencode
 from .._core.errors import DaytwoError, Refusal, Unreachable, did_you_mean
 from .._core.libraries import urllib3
 from .._core.objects import Json, dig
+from .._core.redaction import masked_complaint
 from .api_types import KNOWN, LEASE, NODE, POD, ApiType, version_path
 from .connection import Connection
 
@@ -200,8 +200,7 @@ def _api_error(response: Any) -> ApiError:
         message = f"HTTP {response.status} {response.reason}"
     if response.status == 401:
         message = "the cluster rejected the credentials (Unauthorized)"
-    # It can quote a whole pod template, with the passwords in its variables.
-    return ApiError(response.status, re.sub(r"(?s)Invalid value: [&\w.\[\]]*\{.*\}", "Invalid value", message))
+    return ApiError(response.status, masked_complaint(message))
 
 
 def _is_transient(error: ApiError) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 
 from .._core.errors import DaytwoError
 from .._core.objects import Json, Ref, condition, dig, labels_of
-from .._core.redaction import masked_text
+from .._core.redaction import masked_complaint, masked_log, masked_text
 from .api_types import EVENT, POD
 from .client import Client
 from .live import Live
@@ -56,10 +56,11 @@ def read_log(client: Client, pod: Ref, container: str, **query: object) -> str:
 
 def last_log_lines(client: Client, pod: Ref, container: str) -> str:
     try:
-        lines = read_log(client, pod, container, tailLines=LOG_LINES).splitlines()
+        # More than is shown, since the name of a secret may stand some lines above its value.
+        log = read_log(client, pod, container, tailLines=10 * LOG_LINES)
     except DaytwoError:
         return ""
-    return "\n".join(f"  {masked_text(line)[:300]}" for line in lines)
+    return masked_log(log, LOG_LINES)
 
 
 def find_troubles(live: Live, workloads: Iterable[Json]) -> Iterator[Trouble]:
@@ -72,7 +73,7 @@ def find_troubles(live: Live, workloads: Iterable[Json]) -> Iterator[Trouble]:
         if workload["kind"] != "Deployment" and not pods:
             rejection = _last_event(live, workload, "FailedCreate")
         if rejection:
-            yield Trouble(ref, f"cannot create its pods: {rejection}", _REJECTED_SECONDS)
+            yield Trouble(ref, f"cannot create its pods: {masked_complaint(rejection)}", _REJECTED_SECONDS)
         if dig(workload, "spec", "paused"):
             yield Trouble(ref, "is paused; resume it with kubectl rollout resume", _REJECTED_SECONDS)
         for pod in _of_current_template(workload, pods):
@@ -107,9 +108,8 @@ def _pod_troubles(live: Live, pod: Json) -> Iterator[Trouble]:
         elif ended and ended.get("reason") == _LOST_WITH_ITS_NODE:
             continue
         elif ended and container["restartCount"] > _CRASHES_TOLERATED and (waiting or ended["exitCode"]):
-            cause = ", ".join(
-                filter(None, (f"exit code {ended['exitCode']}", ended.get("reason"), ended.get("message")))
-            )
+            last_words = masked_text(ended.get("message") or "")
+            cause = ", ".join(filter(None, (f"exit code {ended['exitCode']}", ended.get("reason"), last_words)))
             log = partial(last_log_lines, live.client, ref, container["name"])
             yield Trouble(ref, f"keeps crashing: container {container['name']}, {cause}", _CRASH_SECONDS, log)
     has_no_sandbox = condition(pod, "PodReadyToStartContainers").get("status") == "False"

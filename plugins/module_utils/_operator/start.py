@@ -93,6 +93,7 @@ def _work(found: Findings, context: Context) -> Manifests:
     """What the steps are given. What else is learnt on the way goes into `found`."""
     if not found.body:
         return _NOTHING
+    context.look_for_secrets([_as_manifest(found.body)])
     ref, requests = Ref.of(found.body), Requests(found.body)
     found.is_left_alone = requests.is_released or bool(requests.unclear_release)
     if requests.unclear_release:

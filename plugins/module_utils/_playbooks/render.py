@@ -28,7 +28,7 @@ class Render(Operation):
         files = {dest / name: objects for name, objects in _objects_by_file(context).items()}
         try:
             changed = {path: objects for path, objects in files.items() if _stored(path) != _text(objects)}
-            diff = [_diff(path, objects) for path, objects in changed.items()] if context.diff_mode else []
+            diff = [_diff(path, objects, context) for path, objects in changed.items()] if context.diff_mode else []
             for path, objects in changed.items():
                 if not context.check_mode:
                     _write(path, objects, is_private=bool(context.hidden))
@@ -71,9 +71,12 @@ def _write(path: Path, objects: list[Json], is_private: bool) -> None:
     path.write_text(_text(objects), encoding="utf-8")
 
 
-def _diff(path: Path, objects: list[Json]) -> Json:
+def _diff(path: Path, objects: list[Json], context: Context) -> Json:
     old = {Ref.of(each.value): each.value for each in read_yaml(_stored(path).encode(), str(path)) if each.value}
     new = {Ref.of(body): body for body in objects}
-    pairs = [masked_pair(old.get(ref, {}), new.get(ref, {}), ref.kind == "Secret") for ref in {**new, **old}]
+    pairs = [
+        masked_pair(old.get(ref, {}), new.get(ref, {}), ref.kind == "Secret", context.password_spans)
+        for ref in {**new, **old}
+    ]
     before, after = (_text([pair[side] for pair in pairs if pair[side]]) for side in (0, 1))
     return {"before_header": str(path), "after_header": str(path), "before": before, "after": after}

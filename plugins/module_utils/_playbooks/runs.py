@@ -37,8 +37,9 @@ class StartRun(Operation):
         return self.begin(_accepted(context) if context.params["use_accepted_specs"] else context.manifests, context)
 
     def begin(self, manifests: Manifests, context: Context) -> Json:
-        context.memory.put("manifests", vars(manifests))
+        context.memory.put("manifests", {**vars(manifests), "warnings": [*map(context.safe_text, manifests.warnings)]})
         context.memory.put("hidden", context.hidden)
+        context.memory.put("found secrets", context.found_secrets)
         context.memory.put("holder", new_holder())
         kinds = sorted({ref.kind for ref in manifests.refs()})
         return {
@@ -70,6 +71,7 @@ def _accepted(context: Context) -> Manifests:
     ]
     if not resources:
         raise InvalidInput(f"nothing has been applied in the namespace {', '.join(namespaces)}")
+    context.look_for_secrets(resources)
     return Manifests(resources, [], "", [], are_accepted=True)
 
 

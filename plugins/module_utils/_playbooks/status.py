@@ -36,7 +36,7 @@ class KindInfo(Operation):
 def status_of(ref: Ref, live: Live, context: Context) -> Json:
     component = next(kind for kind in KINDS if kind.name == ref.kind).component()
     try:
-        return {**ref._asdict(), "error": "", **component.status(ref, live, context)}
+        return {**ref._asdict(), "error": "", **context.without_hidden(component.status(ref, live, context))}
     except Unreachable:
         raise
     except DaytwoError as error:
