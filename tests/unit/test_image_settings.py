@@ -7,6 +7,7 @@ from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._core.resources import typed
 from plugins.module_utils._elasticweb.steps import WebStep
 from plugins.module_utils._engine.context import IMAGE_OPTIONS, MANIFEST_OPTIONS, Operation
+from plugins.module_utils._kube import drift
 from tests.unit.applying_cluster import ApplyingCluster
 from tests.unit.small_cluster import manifest
 
@@ -35,6 +36,11 @@ def applied(**variables):
 def from_the_first_release(**variables):
     cluster = applied(**variables)
     cluster.store_record(RECORD, {"format": 1, "spec": cluster.record(RECORD)["spec"]})
+    deployment = cluster.find("Deployment", "web")
+    written = {key: deployment[key] for key in ("apiVersion", "kind", "spec")}
+    written["metadata"] = {key: deployment["metadata"][key] for key in ("name", "namespace", "labels")}
+    cluster.remove("Deployment", "web")
+    cluster.apply(drift.stamped(written))
     return cluster
 
 
@@ -67,8 +73,9 @@ def test_each_image_variable_is_replaced_only_when_it_is_given(variables, expect
 
 def test_a_record_with_no_image_settings_takes_them_from_the_pods():
     cluster = from_the_first_release(**MIRROR)
-    result = apply(cluster)
-    assert [line["action"] for line in result["plan"]] == ["store"]
+    template = cluster.find("Deployment", "web")["spec"]["template"]
+    apply(cluster)
+    assert cluster.find("Deployment", "web")["spec"]["template"] == template
     apply(cluster, "docker.io/library/nginx:2")
     assert pods(cluster) == ("mirror.example/hub/library/nginx:2", ["pull"])
 
@@ -99,8 +106,22 @@ def test_a_new_tag_is_refused_where_only_the_old_tags_stand_in_is_known():
     assert pods(cluster)[0] == "docker.io/library/nginx:2"
 
 
-def test_without_a_record_another_image_than_the_specs_is_refused():
-    cluster = applied(**MIRROR)
+@pytest.mark.parametrize("is_lost", [True, False])
+@pytest.mark.parametrize(("older", "newer"), [({}, MIRROR), (MIRROR, {"image_overrides": {}})])
+def test_a_lost_or_older_record_is_rebuilt_and_no_pod_changes(is_lost, older, newer):
+    cluster = applied(**older)
+    backup = cluster.record(RECORD)
+    apply(cluster, "docker.io/library/nginx:2", **newer)
+    current = cluster.record(RECORD)
+    cluster.store_record(RECORD, backup)
+    if is_lost:
+        cluster.remove("Secret", RECORD)
+    assert [line["action"] for line in apply(cluster, "docker.io/library/nginx:2")["plan"]] == ["store"]
+    assert cluster.record(RECORD) == current
+
+
+def test_with_no_record_and_no_note_another_image_than_the_specs_is_refused():
+    cluster = from_the_first_release(**MIRROR)
     cluster.remove("Secret", RECORD)
     assert "its record is lost" in apply(cluster)["msg"]
     apply(cluster, image_overrides=MIRROR["image_overrides"])

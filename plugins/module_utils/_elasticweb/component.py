@@ -13,6 +13,8 @@ from . import objects
 from .spec import ElasticWebSpec
 from .steps import observe_web
 
+_NO_RECORD = "and its record is missing, which apply mends"
+
 
 def render(web: Resource[ElasticWebSpec], images: Images) -> tuple[list[Json], list[str]]:
     return [objects.service(web), objects.deployment(web, images, web.spec.replicas)], []
@@ -28,9 +30,8 @@ def status(ref: Ref, live: Live, context: Context) -> Json:
     details = seen.details(accepted.get("singlePodQPS", 0))
     if not seen.existing:
         return {"ready": False, "phase": "Absent", "summary": "not applied", **details}
-    summary = (
-        f"{seen.ready_pods}/{details['replicas']} pods, {details['realQPS']} of {accepted.get('totalQPS', '?')} QPS"
-    )
+    load = f"{details['realQPS']} of {accepted['totalQPS']} QPS" if accepted else _NO_RECORD
+    summary = f"{seen.ready_pods}/{details['replicas']} pods, {load}"
     missing = [kind for kind in ("Deployment", "Service") if ref._replace(kind=kind) not in seen.existing]
     if missing:
         summary += f"; its {' and '.join(missing)} is missing"

@@ -12,7 +12,7 @@ from .._core.spec import Section
 from .._engine.actions import Delete
 from .._engine.context import Context
 from .._engine.converge import applies, prunes
-from .._engine.image_settings import GivenImages, image_settings
+from .._engine.image_settings import GivenImages, as_noted_on, image_settings, with_note
 from .._engine.plan import Plan
 from .._engine.record import Record, record_ref
 from .._engine.step import Removal, Step
@@ -77,8 +77,10 @@ class WebStep(Step[ElasticWebSpec, WebState]):
     def decide(self, resource: Resource[ElasticWebSpec], seen: WebState) -> Plan:
         details = seen.details(resource.spec.single_pod_qps)
         replicas = details["replicas"] if seen.autoscaled else resource.spec.replicas
-        settings = image_settings(seen.given_images, resource, seen.record, seen.existing, _plain_objects)
-        service, deployment = objects.service(resource), objects.deployment(resource, settings.images, replicas)
+        record = as_noted_on(seen.deployment, seen.record)
+        settings = image_settings(seen.given_images, resource, record, seen.existing, _plain_objects)
+        service = objects.service(resource)
+        deployment = with_note(objects.deployment(resource, settings.images, replicas), settings)
         # The Service goes first: only the API server knows which node ports it allows.
         actions = [
             *applies([service], seen.existing),

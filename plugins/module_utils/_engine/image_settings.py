@@ -5,13 +5,14 @@ Each of the two is either not given, and then the stored one holds, or given, ev
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from .._core.errors import Refusal
 from .._core.images import Images, repository
-from .._core.objects import Json, Ref, dig
+from .._core.objects import Json, Ref, annotation, dig, merged
 from .._core.resources import Resource, as_stored
 from .._kube import drift
 from .record import Record
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from .context import Context
 
 KEY = "image_settings"
+_NOTE = "daytwo.io/image-settings"
 _WAY_ON = "Give image_overrides once; -e image_overrides={} means that there are none"
 _NONE: Json = {"overrides": {}, "pull_secrets": []}
 
@@ -100,6 +102,20 @@ def settle(
         _refuse_unmatched(named_images(), images)
     is_nothing_new = stored is None and settings == _NONE and record.get("spec") == spec
     return ImageSettings(images, {} if is_nothing_new else {KEY: settings}, warnings)
+
+
+def with_note(workload: Json, settings: ImageSettings) -> Json:
+    """A second copy, outside the pods' template, for when the record is lost or an older one is restored."""
+    if not settings.to_store:
+        return workload
+    return merged(workload, {"metadata": {"annotations": {_NOTE: json.dumps(settings.to_store[KEY], sort_keys=True)}}})
+
+
+def as_noted_on(workload: Json | None, record: Record) -> Record:
+    """The record with the settings that the workload was last given, unless someone else has edited the note."""
+    if not workload or not drift.owns(workload, "metadata", "annotations", _NOTE):
+        return record
+    return replace(record, values={**record.values, KEY: json.loads(annotation(workload, _NOTE))})
 
 
 def _overrides_behind(running: Running, record: Record) -> dict[str, str]:
