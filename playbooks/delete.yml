@@ -24,6 +24,7 @@
     - name: Delete the ordinary objects
       daytwo.operators.objects:
         manifests: "{{ daytwo_reference }}"
+        confirm_delete: "{{ confirm_delete | default(omit) }}"
         state: absent
       when: daytwo_run.object_count > 0
 

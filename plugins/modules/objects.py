@@ -13,12 +13,13 @@ description:
   - Applies what is not one of the custom resources of this collection, such as Secrets and Deployments, in an order
     that puts dependencies first. It does not wait for them.
   - Objects that differ are tried on the API server with a dry run before the first is written, in check mode too.
-  - With O(state=absent), Namespaces, CRDs, claims and volumes are kept, and so are Secrets in a namespace where data
-    stays.
+  - With O(state=absent), Namespaces, CRDs, claims and volumes are always kept. An object with which a key or data may
+    go is kept unless O(confirm_delete) names it.
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.manifests
   - daytwo.operators.step.adopt
+  - daytwo.operators.step.confirm
   - daytwo.operators.step.state
   - daytwo.operators.step
 """

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable, Iterator
 
 from .._core.errors import DaytwoError, InvalidInput, Refusal, Unreachable
 from .._core.objects import Json, Ref, dig, merged
 from .._engine.actions import Apply, Create, Delete, Replace
+from .._engine.consent import CONFIRM_DELETE_OPTION, DELETE, Consent
 from .._engine.context import ADOPT_OPTION, MANIFEST_OPTIONS, Context, Operation
 from .._engine.converge import apply_if_needed
+from .._engine.destruction import FRESH_SECONDS, Destroy, Target
 from .._engine.namespaces import creation_of
 from .._engine.plan import Action, Outcome, module_result
 from .._kube import drift
-from .._kube.api_types import CLAIM, NAMESPACE, SECRET
+from .._kube.api_types import NAMESPACE
 from .._kube.autoscaling import with_autoscaled_replicas
 from .._kube.client import ApiError
 from .._kube.live import Live, unless_forbidden
-from .._kube.ownership import KEYS, ORDINARY, PART_LABEL, as_ordinary, gives_way, has_same_owner
+from .._kube.ownership import ORDINARY, as_ordinary, gives_way, has_same_owner
+from .._kube.secret_makers import MAKERS
 from .._kube.workloads import is_terminating
+from .data_holders import NEVER_DELETED, data_at_stake, key_at_stake
 from .owners import without_absent_owners
 
 CRD = "CustomResourceDefinition"
@@ -28,7 +33,6 @@ _FIRST = (
     *("PersistentVolume", "PersistentVolumeClaim", "Service"),
 )
 _LAST = ("APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
-_NEVER_DELETED = ("Namespace", CRD, "PersistentVolumeClaim", "PersistentVolume")
 _CRD_SECONDS = 30
 
 
@@ -45,14 +49,17 @@ class _Objects:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.given = in_order(context.manifests.objects)
-        refs = [Ref.of(body) for body in context.manifests.placed_objects()]
-        self.live = Live(context.client, (ref.namespace for ref in refs))
+        self._namespaces = {Ref.of(body).namespace for body in context.manifests.placed_objects()}
+        self.live = Live(context.client, self._namespaces)
         self._defined_here = {
             (f"{dig(crd, 'spec', 'group')}/{version.get('name')}", dig(crd, "spec", "names", "kind")): crd["spec"]
             for crd in self.given
             if crd["kind"] == CRD
             for version in dig(crd, "spec", "versions", default=())
         }
+
+    def look_again(self) -> None:
+        self.live = Live(self.context.client, self._namespaces)
 
     def is_served(self, body: Json) -> bool:
         try:
@@ -170,7 +177,7 @@ def _try_on_server(change: Apply, objects: _Objects) -> None:
 
 
 class DeleteObjects(Operation):
-    options = MANIFEST_OPTIONS
+    options = {**MANIFEST_OPTIONS, **CONFIRM_DELETE_OPTION}
 
     def needs_valid_specs(self, params: Json) -> bool:
         return False
@@ -180,34 +187,53 @@ class DeleteObjects(Operation):
         if unfinished or not context.manifests.objects:
             return module_result([], context)
         objects = _Objects(context)
-        planned: list[tuple[Ref, Action]] = []
-        for wanted in [objects.placed(body) for body in reversed(objects.given) if objects.is_served(body)]:
-            existing = objects.existing(wanted)
-            if not existing or is_terminating(existing):
-                continue
-            if reason := _reason_to_keep(existing, wanted, objects):
-                context.say(f"{Ref.of(wanted)}: kept, because {reason}")
-            else:
-                planned.append((Ref.of(wanted), Delete.of(existing)))
-        return _carry_out(planned, objects)
+        return _carry_out(_Deletions(objects).in_turn(), objects)
 
 
-def _reason_to_keep(existing: Json, wanted: Json, objects: _Objects) -> str:
-    ref = Ref.of(existing)
-    if ref.kind in _NEVER_DELETED:
-        return "data may depend on it"
-    if not has_same_owner(existing, wanted):
-        return "it is not ours"
-    if dig(existing, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
-        return "its claims would go with it"
-    if ref.kind == "Secret":
-        keys = objects.live.items(SECRET, ref.namespace, f"{PART_LABEL}={KEYS}", metadata_only=True)
-        if keys or objects.live.items(CLAIM, ref.namespace):
-            return "data that stays in the namespace may need it"
-    return ""
+class _Deletions:
+    def __init__(self, objects: _Objects) -> None:
+        self._objects = objects
+        self._namespaces_with_data: set[str] = set()
+
+    def in_turn(self) -> Iterator[tuple[Ref, Action]]:
+        """All are decided before the first is deleted. In a long run they are decided again, on a newer look."""
+        objects = self._objects
+        given = [objects.placed(body) for body in reversed(objects.given) if objects.is_served(body)]
+        # What makes a Secret goes when the Secrets do, by which time it is known what data stays.
+        given.sort(key=lambda body: body["kind"] in (*MAKERS, "Secret"))
+        first_look = objects.live
+        planned = [(wanted, action) for wanted in given if (action := self._decide(wanted))]
+        for wanted, action in planned:
+            if time.monotonic() - objects.live.started > FRESH_SECONDS / 2:
+                objects.look_again()
+            if due := action if objects.live is first_look else self._decide(wanted):
+                yield Ref.of(wanted), due
+
+    def _decide(self, wanted: Json) -> Action | None:
+        ref, context, live = Ref.of(wanted), self._objects.context, self._objects.live
+        existing = self._objects.existing(wanted)
+        if not existing or is_terminating(existing):
+            return None
+        if ref.kind in NEVER_DELETED or not has_same_owner(existing, wanted):
+            reason = "data may depend on it" if ref.kind in NEVER_DELETED else "it is not ours"
+            context.say(f"{ref}: kept, because {reason}")
+            return None
+        data = data_at_stake(existing, live)
+        loss = data or key_at_stake(existing, wanted, live, self._namespaces_with_data)
+        if not loss and ref.kind == "Secret":
+            return Destroy.of(Delete.of(existing), [Target.empty(str(ref), live.started)])
+        if not loss:
+            return Delete.of(existing)
+        consent = Consent.among(context.params, DELETE, ref.handle)
+        if consent.is_given:
+            return Destroy.of(Delete.of(existing, f"confirmed, although {loss}"), [Target(str(ref), loss)], consent)
+        if data:
+            self._namespaces_with_data.add(ref.namespace)
+        context.say(f"{ref}: kept, because {loss}. To delete it anyway, {consent.how_to_give}")
+        return None
 
 
-def _carry_out(planned: list[tuple[Ref, Action]], objects: _Objects) -> Json:
+def _carry_out(planned: Iterable[tuple[Ref, Action]], objects: _Objects) -> Json:
     context = objects.context
     outcomes = []
     for ref, action in planned:

@@ -88,9 +88,11 @@ def is_ours(document: Document, documents: Sequence[Document], around: Surroundi
     ref = _reference(document, ("spec", "chartRef"))
     if not ref.name or all_among(documents, FLUX_SOURCES, ref):
         return False
-    source = unless_forbidden(lambda: _in_cluster(FLUX_SOURCES, ref, document, around))
+    answer = unless_forbidden(lambda: [_in_cluster(FLUX_SOURCES, ref, document, around)])
+    source = answer[0] if answer else None
     if not source and around.applies:
-        text = f"{around.is_nowhere(str(ref))}, so its chart is not known; the release is applied as an ordinary object"
+        why = around.is_nowhere(str(ref)) if answer else f"you may not read {ref}"
+        text = f"{why}, so its chart is not known; the release is applied as an ordinary object"
         around.warn(document.problem(("spec", "chartRef"), text))
     return _chart_named_by(source) == CHART
 
