@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .._core.errors import InvalidInput, Refusal
 from .._core.objects import Json, Ref, decoded
+from .._core.private_files import write_private
 from .._engine import holds
 from .._engine.actions import Create
 from .._engine.context import MANIFEST_OPTIONS, Context, Operation
@@ -59,9 +60,7 @@ class Export(Operation):
                 _refuse_to_lose(context.read_file(dest), items, dest)
             sealed = context.encrypt(content)
             if changed and not context.check_mode:
-                draft = dest.with_name(f".{dest.name}.new")
-                draft.write_bytes(sealed)
-                draft.replace(dest)
+                write_private(dest, sealed)
         except OSError as error:
             raise InvalidInput(f"dest: {error.filename}: {error.strerror}") from None
         return {"changed": changed, "objects": [str(Ref.of(body)) for body in items]}

@@ -14,7 +14,11 @@ from typing import IO, Any
 
 
 def open_journal() -> IO[bytes]:
-    return tempfile.TemporaryFile(buffering=0)
+    """It holds decrypted manifests, so it stays in memory where the system can do that."""
+    try:
+        return os.fdopen(os.memfd_create("daytwo"), "w+b", buffering=0)
+    except (AttributeError, OSError):
+        return tempfile.TemporaryFile(buffering=0)
 
 
 class Memory:

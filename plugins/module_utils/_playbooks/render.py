@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .._core.errors import InvalidInput
 from .._core.objects import Json, Ref
+from .._core.private_files import is_private, write_private
 from .._core.redaction import masked_pair
 from .._core.yaml_reader import read_yaml
 from .._core.yaml_writer import as_yaml
@@ -27,11 +28,13 @@ class Render(Operation):
         dest = Path(context.params["dest"]).absolute()
         files = {dest / name: objects for name, objects in _objects_by_file(context).items()}
         try:
-            changed = {path: objects for path, objects in files.items() if _stored(path) != _text(objects)}
+            texts = {path: _text(objects) for path, objects in files.items()}
+            changed = {path: files[path] for path in files if _stored(path) != texts[path] or not is_private(path)}
             diff = [_diff(path, objects, context) for path, objects in changed.items()] if context.diff_mode else []
-            for path, objects in changed.items():
+            for path in changed:
                 if not context.check_mode:
-                    _write(path, objects, is_private=bool(context.hidden))
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    write_private(path, texts[path].encode())
                 context.say(f"{'would ' if context.check_mode else ''}write {path}")
         except OSError as error:
             raise InvalidInput(f"dest: {error.filename}: {error.strerror}") from None
@@ -61,14 +64,6 @@ def _stored(path: Path) -> str:
     if text and not text.startswith(_HEADER):
         raise InvalidInput(f"dest: {path} exists and was not rendered by this collection; it is left alone")
     return text
-
-
-def _write(path: Path, objects: list[Json], is_private: bool) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch()
-    if is_private or any(body["kind"] == "Secret" for body in objects):
-        path.chmod(0o600)
-    path.write_text(_text(objects), encoding="utf-8")
 
 
 def _diff(path: Path, objects: list[Json], context: Context) -> Json:

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..._core.documents import Document, parse_documents, parse_values, texts_in, unpack
 from ..._core.errors import InvalidInput
 from ..._core.objects import FieldPath, Json, dig, merged
+from ..._core.private_files import private_folder
 from ..._core.tools import ToolFailed, require, run_tool
 from ..._core.yaml_writer import as_yaml
 from ..surroundings import Surroundings
@@ -147,7 +148,7 @@ def _without_operators_rights(output: bytes, rendering: Rendering, notes: list[s
 
 def _post_rendered(bodies: list[Json], kustomization: Json, release: Release, at: FieldPath) -> list[Json]:
     require("kubectl", release.document.problem(at, "applying this"))
-    with tempfile.TemporaryDirectory(prefix="daytwo-") as folder:
+    with private_folder() as folder:
         Path(folder, "chart.yaml").write_text("---\n".join(map(as_yaml, bodies)), encoding="utf-8")
         Path(folder, "kustomization.yaml").write_text(
             as_yaml({"resources": ["chart.yaml"], **kustomization}), encoding="utf-8"
