@@ -368,6 +368,7 @@ spec:
           - ''
           resources:
           - pods/log
+          - pods/proxy
           verbs:
           - get
         - apiGroups:

@@ -1868,7 +1868,7 @@ spec:
                   serviceAccount:
                     type: string
                   strategy:
-                    description: 'Default: Recreate.'
+                    description: 'Default: rolling with no gap, or Recreate where a volume needs it.'
                     properties:
                       rollingUpdate:
                         properties:
@@ -2605,7 +2605,7 @@ spec:
                     description: 'No effect: it was retired after the Go operator 1.16; use replicas.'
                     x-kubernetes-preserve-unknown-fields: true
                   strategy:
-                    description: 'Default: Recreate.'
+                    description: 'Default: rolling with no gap, or Recreate where a volume needs it.'
                     properties:
                       rollingUpdate:
                         properties:
@@ -3370,7 +3370,7 @@ spec:
                     description: 'No effect: it was retired after the Go operator 1.16; use replicas.'
                     x-kubernetes-preserve-unknown-fields: true
                   strategy:
-                    description: 'Default: Recreate.'
+                    description: 'Default: rolling with no gap, or Recreate where a volume needs it.'
                     properties:
                       rollingUpdate:
                         properties:
@@ -3950,6 +3950,7 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   enabled:
+                    description: By default on only with `hosts`, and on OpenShift.
                     type: boolean
                   hosts:
                     items:
@@ -4847,7 +4848,7 @@ spec:
                     description: 'No effect: it was retired after the Go operator 1.16; use replicas.'
                     x-kubernetes-preserve-unknown-fields: true
                   strategy:
-                    description: 'Default: Recreate.'
+                    description: 'Default: rolling with no gap, or Recreate where a volume needs it.'
                     properties:
                       rollingUpdate:
                         properties:
@@ -6224,7 +6225,11 @@ spec:
                         type: object
                       storage:
                         properties:
+                          ephemeral:
+                            description: 'No claims: the traces last only as long as Elasticsearch''s pods.'
+                            type: boolean
                           size:
+                            description: 'For each node. Default for a new cluster: 50Gi.'
                             x-kubernetes-int-or-string: true
                           storageClassName:
                             type: string
@@ -7639,7 +7644,7 @@ spec:
                     pattern: ^$|^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$
                     type: string
                   type:
-                    description: One of memory, badger, cassandra, elasticsearch, opensearch, kafka, grpc.
+                    description: 'One of memory, badger, cassandra, elasticsearch, opensearch, kafka, grpc. Default: memory.'
                     type: string
                 type: object
               strategy:

@@ -40,7 +40,9 @@ items:
   - apiGroups:
     - ''
     resources:
+    - persistentvolumeclaims
     - pods/log
+    - pods/proxy
     verbs:
     - get
   - apiGroups:

@@ -41,7 +41,9 @@ items:
   - apiGroups:
     - ''
     resources:
+    - persistentvolumeclaims
     - pods/log
+    - pods/proxy
     verbs:
     - get
   - apiGroups:

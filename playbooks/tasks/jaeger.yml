@@ -7,6 +7,7 @@
     adopt: "{{ adopt | default(omit) }}"
     kafka_provision: "{{ jaeger_kafka_provision | default(omit) }}"
     es_provision: "{{ jaeger_es_provision | default(omit) }}"
+    shared_namespaces: "{{ jaeger_shared_namespaces | default(omit) }}"
   register: daytwo_jaeger
 
 - name: Reconcile Jaeger

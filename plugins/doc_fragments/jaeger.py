@@ -25,3 +25,14 @@ options:
     type: raw
     default: auto
 """
+
+    SHARING = r"""
+options:
+  shared_namespaces:
+    description:
+      - The namespaces whose Jaegers may give their agent to Deployments in other namespaces.
+      - Whoever writes such a Jaeger chooses an image that runs in those Deployments' pods.
+    type: list
+    elements: str
+    default: []
+"""

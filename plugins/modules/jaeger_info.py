@@ -32,6 +32,7 @@ resources:
   description:
     - For each resource, C(kind), C(namespace), C(name), C(ready), C(phase), C(summary) and C(error).
     - Also C(version), C(strategy), C(storage) and C(components).
+    - C(storageHealth) is V(answers), V(fails) or V(unchecked). A storage that fails makes it not ready.
   returned: success
   type: list
   elements: dict

@@ -18,6 +18,7 @@ extends_documentation_fragment:
   - daytwo.operators.manifests
   - daytwo.operators.step.images
   - daytwo.operators.step.adopt
+  - daytwo.operators.step.confirm_change
   - daytwo.operators.step.waiting
   - daytwo.operators.jaeger
   - daytwo.operators.step

@@ -16,6 +16,7 @@ description:
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.manifests
+  - daytwo.operators.jaeger.sharing
   - daytwo.operators.step
 """
 

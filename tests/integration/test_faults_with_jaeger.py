@@ -21,7 +21,8 @@ def life_of(kind, namespace, port):
     if kind == "ElasticWeb":
         first, second = web(namespace, port, totalQPS=1), web(namespace, port, totalQPS=1, image="localhost/lab/web:2")
     else:
-        first = jaeger(namespace, sampling={"options": {"default_strategy": {"type": "probabilistic", "param": 1}}})
+        sampling = {"options": {"default_strategy": {"type": "probabilistic", "param": 1}}}
+        first = jaeger(namespace, ingress={"enabled": True}, sampling=sampling)
         second = jaeger(namespace, ingress={"enabled": False}, ui={"options": {"dependencies": {"menuEnabled": False}}})
     return [("apply", first), ("apply", second), ("delete", second)]
 
@@ -198,7 +199,7 @@ def test_a_missing_permission_is_named_before_anything_is_written(namespace, tmp
         }
     )
     as_user = {"kubeconfig": kubeconfig_of(namespace, "almost", tmp_path), "wait_ready": False}
-    message = refusal(play("apply", manifests=jaeger(namespace), **as_user))
+    message = refusal(play("apply", manifests=jaeger(namespace, ingress={"enabled": True}), **as_user))
     assert f"lacks the permission to create ingresses.networking.k8s.io in the namespace {namespace}" in message
     assert (end_state(namespace), names(namespace, "leases")) == ({}, [])
     ok(play("apply", manifests=jaeger(namespace, ingress={"enabled": False}), **as_user))

@@ -11,6 +11,7 @@ from tests.integration.support import DIRECT, create, eventually, fetch, four_ru
 from tests.lab import stores
 from tests.lab.playbooks import command, play, start
 from tests.lab.processes import kubectl
+from tests.tools import jaeger_flags
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -53,6 +54,7 @@ def test_all_in_one_in_memory(namespace, version, tmp_path):
     strategy = json.loads(fetch(f"{support.address(manifest, 'collector', port)}/{path}?service=shop"))
     assert strategy["probabilisticSampling"] == {"samplingRate": 0.25}
     (status,) = ok(play("status", manifests=[file])).stats["daytwo_status"]
+    assert names(namespace, "ingresses") == []
     assert (status["phase"], status["version"][0]) == ("Running", version[0])
     ok(play("delete", manifests=[file]))
     assert names(namespace, "all,ingresses,secrets,configmaps,serviceaccounts") == ["default", "kube-root-ca.crt"]
@@ -86,8 +88,16 @@ def test_badger_keeps_its_traces_through_the_migration_and_back(namespace):
 
 
 def test_a_server_that_cannot_start_is_explained(namespace):
-    run = play("apply", manifests=[jaeger(namespace, allInOne={"options": {"log-levl": "debug"}})])
-    assert "unknown flag: --log-levl" in refusal(run, writes_nothing=False)
+    """The lab runs its own release whatever the tag, so this flag passes the check and stops the program."""
+    options = {"collector.zipkin.allowed-origins": "*"}
+    run = play("apply", manifests=[jaeger(namespace, version="1.40.0", allInOne={"options": options})])
+    message = refusal(run, writes_nothing=False)
+    assert "unknown flag: --collector.zipkin.allowed-origins" in message
+    assert "--query." not in message
+
+
+def test_the_list_of_flags_is_that_of_the_real_programs():
+    assert jaeger_flags.TABLE.read_text() == jaeger_flags.source(), "run python -m tests.tools.jaeger_flags"
 
 
 def test_agents_carry_spans_and_come_and_go_with_the_annotation(namespace):
@@ -177,7 +187,8 @@ def test_the_index_cleaner_deletes_only_old_indices(namespace, opensearch):
     support.run_now(namespace, "traces-es-index-cleaner")
     assert support.operations_in(manifest, trace_id) == ["checkout"]
     manifest["spec"]["storage"]["esIndexCleaner"] = {"numberOfDays": 0}
-    assert ok(play("apply", manifests=[manifest])).actions[1:] == [
+    assert "traces would be deleted after 0 d" in refusal(play("apply", manifests=[manifest]))
+    assert ok(play("apply", manifests=[manifest], confirm_change=f"Jaeger/{namespace}/traces")).actions[1:] == [
         f"update CronJob {namespace}/traces-es-index-cleaner"
     ]
     assert f"daily-jaeger-span-{today}" in support.opensearch("daily-*")

@@ -51,6 +51,7 @@ def test_a_running_instance_is_adopted_and_outlives_its_crd(namespace):
     manifest = jaeger(
         namespace, strategy="production", labels={"team": "a"}, agent={"strategy": "DaemonSet"}, storage=storage
     )
+    manifest["spec"]["ingress"] = {"enabled": True}
     create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}, manifest)
     eventually(lambda: get(namespace, "jaeger/traces")["status"]["phase"] == "Running", 120)
     trace_id = round_trip(manifest)

@@ -101,10 +101,10 @@ def test_jaeger_operator_1232_an_owner_that_undoes_the_sidecar_is_not_fought(nam
 
 def test_jaeger_operator_2370_new_labels_and_a_new_rollout_strategy_need_no_new_deployment(namespace):
     create(*without_pods(namespace))
-    manifest = jaeger(namespace, labels={"team": "a"}, allInOne={"strategy": {"type": "RollingUpdate"}})
+    manifest = jaeger(namespace, labels={"team": "a"})
     ok(play("apply", manifests=[manifest], wait_ready=False))
     uid = get(namespace, "deploy/traces")["metadata"]["uid"]
-    four_runs([jaeger(namespace, labels={"team": "b"})], wait_ready=False)
+    four_runs([jaeger(namespace, labels={"team": "b"}, allInOne={"strategy": {"type": "Recreate"}})], wait_ready=False)
     after = get(namespace, "deploy/traces")
     assert (after["metadata"]["uid"], after["spec"]["strategy"]) == (uid, {"type": "Recreate"})
     assert after["spec"]["template"]["metadata"]["labels"]["team"] == "b"

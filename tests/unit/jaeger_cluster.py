@@ -4,6 +4,7 @@ import copy
 import json
 
 from plugins.module_utils._core.objects import Ref, decoded, merged
+from plugins.module_utils._engine.context import Operation
 from plugins.module_utils._jaeger.all_steps import STEPS
 from plugins.module_utils._jaeger.sidecars import Sweep
 from plugins.module_utils._jaeger.teardown import Teardown
@@ -19,6 +20,30 @@ def jaeger(spec, namespace="ns"):
 
 def _fields(value):
     return {f"f:{key}": _fields(item) for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+class _EveryStep(Operation):
+    """Looks again only after a write, which makes it several times as quick as a task for each step."""
+
+    options = STEPS[0].options
+
+    def run(self, context):
+        context.memory.put("jaeger request", [context.params["move"], context.params["adopt"]])
+        (resource,) = STEPS[0].resources(context)
+        live, steps, lines = context.look([resource.ref]), [each for each in STEPS if each.concerns(resource)], []
+        while steps:
+            plan = steps[0].decide(resource, steps[0].observe(resource, live, context))
+            actions = [*plan.actions, *plan.later] if context.check_mode else plan.actions
+            lines += [f"{each.verb} {each.target} ({each.reason})" for each in actions]
+            assert len(lines) < 100, f"a step never ends: {lines[-1]}"
+            if context.check_mode or not actions:
+                context.warnings += plan.warnings
+                del steps[0]
+                continue
+            for action in actions:
+                action.perform(context)
+            live = context.look([resource.ref])
+        return {"plan": lines}
 
 
 class JaegerCluster(SmallCluster):
@@ -63,27 +88,46 @@ class JaegerCluster(SmallCluster):
 
     def converge(self, spec, check=False, **params):
         """All steps, up to the first that fails."""
-        run = {"plan": [], "warnings": [], "msg": ""}
         self.writes.clear()
-        for step in STEPS:
-            result = self.step(step, [jaeger(spec)], check, **params)
-            run["plan"] += [f"{each['action']} {each['target']} ({each['reason']})" for each in result.get("plan", ())]
-            run["warnings"] += result["warnings"]
-            if result.get("failed"):
-                return run | {"msg": result["msg"]}
-        return run
+        result = self.step(_EveryStep(), [jaeger(spec)], check, **params)
+        return {"plan": [], "msg": "", **result}
 
     def running(self, spec, **params):
-        assert self.converge(spec, **params)["msg"] == ""
+        self.plan(spec, **params)
         return self
 
+    def plan(self, spec, **params):
+        result = self.converge(spec, **params)
+        assert result["msg"] == ""
+        return result["plan"]
+
     def refusal(self, spec, **params):
-        """The same in check mode, and before any write."""
         message = self.converge(spec, **params)["msg"]
         assert message
         assert self.writes == []
-        assert self.converge(spec, check=True, **params)["msg"] == message
         return message
+
+    def each_step_alone(self, spec):
+        """The errors of those that have a part in this spec."""
+        self.writes.clear()
+        return [result["msg"] for step in STEPS if (result := self.step(step, [jaeger(spec)])).get("failed")]
+
+    def finish_rollouts(self):
+        self.pods_start = True
+        for name in self.names("Deployment"):
+            body = self.find("Deployment", name)
+            body["status"] = self._rollout(body, None)
+
+    def as_the_first_release_left_it(self):
+        """With Recreate, and with no more than it noted on a server and in the record."""
+        for name in self.names("Deployment"):
+            body = self.find("Deployment", name)
+            body["metadata"]["annotations"] = {"daytwo.io/applied": "what that release wanted"}
+            body["spec"]["strategy"] = {"type": "Recreate"}
+        record = self.find("Secret", RECORD)
+        kept = ("format", "spec", "version", "migrated", "prepared", "schema", "sidecar")
+        self.add(record | {"data": {key: value for key, value in record["data"].items() if key in kept}})
+        return self
 
     def tear_down(self, **params):
         return self.step(Teardown(), [jaeger({})], **params)

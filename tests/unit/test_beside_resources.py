@@ -93,7 +93,11 @@ def test_a_hook_that_is_left_out_needs_no_name_and_is_named_in_the_warning():
         (resource("MongoDBOpsManager", "ops"), service("ops-db-svc"), "Service ns/ops-db-svc"),
         (resource("MongoDBOpsManager", "ops"), secret("ops-db-config"), "Secret ns/ops-db-config"),
         (resource("MongoDBOpsManager", "ops"), resource("MongoDBOpsManager", "ops-db"), "ns/ops-db"),
-        (resource("Jaeger", "j"), manifest("networking.k8s.io/v1", "Ingress", "j-query"), "Ingress ns/j-query"),
+        (
+            resource("Jaeger", "j", ingress={"enabled": True}),
+            manifest("networking.k8s.io/v1", "Ingress", "j-query"),
+            "Ingress ns/j-query",
+        ),
         (resource("Jaeger", "j"), resource("ElasticWeb", "j"), "Deployment ns/j"),
         (resource("Jaeger", "a.b"), resource("Jaeger", "a-b"), "Service ns/a-b-"),
         (CEPH, service("rook-ceph-mgr-dashboard"), "Service ns/rook-ceph-mgr-dashboard"),

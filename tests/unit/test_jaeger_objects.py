@@ -13,7 +13,7 @@ from plugins.module_utils._core.validation import validate
 from plugins.module_utils._engine.record import Record
 from plugins.module_utils._jaeger import versions
 from plugins.module_utils._jaeger.instance import OPENSHIFT
-from plugins.module_utils._jaeger.observation import running_version
+from plugins.module_utils._jaeger.server_notes import running_version
 from plugins.module_utils._jaeger.spec import JaegerSpec
 from plugins.module_utils._jaeger.versions import Choice, Version
 from plugins.module_utils._kube.pod_specs import label_findings
@@ -270,7 +270,7 @@ def test_passwords_stay_out_of_v2s_config_map():
     world = World(production(version="2.x", storage=storage), secrets={"s": {"ES_USERNAME": "jaeger-user"}})
     backend = world.config("j-query")["extensions"]["jaeger_storage"]["backends"]["main"]["elasticsearch"]
     assert backend["auth"]["basic"] == {"username": "${env:ES_USERNAME}", "password": "${env:ES_PASSWORD}"}
-    assert world.env("j-query") == {"ES_PASSWORD": "hunter22"}
+    assert [each["name"] for each in world.container("j-query")["env"] if "valueFrom" in each] == ["ES_PASSWORD"]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

@@ -66,7 +66,7 @@ def test_taking_the_sidecar_out_leaves_exactly_what_the_owner_wrote():
 
 def test_a_namesakes_sidecar_is_not_taken_over():
     survey = SimpleNamespace(
-        shared=None, sidecars={INSTANCE: agent.sidecar(World({}).instance)}, records={}, provided=lambda _: ()
+        shared=["ns"], sidecars={INSTANCE: agent.sidecar(World({}).instance)}, records={}, provided=lambda _: ()
     )
 
     def actions(namespace):
@@ -82,7 +82,7 @@ def test_a_namesakes_sidecar_is_not_taken_over():
 def test_the_agent_of_a_deleted_instance_goes_even_if_two_others_have_its_name():
     sidecar = agent.sidecar(World({}).instance)
     survey = SimpleNamespace(
-        shared=None, sidecars={Ref("Jaeger", each, "j"): sidecar for each in "ab"}, records={}, can_see=bool
+        shared=["a", "b"], sidecars={Ref("Jaeger", each, "j"): sidecar for each in "ab"}, records={}, can_see=bool
     )
     metadata, template = {"name": "shop", "namespace": "ns"}, {"spec": {"containers": [{"name": "app"}]}}
     deployment = {"kind": "Deployment", "metadata": metadata, "spec": {"template": template}}
@@ -97,8 +97,8 @@ def test_a_volume_that_the_application_has_come_to_use_stays():
     assert injection.without_sidecar(deployment)["volumes"] == [{"name": "a"}]
 
 
-@pytest.mark.parametrize(("shared", "expected"), [(None, ["add"]), (["ns"], ["add"]), (["tracing"], [])])
-def test_under_the_operator_only_a_shared_namespace_gives_agents_to_others(shared, expected):
+@pytest.mark.parametrize(("shared", "expected"), [([], []), (["ns"], ["add"]), (["tracing"], [])])
+def test_only_a_shared_namespace_gives_agents_to_others(shared, expected):
     found = {INSTANCE: agent.sidecar(World({}).instance)}
     survey = SimpleNamespace(shared=shared, sidecars=found, records={}, provided=lambda _deployment: set())
     metadata, template = {"name": "shop", "namespace": "other"}, {"spec": {"containers": [{"name": "app"}]}}

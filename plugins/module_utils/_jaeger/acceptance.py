@@ -11,15 +11,16 @@ from .._core.errors import InvalidInput, Refusal
 from .._core.objects import Json, Ref, dig, labels_of
 from .._core.resources import Resource
 from .._engine.actions import Create
+from .._engine.consent import CONFIRM_CHANGE_OPTION
 from .._engine.context import Context
 from .._engine.converge import applies
 from .._engine.plan import Action, Plan
 from .._engine.step import Step
-from .._kube.api_types import KNOWN
+from .._kube.api_types import CLAIM, KNOWN
 from .._kube.live import Live
 from .._kube.rights import Right, to_apply
 from .._kube.workloads import rollout_counts
-from . import adoption, agent, caveats, kafka, names, observation, openshift
+from . import adoption, caveats, hiding, kafka, names, observation, openshift, rollout
 from .jobs import schema_settings
 from .observation import Request, State
 from .roles import ALL_IN_ONE
@@ -28,6 +29,7 @@ from .spec import JaegerSpec
 from .versions import LAST_AGENT
 
 _MODES = {"auto": "auto", **dict.fromkeys(("on", "true", "yes"), "on"), **dict.fromkeys(("off", "false", "no"), "off")}
+_UNREAD = "this user may not list jaegers.jaegertracing.io"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class InstanceStep(Step[JaegerSpec, Asked]):
     runs_fleets = True
     options = {
         **Step.options,
+        **CONFIRM_CHANGE_OPTION,
         "move": {"type": "str", "choices": ["keep", "upgrade", "migrate"], "default": "keep"},
         "kafka_provision": {"type": "raw", "default": "auto"},
         "es_provision": {"type": "raw", "default": "auto"},
@@ -62,16 +65,18 @@ class InstanceStep(Step[JaegerSpec, Asked]):
     def observe(self, resource: Resource[JaegerSpec], live: Live, context: Context) -> Asked:
         state = observation.observe(resource, live, context, _request(context))
         if context.check_mode:
-            foresee(resource.ref, agent.sidecar(state.instance), context)
+            foresee(resource.ref, state.sidecar, context)
         return Asked(state, *(_mode(name, context.params[name]) for name in ("kafka_provision", "es_provision")))
 
     def decide(self, resource: Resource[JaegerSpec], seen: Asked) -> Plan:
         state, instance = seen.state, seen.state.instance
         _refuse_someone_elses(resource, state)
         _refuse_missing_operators(seen)
-        version = {"version": str(state.choice.version), "migrated": state.choice.migrated or None}
-        stored = {"spec": resource.given_spec, "sidecar": agent.sidecar(instance), **version}
-        reason = "; ".join(_consequences(state))
+        missing = missing_inputs(state)
+        losses = hiding.require_consent(state)
+        stored = {"spec": resource.given_spec, "sidecar": state.sidecar}
+        stored |= state.revision.as_values() | state.images.to_store
+        reason = "; ".join([*_consequences(state), *losses])
         # The spec is stored after the adoption: until then, each run looks for what the Go operator made.
         actions = [
             *adoption.claim(state.custom_resource),
@@ -84,7 +89,7 @@ class InstanceStep(Step[JaegerSpec, Asked]):
             actions=actions if state.inherited else [*actions, *shared],
             rights=_later_rights(state) if actions else (),
             later=shared if state.inherited else [],
-            warnings=[*caveats.of(state.blueprint, resource.given_spec), *_notices(state), *missing_inputs(state)],
+            warnings=[*caveats.of(state.blueprint, resource.given_spec), *_notices(state), *missing],
             details={
                 "version": str(instance.version),
                 "strategy": instance.spec.effective_strategy,
@@ -123,14 +128,24 @@ def missing_inputs(state: State) -> list[str]:
     """A warning for pods that do not run yet, and a refusal where it would stop those that do."""
     warnings = []
     for ref, sources in state.blueprint.users_inputs().items():
-        if missing := ", ".join(str(source) for source in sorted(sources) if state.fingerprints.get(source) == ""):
+        absent = [source for source in sources if state.fingerprints.get(source) == ""]
+        if missing := ", ".join(map(str, sorted([*absent, *_missing_claims(ref, state)]))):
             if ref in state.existing and rollout_counts(state.existing[ref]).available:
                 raise Refusal(f"{missing} does not exist, so new pods of {ref} could not start")
             warnings.append(f"{missing} does not exist, so the pods of {ref} cannot start")
     return warnings
 
 
+def _missing_claims(workload: Ref, state: State) -> list[Ref]:
+    instance = state.instance
+    roles = [role for role in instance.spec.roles if role.workload(instance.ref.name) == workload.name]
+    claims = [name for role in roles for name in rollout.claims_of(instance, role)]
+    return [Ref(CLAIM.kind, workload.namespace, name) for name in claims if instance.claims.get(name) == {}]
+
+
 def _refuse_someone_elses(resource: Resource[JaegerSpec], state: State) -> None:
+    if state.adopts and state.is_custom_resource_unread:
+        raise Refusal(f"{_UNREAD}, so the Go operator cannot be told to leave this one alone; grant that right")
     if state.adopts:
         return
     # Once it is ours, a label in the manifest is only what the file still says.
@@ -160,7 +175,10 @@ def _refuse_missing_operators(seen: Asked) -> None:
 
 
 def _notices(state: State) -> Iterator[str]:
-    if state.choice.migrated:
+    yield from state.images.warnings
+    if state.is_custom_resource_unread and not state.record.is_accepted:
+        yield f"{_UNREAD}, so it is not known whether an operator has a Jaeger of this name"
+    if state.choice.migrated and state.running and state.running.migrated:
         yield "jaeger_migrate moved it to v2; add 'version: 2.x' to its spec, or 'version: 1.x' to go back"
     if state.instance.needs_kafka and kafka.is_inherited(state.instance):
         yield "the Kafka that the Go operator made is left as it is; Strimzi 0.46 and later need it moved to KRaft"
@@ -171,10 +189,11 @@ def _notices(state: State) -> Iterator[str]:
 
 def _consequences(state: State) -> Iterator[str]:
     instance, before = state.instance, state.running.version if state.running else state.choice.version
+    if state.servers and not state.inherited and (state.is_record_outdated or not state.record.is_accepted):
+        yield "the record was lost or out of date, and is rebuilt from the servers"
     if before != instance.version:
         yield f"Jaeger {instance.version} in place of {before}"
     if ALL_IN_ONE in instance.spec.roles and before[:2] <= LAST_AGENT[:2] < instance.version[:2] < (2, 0):
         yield "all-in-one loses its agent, so nothing answers on the UDP ports"
-    storage = str(dig(state.record.get("spec"), "storage", "type", default="")).lower() or "memory"
-    if state.record.is_accepted and storage not in (instance.spec.storage.kind, "grpc-plugin"):
-        yield f"the traces in {storage} are not moved to {instance.spec.storage.kind}"
+    if state.locations.get(ALL_IN_ONE) == {} and state.blueprint.locations[instance.writer]:
+        yield f"the traces in its pod are not moved to {instance.spec.storage.kind}"

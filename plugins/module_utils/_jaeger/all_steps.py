@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from .._engine.context import Context
@@ -13,6 +14,7 @@ from .acceptance import InstanceStep
 from .roles import ROLES
 from .sidecars import sweep
 from .storage import StorageStep
+from .survey import SHARING_OPTION
 from .workloads import PartStep, PruningStep
 
 STEPS: tuple[Step[Any, Any], ...] = (
@@ -26,6 +28,10 @@ STEPS: tuple[Step[Any, Any], ...] = (
 
 class JaegerConverged(Converged):
     """Also asks the sweep, which has no resource of its own."""
+
+    def __init__(self, steps: Sequence[Step[Any, Any]]) -> None:
+        super().__init__(steps)
+        self.options |= SHARING_OPTION
 
     def has_other_work(self, context: Context, live: Live) -> bool:
         outcomes = sweep(context, live)

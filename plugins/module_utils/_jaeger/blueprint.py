@@ -8,11 +8,27 @@ from functools import cached_property
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, dig, digest, merged
 from .._kube.api_types import SERVICE_ACCOUNT
-from . import agent, configuration, elasticsearch, ingress, kafka, names, openshift, pods, versions
+from . import (
+    agent,
+    badger,
+    configuration,
+    elasticsearch,
+    flags,
+    ingress,
+    kafka,
+    names,
+    openshift,
+    passwords,
+    pods,
+    untyped_storage,
+    v2_file,
+    versions,
+)
 from .instance import Instance
 from .jobs import Jobs
+from .location import Location
 from .options import Settings
-from .roles import COLLECTOR, INGESTER
+from .roles import COLLECTOR, INGESTER, Role
 from .servers import ServerObjects
 from .wiring import Wiring
 
@@ -21,14 +37,19 @@ WORKLOADS = ("Deployment", "DaemonSet")
 
 
 class Blueprint:
-    def __init__(self, instance: Instance, may_link: bool = True) -> None:
+    def __init__(self, instance: Instance, may_link: bool = True, sees_binding: bool = True) -> None:
         self.instance = instance
         self.servers = [ServerObjects(instance, role) for role in instance.spec.roles]
         self.jobs = Jobs(instance)
         self._may_link = may_link
+        self._sees_binding = sees_binding
 
     def refuse_the_impossible(self) -> None:
         instance, spec = self.instance, self.instance.spec
+        untyped_storage.refuse(instance)
+        flags.refuse_unknown(instance)
+        if spec.storage.kind == "badger":
+            badger.refuse_unmeant_loss(instance)
         if spec.ingress.security == "oauth-proxy" and not instance.openshift:
             raise Refusal("spec.ingress.security: the OAuth proxy needs OpenShift, and the UI would be open without it")
         if instance.needs_elasticsearch and (spec.storage.kind == "opensearch" or len(spec.roles) == 1):
@@ -58,11 +79,31 @@ class Blueprint:
 
     def without_equivalent(self, essential: bool) -> list[str]:
         found = (each.translation.essential if essential else each.translation.dropped for each in self.servers)
-        return sorted({name for options in found for name in options})
+        return sorted({name for options in found for name in options if flags.is_real(name)})
+
+    @cached_property
+    def locations(self) -> dict[Role, Location]:
+        """The server that writes to the storage comes first."""
+        return {server.role: server.location for server in self.servers}
 
     @cached_property
     def parts(self) -> dict[str, list[Json]]:
         """Without the first Jobs and the OAuth cookie, which are made once."""
+        ref, values = self.instance.ref, {}
+
+        def without_passwords(body: Json) -> Json:
+            body, found = passwords.taken_out(body, ref)
+            values.update(found)
+            return body
+
+        parts = {part: [*map(without_passwords, objects)] for part, objects in self._parts_with_passwords().items()}
+        for job in self.jobs.first_with_passwords():
+            without_passwords(job)
+        if values:
+            parts[names.INSTANCE].append(passwords.secret(ref, values))
+        return parts
+
+    def _parts_with_passwords(self) -> dict[str, list[Json]]:
         instance = self.instance
         return {
             names.INSTANCE: self._shared(),
@@ -85,7 +126,8 @@ class Blueprint:
             objects += openshift.ca_bundles(ref)
         if instance.has_proxy:
             objects += openshift.proxy_accounts(instance)
-        if instance.has_proxy and instance.spec.ingress.openshift.delegate_urls and instance.may_delegate:
+        delegates = instance.has_proxy and instance.spec.ingress.openshift.delegate_urls and instance.may_delegate
+        if delegates and self._sees_binding:
             objects.append(openshift.delegator_binding(instance))
         return objects
 
@@ -121,8 +163,17 @@ class Blueprint:
         """Each workload's template has a digest of what its pods read, so that they roll when that changes."""
 
         def stamped(body: Json) -> Json:
-            sources = sorted(self.inputs_of(body))
-            contents = [dig(self.by_ref.get(ref), "data") or fingerprints.get(ref) for ref in sources]
+            contents = [self._content(ref, body) or fingerprints.get(ref) for ref in sorted(self.inputs_of(body))]
             return merged(body, {"spec": {"template": {"metadata": {"annotations": {INPUTS: digest(contents)}}}}})
 
         return [stamped(body) if body["kind"] in WORKLOADS else body for body in self.parts.get(part, ())]
+
+    def _content(self, source: Ref, workload: Json) -> object:
+        """What a workload reads of an object of ours."""
+        data = dig(self.by_ref.get(source), "data", default={})
+        if source.kind != "Secret" or not data:
+            return v2_file.without_copies(data)
+        containers = tuple(f"{each['name']}." for each in workload["spec"]["template"]["spec"]["containers"])
+        # The uid is the salt, against guessing a password from the digest.
+        salt = dig(self.instance.existing.get(source), "metadata", "uid")
+        return [salt, {key: value for key, value in data.items() if key.startswith(containers)}]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._core.objects import Json, dig
-from . import agent, configuration, elasticsearch, pods, versions
+from . import agent, configuration, elasticsearch, flags, pods, rollout, versions
 from .blueprint import Blueprint
 from .instance import ECK, JOB_OPTIONS, Instance
 from .roles import ALL_IN_ONE, ROLES
@@ -34,6 +34,7 @@ def of(blueprint: Blueprint, given_spec: Json) -> list[str]:
         *_agent(instance, given_spec),
         *_scaling(instance),
     ]
+    found += [text for each in blueprint.servers for text in rollout.caveats(instance, each.role, each.settings)]
     found += _ingress(instance, given_spec)
     return list(dict.fromkeys([*found, *(_v2(blueprint) if instance.is_v2 else ())]))
 
@@ -61,6 +62,7 @@ def _options(instance: Instance) -> Iterator[str]:
     for role in spec.roles:
         yield from instance.given_options(role)[1]
     yield from agent.given_options(instance)[1]
+    yield from flags.unchecked(instance)
 
 
 def _storage(instance: Instance) -> Iterator[str]:
@@ -75,8 +77,11 @@ def _storage(instance: Instance) -> Iterator[str]:
         yield "the Go operator signed Elasticsearch's certificates, and nothing renews them now"
     if elasticsearch.is_inherited(instance):
         yield "spec.storage.elasticsearch has no effect on the cluster that the Go operator made; edit that object"
-    elif not storage.elasticsearch.storage.size:
-        yield "spec.storage.elasticsearch.storage has no size, so the traces last only as long as Elasticsearch's pods"
+    elif not (elasticsearch.volume(instance) or storage.elasticsearch.storage.ephemeral):
+        yield (
+            "Elasticsearch was made with no claims, so the traces last only as long as its pods; "
+            "a new spec.storage.elasticsearch.name starts a cluster that has them"
+        )
     if storage.elasticsearch.proxy_resources and instance.elasticsearch_api == ECK:
         yield "spec.storage.elasticsearch.proxyResources has no effect with ECK"
 
@@ -115,6 +120,10 @@ def _scaling(instance: Instance) -> Iterator[str]:
 
 def _ingress(instance: Instance, given_spec: Json) -> Iterator[str]:
     ingress = instance.spec.ingress
+    if ingress.enabled is None and not instance.publishes_its_ui:
+        keys = (*_NOT_IN_A_ROUTE, "annotations", "labels")
+        if unused := [f"spec.ingress.{key}" for key in keys if dig(given_spec, "ingress", key)]:
+            yield f"{', '.join(unused)}: no effect, since there is no Ingress without hosts or 'enabled: true'"
     if instance.openshift:
         if unused := [f"spec.ingress.{key}" for key in _NOT_IN_A_ROUTE if dig(given_spec, "ingress", key)]:
             yield f"{', '.join(unused)}: no effect on a Route"
@@ -134,6 +143,10 @@ def _v2(blueprint: Blueprint) -> Iterator[str]:
     instance = blueprint.instance
     for name in blueprint.without_equivalent(essential=False):
         yield f"the option {name} is dropped: Jaeger v2 has no equivalent"
+    unread = {name for each in blueprint.servers for name in (*each.translation.dropped, *each.translation.essential)}
+    for name in sorted(name for name in unread if not flags.is_real(name)):
+        if hint := flags.nearest_variable(name):
+            yield f"the variable {name} of a Secret has no effect: it is no option of Jaeger{hint}"
     for role in instance.spec.roles:
         if instance.spec.server(role).image and not instance.own_image(role):
             yield f"spec.{role.field}.image is dropped: it is one of v1, so {instance.image(role)} runs"

@@ -7,19 +7,14 @@ from dataclasses import replace
 from .._core.errors import Refusal
 from .._core.footprints import Need, needs_of
 from .._core.images import Images
-from .._core.objects import Json, Ref, dig
-from .._core.resources import Component, Resource, typed
-from .._engine.context import Context
-from .._engine.record import Record
-from .._kube.api_types import DAEMON_SET, DEPLOYMENT, SECRET
-from .._kube.diagnosis import find_troubles
-from .._kube.live import Live
-from .._kube.workloads import is_rolled_out, rollout_counts
-from . import caveats, holdings, names, openshift, versions
+from .._core.objects import Json
+from .._core.resources import Component, Resource
+from . import caveats, names, openshift, versions
 from .blueprint import Blueprint
 from .instance import Instance
 from .options import variable_name
 from .spec import JaegerSpec
+from .status import status
 
 
 def render(jaeger: Resource[JaegerSpec], images: Images) -> tuple[list[Json], list[str]]:
@@ -54,50 +49,6 @@ def needs(jaeger: Resource[JaegerSpec]) -> list[Need]:
     if parts[names.INGRESS]:
         objects.append(names.ROUTE.build(ref.namespace, openshift.route_name(ref)))
     return [need for body in objects for need in needs_of(body)]
-
-
-def _as_it_runs(ref: Ref, accepted: Json) -> JaegerSpec:
-    """Only what says which workloads there are, so that a spec that would be refused today still has a status."""
-    storage = dig(accepted, "storage", "type") or ""
-    shape = {
-        "strategy": dig(accepted, "strategy", default=""),
-        "storage": {"type": "grpc" if storage == "grpc-plugin" else storage},
-        "agent": {"strategy": dig(accepted, "agent", "strategy", default="")},
-    }
-    return typed(ref, shape, JaegerSpec).spec
-
-
-def status(ref: Ref, live: Live, context: Context) -> Json:
-    existing = holdings.owned(ref, live, [DEPLOYMENT, DAEMON_SET, SECRET])
-    record = Record.among(existing, ref)
-    if not record.is_accepted:
-        return {"ready": False, "phase": "Absent", "summary": "not applied", "version": "", "components": {}}
-    spec = _as_it_runs(ref, record.get("spec"))
-    expected = {role.name: Ref("Deployment", ref.namespace, role.workload(ref.name)) for role in spec.roles}
-    if spec.agent.is_daemon_set:
-        expected["agent"] = Ref("DaemonSet", ref.namespace, f"{ref.name}-agent-daemonset")
-    workloads = {name: existing.get(each) for name, each in expected.items()}
-    counts = {name: rollout_counts(body) for name, body in workloads.items() if body}
-    pods = [
-        f"{name} {counts[name].available}/{counts[name].wanted}" if name in counts else f"{name} missing"
-        for name in expected
-    ]
-    summary = f"{record.get('version')}, {spec.effective_strategy} on {spec.storage.kind}: {', '.join(pods)}"
-    unready = [body for body in workloads.values() if body and not is_rolled_out(body)]
-    if trouble := next(find_troubles(live, unready), None):
-        summary += f"; {trouble.subject} {trouble.text}"
-    ready = all(map(is_rolled_out, workloads.values()))
-    return {
-        "ready": ready,
-        "phase": "Running" if ready else "Failed" if trouble else "Progressing",
-        "summary": summary,
-        "version": record.get("version"),
-        "strategy": spec.effective_strategy,
-        "storage": spec.storage.kind,
-        "components": {
-            name: {"replicas": each.wanted, "readyReplicas": each.available} for name, each in counts.items()
-        },
-    }
 
 
 JAEGER = Component(JaegerSpec, render, status)

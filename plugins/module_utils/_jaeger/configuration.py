@@ -6,7 +6,7 @@ import json
 
 from .._core.objects import Json, dig, merged
 from .._kube.api_types import CONFIG_MAP
-from . import elasticsearch, kafka, names, openshift, pods
+from . import badger, elasticsearch, kafka, names, openshift, pods
 from .instance import Instance
 from .options import Settings, single, with_implied_tls
 from .roles import COLLECTOR, INGESTER, Role
@@ -20,6 +20,8 @@ _LOG_OUT = {"label": "Log Out", "url": "/oauth/sign_in", "anchorTarget": "_self"
 
 
 def storage_wiring(instance: Instance, role: Role, for_jobs: bool = False) -> Wiring:
+    if instance.storage_type(role) == "badger":
+        return badger.wiring(instance)
     if instance.storage_type(role) == "cassandra":
         return Wiring(single(_CASSANDRA))
     if not (instance.uses_storage(role) and instance.needs_elasticsearch):
@@ -59,7 +61,7 @@ def _ui(instance: Instance) -> Json:
         ours["archiveEnabled"] = True
     ui = merged(ours, spec.ui.options)
     menu = ui.get("menu", [])
-    wants_log_out = instance.has_proxy and spec.ingress.enabled and not spec.ingress.openshift.skip_logout
+    wants_log_out = instance.has_proxy and instance.publishes_its_ui and not spec.ingress.openshift.skip_logout
     if wants_log_out and isinstance(menu, list) and all(dig(each, "url") != _LOG_OUT["url"] for each in menu):
         ui["menu"] = [*menu, _LOG_OUT]
     return ui

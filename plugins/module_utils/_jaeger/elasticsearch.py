@@ -10,6 +10,7 @@ from .._kube.api_types import ApiType
 from . import names
 from .instance import ECK, Instance
 from .options import single
+from .spec_storage import DEFAULT_VOLUME_SIZE
 from .wiring import Wiring, from_secret, secret_volume, variables
 
 DEFAULT_VERSION = "8.19.0"
@@ -44,15 +45,32 @@ def objects(instance: Instance) -> list[Json]:
     return [merged(body, fill(instance, pod, resources))]
 
 
-def _refuse_other_volumes(instance: Instance) -> None:
+def _live_volume(instance: Instance) -> Json | None:
+    """None if there is no cluster yet."""
     if not (spec := dig(_live(instance), "spec")):
-        return
-    if instance.elasticsearch_api == ECK:
-        volume: Json = next((each["spec"] for each in spec["nodeSets"][0].get("volumeClaimTemplates", ())), {})
-    else:
-        volume = spec["nodes"][0].get("storage", {})
-    wanted = instance.spec.storage.elasticsearch.storage
-    if (bool(volume), volume.get("storageClassName")) != (bool(wanted.size), wanted.storage_class_name):
+        return None
+    if instance.elasticsearch_api != ECK:
+        return present(spec["nodes"][0].get("storage", {}))
+    claim: Json = next((each["spec"] for each in spec["nodeSets"][0].get("volumeClaimTemplates", ())), {})
+    size = dig(claim, "resources", "requests", "storage")
+    return present({"size": size, "storageClassName": claim.get("storageClassName")})
+
+
+def volume(instance: Instance) -> Json:
+    """Each node's size and class, or nothing for an emptyDir. With no size, a cluster that runs keeps what it has."""
+    given, live = instance.spec.storage.elasticsearch.storage, _live_volume(instance)
+    if given.ephemeral:
+        return {}
+    size = given.size or (DEFAULT_VOLUME_SIZE if live is None else live.get("size"))
+    return present({"size": size, "storageClassName": given.storage_class_name})
+
+
+def _refuse_other_volumes(instance: Instance) -> None:
+    live, wanted = _live_volume(instance), volume(instance)
+    if live is not None and (bool(live), live.get("storageClassName")) != (
+        bool(wanted),
+        wanted.get("storageClassName"),
+    ):
         raise Refusal(
             "spec.storage.elasticsearch.storage would put the cluster on other volumes, without its data; "
             "keep it, or give a new spec.storage.elasticsearch.name to start a second cluster"
@@ -62,9 +80,9 @@ def _refuse_other_volumes(instance: Instance) -> None:
 def _for_eck(instance: Instance, pod: Json, resources: Json) -> Json:
     settings = instance.spec.storage.elasticsearch
     nodes: Json = {"name": "default", "count": settings.node_count, "config": {"node.store.allow_mmap": False}}
-    if settings.storage.size:
-        claim: Json = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": settings.storage.size}}}
-        claim |= present({"storageClassName": settings.storage.storage_class_name})
+    if disk := volume(instance):
+        claim: Json = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": disk["size"]}}}
+        claim |= present({"storageClassName": disk.get("storageClassName")})
         nodes["volumeClaimTemplates"] = [{"metadata": {"name": "elasticsearch-data"}, "spec": claim}]
     else:
         pod = {**pod, "volumes": [{"name": "elasticsearch-data", "emptyDir": {}}]}
@@ -81,11 +99,11 @@ def _for_openshift(instance: Instance, pod: Json, resources: Json) -> Json:
     settings = instance.spec.storage.elasticsearch
     # The claims are named after this, so a namesake finds its data again.
     group = names.dns_name(instance.ref.namespace + instance.ref.name, length=42).replace("-", "")
-    volume = present({"storage": present(settings.storage.as_json())})
+    disk = present({"storage": volume(instance)})
     masters = min(settings.node_count, _MASTERS)
-    nodes = [{"genUUID": group, "nodeCount": masters, "roles": ["master", "client", "data"], **volume}]
+    nodes = [{"genUUID": group, "nodeCount": masters, "roles": ["master", "client", "data"], **disk}]
     if others := settings.node_count - masters:
-        nodes.append({"genUUID": f"{group}data", "nodeCount": others, "roles": ["client", "data"], **volume})
+        nodes.append({"genUUID": f"{group}data", "nodeCount": others, "roles": ["client", "data"], **disk})
     shared = {
         "image": settings.image and instance.images.resolve(settings.image),
         "resources": resources,

@@ -14,7 +14,7 @@ def console_link_name(ref: Ref) -> str:
 
 def objects(instance: Instance, may_link: bool) -> list[Json]:
     reader = next((given for role, given in instance.given.items() if role.queries), None)
-    if not (reader and instance.spec.ingress.enabled):
+    if not (reader and instance.publishes_its_ui):
         return []
     path = reader.get("query.base-path")
     if not instance.openshift:

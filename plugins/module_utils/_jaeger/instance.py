@@ -29,6 +29,8 @@ class Instance:
     # The content of the Secrets whose keys become variables.
     secrets: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     existing: Mapping[Ref, Json] = field(default_factory=dict)
+    # The claims that its servers mount: empty if missing, and None where this user may not read one.
+    claims: Mapping[str, Json | None] = field(default_factory=dict)
     openshift: bool = False
     kafka_api: str = STRIMZI
     elasticsearch_api: str = ECK
@@ -43,6 +45,12 @@ class Instance:
     @property
     def has_proxy(self) -> bool:
         return self.openshift and self.spec.ingress.security != "none"
+
+    @property
+    def publishes_its_ui(self) -> bool:
+        """A Route comes with TLS and a login. An Ingress has neither, so it must be asked for."""
+        ingress = self.spec.ingress
+        return (self.openshift or bool(ingress.hosts)) if ingress.enabled is None else ingress.enabled
 
     @property
     def uses_elasticsearch(self) -> bool:

@@ -7,7 +7,7 @@ import re
 from .._core.objects import Json, digest, merged, without_nulls
 from .._kube.api_types import CRON_JOB, JOB
 from .._kube.ownership import owner_labels
-from . import cassandra, configuration, names, openshift, pods
+from . import cassandra, configuration, names, openshift, passwords, pods
 from .instance import Instance
 from .options import Settings, seconds, variable_name
 from .spec_pods import PodSettings
@@ -60,6 +60,10 @@ class Jobs:
         return self._instance.uses_elasticsearch and (sees_the_same if enabled is None else enabled)
 
     def first(self) -> list[Json]:
+        jobs = [passwords.taken_out(job, self._instance.ref)[0] for job in self.first_with_passwords()]
+        return [merged(job, {"metadata": {"annotations": {REQUEST: digest(job["spec"])}}}) for job in jobs]
+
+    def first_with_passwords(self) -> list[Json]:
         if self._storage.kind == "cassandra" and self._storage.cassandra_create_schema.enabled:
             return [self._cassandra_schema()]
         return [self._aliases()] if self.uses_aliases else []
@@ -111,11 +115,8 @@ class Jobs:
         labels = self._labels(name, component, names.STORAGE)
         spec = merged({"template": self._template(own, container, labels)}, without_nulls(spec))
         job = JOB.build(self._instance.ref.namespace, name, labels, spec=spec)
-        annotations = {
-            TARGET: digest([re.sub("//[^/,]*@", "//", self._settings.get(option)) for option in target]),
-            REQUEST: digest(spec),
-        }
-        return merged(job, {"metadata": {"annotations": annotations}})
+        place = digest([re.sub("//[^/,]*@", "//", self._settings.get(option)) for option in target])
+        return merged(job, {"metadata": {"annotations": {TARGET: place}}})
 
     def _cassandra_schema(self) -> Json:
         schema = self._storage.cassandra_create_schema

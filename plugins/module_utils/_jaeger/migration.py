@@ -13,12 +13,12 @@ from .._core.yaml_writer import as_yaml
 from .._engine.context import IMAGE_OPTIONS, MANIFEST_OPTIONS, Context, Operation
 from .._kube.api_types import CRON_JOB, DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET
 from .._kube.live import Live
-from . import agent, names, observation
+from . import agent, flags, names, observation
 from .blueprint import Blueprint
 from .injection import INJECTED
 from .observation import Request
-from .sidecars import Survey
 from .spec import JaegerSpec
+from .survey import Survey
 
 _AGENT_ADVICE = (
     "these agents need port 14250, which v2 keeps for their spans. They get no sampling strategies through it, "
@@ -41,9 +41,13 @@ class MigrationInfo(Operation):
 
 def _report(resource: Resource[JaegerSpec], live: Live, context: Context) -> Json:
     report = {**resource.ref._asdict(), "configurations": {}, "dropped": [], "blocking": [], "error": ""}
-    report["agents"] = live.once(("agents", resource.ref), lambda: list(_agents(resource.ref, Survey(context, live))))
+    survey = Survey(context, live)
+    report["agents"] = list(_agents(resource.ref, survey))
+    if unseen := ", ".join(survey.blind_spots()):
+        context.warnings.append(f"{resource.ref}: it may have more agents, since this user may not list {unseen}")
     try:
         blueprint: Blueprint = observation.look(resource, live, context, Request("migrate")).blueprint
+        flags.refuse_unknown(blueprint.instance)
         return report | {
             "configurations": {each.name: masked_text(as_yaml(each.translation.config)) for each in blueprint.servers},
             "dropped": blueprint.without_equivalent(essential=False),

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
-from .._core.objects import Json, Ref, decoded, dig, digest
+from .._core.images import Images
+from .._core.objects import Json, Ref, annotation, decoded, dig, digest
 from .._core.redaction import is_sensitive
 from .._core.resources import Resource
+from .._engine.consent import CHANGE, Consent
 from .._engine.context import Context
+from .._engine.image_settings import GivenImages, ImageSettings, image_settings
 from .._engine.record import Record
-from .._kube.api_types import CLUSTER_ROLE_BINDING, CONFIG_MAP, DEPLOYMENT, SECRET, SERVICE_ACCOUNT
+from .._kube.api_types import CLAIM, CLUSTER_ROLE_BINDING, CONFIG_MAP, DEPLOYMENT, SECRET, SERVICE_ACCOUNT
 from .._kube.autoscaling import is_autoscaled
+from .._kube.drift import APPLIED
 from .._kube.live import Live, unless_forbidden
 from .._kube.rights import to_apply
-from . import adoption, elasticsearch, holdings, names, openshift, versions
+from . import adoption, agent, elasticsearch, holdings, names, openshift, passwords, rollout, unnoted, versions
 from .blueprint import Blueprint
 from .instance import ECK, OPENSHIFT, STRIMZI, Instance
-from .roles import ROLES
+from .location import Location
+from .roles import Role
+from .server_notes import Revision, is_outdated, newest_revision, note_of, running_version, runs_v2, servers_among
 from .spec import JaegerSpec
 from .versions import Choice
 
@@ -35,11 +42,20 @@ class State:
     blueprint: Blueprint
     record: Record
     choice: Choice
+    given_spec: Json = field(default_factory=dict)
+    # To a change that hides stored traces.
+    consent: Consent = field(default_factory=lambda: Consent(CHANGE, ""))
+    images: ImageSettings = field(default_factory=ImageSettings)
     running: Choice | None = None
+    # Where each server that exists looks for its traces. None if that cannot be told.
+    locations: Mapping[Role, Location | None] = field(default_factory=dict)
+    # In check mode, where the first step has stored nothing.
+    is_foreseen: bool = False
     adopts: bool = False
     # What the Go operator made, and we have not adopted yet.
     inherited: tuple[Json, ...] = ()
     custom_resource: Json | None = None
+    is_custom_resource_unread: bool = False
     served: frozenset[str] = frozenset()
     # For each Secret and ConfigMap that the pods read; empty if it is missing.
     fingerprints: Mapping[Ref, str] = field(default_factory=dict)
@@ -56,6 +72,29 @@ class State:
     def existing(self) -> Mapping[Ref, Json]:
         return self.instance.existing
 
+    @cached_property
+    def servers(self) -> dict[Role, Json]:
+        """The Deployments that exist, whatever the strategy is now."""
+        return servers_among(self.existing, self.instance.ref)
+
+    @cached_property
+    def is_record_outdated(self) -> bool:
+        return is_outdated(self.record, self.servers.values())
+
+    @cached_property
+    def sidecar(self) -> Json:
+        return agent.sidecar(self.instance)
+
+    @cached_property
+    def revision(self) -> Revision:
+        settings = digest([self.sidecar, self.instance.images.overrides, self.instance.images.pull_secrets])
+        return newest_revision(self.record, self.servers.values()).followed_by(self.choice, settings)
+
+    @property
+    def stored_revision(self) -> Revision:
+        """A server is never ahead of the record, not even when its step is called alone."""
+        return self.revision if self.is_foreseen else Revision.among(self.record.values)
+
     def wanted(self, part: str) -> list[Json]:
         return self.blueprint.objects_of(part, self.fingerprints)
 
@@ -71,17 +110,6 @@ def observe(resource: Resource[JaegerSpec], live: Live, context: Context, reques
     return live.once((names.KIND, resource.ref), checked)
 
 
-def running_version(record: Record, spec: JaegerSpec, existing: Mapping[Ref, Json]) -> Choice | None:
-    """With no record, the tags of the images that the Go operator chose tell it."""
-    if version := versions.parse(record.get("version", "")):
-        return Choice(version, record.get("migrated", False))
-    owner = record.owner
-    chosen = [role.workload(owner.name) for role in ROLES if not spec.server(role).image]
-    deployments = filter(None, (existing.get(Ref("Deployment", owner.namespace, name)) for name in chosen))
-    images = [body["spec"]["template"]["spec"]["containers"][0]["image"] for body in deployments]
-    return max(map(Choice, filter(None, map(versions.of_image, images))), default=None)
-
-
 def look(resource: Resource[JaegerSpec], live: Live, context: Context, request: Request) -> State:
     ref, spec = resource.ref, resource.spec
     outside = holdings.outside_the_namespace(ref, live)
@@ -93,36 +121,84 @@ def look(resource: Resource[JaegerSpec], live: Live, context: Context, request: 
         inherited = adoption.find(ref, [*holdings.usual_apis(live), *holdings.data_apis(live)], live, thorough=adopts)
         inherited += [body for body in outside.values() if body and adoption.is_the_old_operators(body, ref)]
     existing |= {Ref.of(body): adoption.as_adopted(body, ref) for body in inherited}
+    servers = servers_among(existing, ref)
     running = running_version(record, spec, existing)
     choice = versions.choose(str(spec.version), running, request.move)
     instance = Instance(
         ref=ref,
         spec=spec,
         version=choice.version,
-        images=context.images,
+        images=Images(),
         existing=existing,
         openshift=holdings.is_openshift(live),
         has_users_account=spec.service_account == ref.name
         and ref._replace(kind=SERVICE_ACCOUNT.kind) not in existing
         and bool(live.given(SERVICE_ACCOUNT, ref.namespace, ref.name)),
     )
-    instance = replace(instance, secrets=_secrets(instance, live, context))
+    instance = replace(instance, secrets=_secrets(instance, live, context), claims=_claims(instance, live))
     instance, served, borrowed = _with_providers(instance, live)
-    instance = replace(instance, may_delegate=_may_delegate(instance, outside.get(CLUSTER_ROLE_BINDING), live))
-    blueprint = Blueprint(instance, may_link=_may_link(outside.get(names.CONSOLE_LINK), context))
+    trusted = Record(ref) if is_outdated(record, servers.values()) else record
+    images = _image_settings(resource, instance, trusted, running, context)
+    may_delegate = _may_delegate(instance, outside.get(CLUSTER_ROLE_BINDING), live)
+    instance = replace(instance, images=images.images, may_delegate=may_delegate)
+    may_link = _may_link(outside.get(names.CONSOLE_LINK), context)
+    blueprint = Blueprint(instance, may_link, sees_binding=outside.get(CLUSTER_ROLE_BINDING) is not None)
+    context.secrets.add(decoded(blueprint.by_ref.get(passwords.secret_ref(ref))).values())
+    custom_resources = _custom_resources(ref.namespace, live)
     return State(
         blueprint=blueprint,
         record=record,
         choice=choice,
+        given_spec=resource.given_spec,
+        consent=Consent.among(context.params, CHANGE, ref.handle),
+        images=images,
         running=running,
+        locations={role: _location(role, body, existing, live) for role, body in servers.items()},
+        is_foreseen=context.check_mode,
         adopts=adopts,
         inherited=tuple(inherited),
-        custom_resource=_custom_resource(ref, live),
+        custom_resource=(custom_resources or {}).get(ref.name),
+        is_custom_resource_unread=custom_resources is None,
         served=served,
         fingerprints={source: _fingerprint(source, live) for source in blueprint.foreign_inputs()},
         scaled_by_others=frozenset(filter(lambda key: _is_scaled_by_others(key, blueprint, live), existing)),
         borrowed=borrowed,
     )
+
+
+def _image_settings(
+    resource: Resource[JaegerSpec], instance: Instance, record: Record, running: Choice | None, context: Context
+) -> ImageSettings:
+    version = running.version if running else instance.version
+
+    def plain_objects(each: Resource[JaegerSpec]) -> Iterable[Json]:
+        is_still_to_come = each is resource and record.is_accepted
+        plain = replace(instance, spec=each.spec, version=instance.version if is_still_to_come else version)
+        return Blueprint(plain).by_ref.values()
+
+    def is_comparable(body: Json) -> bool:
+        """The Go operator's images were never an override, nor are those of a server on its way to v2 or back."""
+        is_on_its_way = body["kind"] == DEPLOYMENT.kind and runs_v2(body) != (version.major == 2)
+        return bool(annotation(body, APPLIED)) and not is_on_its_way
+
+    ours = {ref: body for ref, body in instance.existing.items() if is_comparable(body)}
+    return image_settings(GivenImages.of(context), resource, record, ours, plain_objects)
+
+
+def _location(role: Role, deployment: Json, existing: Mapping[Ref, Json], live: Live) -> Location | None:
+    if note := note_of(deployment):
+        return dict(note.get("location", {}))
+    namespace = Ref.of(deployment).namespace
+    secrets = [live.given(SECRET, namespace, name, awaited=False) for name in unnoted.secrets_of(deployment)]
+    variables = {key: value for secret in secrets for key, value in decoded(secret).items()}
+    return unnoted.location_of(role, deployment, existing, variables)
+
+
+def _claims(instance: Instance, live: Live) -> dict[str, Json | None]:
+    def read(name: str) -> Json | None:
+        return unless_forbidden(lambda: live.given(CLAIM, instance.ref.namespace, name) or {})
+
+    return {name: read(name) for role in instance.spec.roles for name in rollout.claims_of(instance, role)}
 
 
 def _secrets(instance: Instance, live: Live, context: Context) -> dict[str, dict[str, str]]:
@@ -156,7 +232,8 @@ def _may_delegate(instance: Instance, binding: Json | None, live: Live) -> bool:
     if not (instance.has_proxy and instance.spec.ingress.openshift.delegate_urls) or binding:
         return True
     if binding is None:
-        return False
+        # Whoever made the proxy that runs could see to its binding.
+        return any(map(openshift.delegates, servers_among(instance.existing, instance.ref).values()))
     # Only the API server knows whether this user holds all the rights that the role grants.
     return bool(unless_forbidden(lambda: live.client.create(openshift.delegator_binding(instance), dryRun="All")))
 
@@ -166,12 +243,13 @@ def _may_link(link: Json | None, context: Context) -> bool:
     return bool(link) or (link is not None and all(map(context.rights.holds, to_apply("", names.CONSOLE_LINK))))
 
 
-def _custom_resource(ref: Ref, live: Live) -> Json | None:
-    def by_name() -> dict[str, Json]:
-        found = unless_forbidden(lambda: live.items(names.JAEGER, ref.namespace, metadata_only=True))
-        return {body["metadata"]["name"]: body for body in found or ()}
+def _custom_resources(namespace: str, live: Live) -> dict[str, Json] | None:
+    """None if this user may not list them."""
 
-    return live.once((names.JAEGER, ref.namespace), by_name).get(ref.name) if live.serves(names.JAEGER) else None
+    def by_name() -> dict[str, Json]:
+        return {body["metadata"]["name"]: body for body in live.items(names.JAEGER, namespace, metadata_only=True)}
+
+    return live.once((names.JAEGER, namespace), lambda: unless_forbidden(by_name)) if live.serves(names.JAEGER) else {}
 
 
 def _fingerprint(source: Ref, live: Live) -> str:

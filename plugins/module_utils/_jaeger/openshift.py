@@ -109,6 +109,11 @@ def delegator_binding(instance: Instance) -> Json:
     )
 
 
+def delegates(deployment: Json) -> bool:
+    proxies = [each for each in deployment["spec"]["template"]["spec"]["containers"] if each["name"] == PROXY]
+    return any(flag.startswith("--openshift-delegate-urls=") for proxy in proxies for flag in proxy.get("args", ()))
+
+
 def delegator_name(ref: Ref) -> str:
     return names.dns_name(f"{ref.namespace}-{ref.name}", "-oauth-proxy-auth-delegator", 253)
 

@@ -18,6 +18,7 @@ Options = dict[str, tuple[str, ...]]
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
 # Repeating one of these would keep only the last value.
 _COMMA_LISTS = (".server-urls", ".remote-read-clusters", ".servers", ".brokers", ".tags", ".cipher-suites", ".tenants")
+_REFERENCE = re.compile(r"\$\((\w+)\)")
 _TRUE = ("1", "t", "true")
 _DURATION_PART = r"([0-9]{1,18}(?:\.[0-9]{0,18})?)(ms|h|m|s)"
 DURATION_PATTERN = rf"^({_DURATION_PART})*$"
@@ -97,6 +98,13 @@ class Settings:
 
     def get(self, name: str, default: str = "") -> str:
         return self.options[name][-1] if name in self.options else self.variables.get(variable_name(name), default)
+
+    def expanded(self, name: str, default: str = "") -> str:
+        """With each $(VARIABLE) filled in, as the kubelet does."""
+        return _REFERENCE.sub(lambda found: self.variables.get(found[1], found[0]), self.get(name, default))
+
+    def is_from_a_secret(self, name: str) -> bool:
+        return name in self and (name not in self.options or self.expanded(name) != self.get(name))
 
     def is_on(self, name: str, default: bool = False) -> bool:
         return is_true(self.get(name, str(default)))

@@ -139,3 +139,12 @@ def inputs(namespace: str, pod: Json) -> dict[Ref, bool]:
         for key, source in holder.items()
         if key in kinds
     }
+
+
+def keys_read(source: Ref, volumes: Sequence[Json]) -> set[str]:
+    """Those that the volumes take from one Secret or ConfigMap by name."""
+    projected = [each for volume in volumes for each in dig(volume, "projected", "sources", default=())]
+    field = {"Secret": "secret", "ConfigMap": "configMap"}.get(source.kind, "")
+    uses = [holder[field] for holder in (*volumes, *projected) if field in holder]
+    named = [use for use in uses if source.name in (use.get("secretName"), use.get("name"))]
+    return {item["key"] for use in named for item in use.get("items", ())}

@@ -54,7 +54,7 @@ RENAMES = (
         for what in ("headers", "origins")
     ),
     Rename(58, "prometheus.query.support-spanmetrics-connector"),
-    Rename(75, "sampling.strategies.bugfix-5270"),
+    Rename(68, "sampling.strategies.bugfix-5270"),
 )
 
 
@@ -77,6 +77,11 @@ def migrated(options: Options, program: str, version: Version) -> tuple[Options,
             why = f"{rename.new} takes its place" if rename.new else f"Jaeger {version} no longer has it"
             warnings.append(f"the option {rename.old} is dropped: {why}")
     return options, warnings
+
+
+def still_known(program: str, version: Version) -> set[str]:
+    """The flags that this program alone was to lose in a later version."""
+    return {each.old for each in RENAMES if program in each.programs and version < (1, each.since)}
 
 
 def _in_force(program: str, version: Version) -> Iterator[Rename]:

@@ -9,15 +9,16 @@ from .._core.objects import Json, dig, merged, present
 from .._core.yaml_writer import as_yaml
 from .._kube.api_types import AUTOSCALER, CONFIG_MAP, DEPLOYMENT, SERVICE, ApiType
 from .._kube.ownership import owner_labels
-from . import configuration, names, openshift, pods, roles
+from . import badger, configuration, names, openshift, pods, roles, rollout, v2_file
 from .instance import Instance
+from .location import Location, Server
 from .options import Settings, variable_name
 from .roles import ALL_IN_ONE, Port, Role
 from .spec import Collector, Writer
 from .v2_config import Translation, translate
-from .wiring import Wiring, config_volume, variables
+from .wiring import Wiring, variables
 
-_CONFIG_FOLDER, _CONFIG_FILE = "/etc/jaeger/server", "config.yaml"
+_CONFIG_FOLDER = "/etc/jaeger/server"
 _UTILISATION = 90
 # Nothing has listened on it since 1.18, but the Go operator's Services have it.
 _TCHANNEL = {"name": "http-c-tchan-trft", "port": 14267, "targetPort": 14267}
@@ -44,6 +45,18 @@ class ServerObjects:
     def translation(self) -> Translation:
         return translate(self.instance, self.role, self.settings)
 
+    @cached_property
+    def location(self) -> Location:
+        instance = self.instance
+        files = badger.Files(*pods.files((instance.spec.server(self.role), instance.spec), Wiring()))
+        return Server(
+            self.role, instance.ref.namespace, instance.storage_type(self.role), self.settings, files
+        ).location()
+
+    @cached_property
+    def _config_file(self) -> v2_file.ConfigFile:
+        return v2_file.ConfigFile(self.instance, self.name, as_yaml(self.translation.config))
+
     def all(self) -> list[Json]:
         return [*self._config_maps(), self._deployment(), *self._services(), *self._autoscalers()]
 
@@ -62,8 +75,8 @@ class ServerObjects:
     def _config_maps(self) -> list[Json]:
         if not self.instance.is_v2:
             return []
-        data = {_CONFIG_FILE: as_yaml(self.translation.config)}
-        return [self._labelled(CONFIG_MAP, f"{self.name}-configuration", "server-configuration", data=data)]
+        file = self._config_file
+        return [self._labelled(CONFIG_MAP, file.config_map, "server-configuration", data=file.data())]
 
     def _collector_ports(self) -> list[Port]:
         otlp = [roles.OTLP_GRPC, roles.OTLP_HTTP] if self.settings.is_on("collector.otlp.enabled", True) else []
@@ -87,8 +100,8 @@ class ServerObjects:
             "lifecycle": pods.as_json(server.lifecycle) if isinstance(server, Collector) else None,
         }
         if instance.is_v2:
-            volume = config_volume("server-configuration", f"{self.name}-configuration", _CONFIG_FILE, _CONFIG_FILE)
-            container |= {"args": [f"--config={_CONFIG_FOLDER}/{_CONFIG_FILE}"]}
+            volume = self._config_file.volume()
+            container |= {"args": [f"--config={_CONFIG_FOLDER}/{v2_file.NAME}"]}
             container |= pods.probes(layers, roles.V2_HEALTH_PORT, "/status")
             return container, wiring + Wiring({}, variables(self.translation.variables), {_CONFIG_FOLDER: volume})
         env = {"SPAN_STORAGE_TYPE": instance.storage_type(role)}
@@ -121,10 +134,12 @@ class ServerObjects:
             template["spec"]["terminationGracePeriodSeconds"] = server.termination_grace_period_seconds
         if self.role.queries and instance.has_proxy:
             template["spec"] = openshift.with_proxy(instance, template["spec"], self.settings.port(roles.QUERY_HTTP))
+        strategy = rollout.strategy(instance, self.role, self.settings)
+        template["spec"] = rollout.drained(instance, self.role, strategy, template["spec"])
         spec = {
             "replicas": self._replicas(),
             "selector": {"matchLabels": pods.kept_selector(instance, "Deployment", self.name, self._selector)},
-            "strategy": server.strategy.as_json() if server.strategy else {"type": "Recreate"},
+            "strategy": strategy,
             "template": template,
         }
         deployment = self._labelled(DEPLOYMENT, self.name, self.role.name, spec=spec)

@@ -34,7 +34,9 @@ class Program(PodSettings):
 
 
 class Server(Program):
-    strategy: DeploymentStrategy | None = option("Default: Recreate.", default=None)
+    strategy: DeploymentStrategy | None = option(
+        "Default: rolling with no gap, or Recreate where a volume needs it.", default=None
+    )
     node_selector: dict[str, str] = option(default=dict)
 
 
@@ -128,7 +130,7 @@ class OpenShiftAccess(Section):
 
 
 class Ingress(PodSettings):
-    enabled: bool = True
+    enabled: bool | None = option("By default on only with `hosts`, and on OpenShift.", default=None)
     hosts: tuple[str, ...] = ()
     ingress_class_name: str | None = None
     path_type: Literal["ImplementationSpecific", "Prefix", "Exact"] = "ImplementationSpecific"
@@ -171,7 +173,7 @@ class JaegerSpec(PodSettings):
 
     @property
     def effective_strategy(self) -> str:
-        return "allInOne" if self.storage.kind in ("memory", "badger") else self.asked_strategy
+        return "allInOne" if self.storage.is_within_the_server else self.asked_strategy
 
     @property
     def roles(self) -> tuple[Role, ...]:

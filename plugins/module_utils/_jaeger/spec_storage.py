@@ -22,6 +22,7 @@ PREFIXES = {
     "kafka": "kafka",
     "grpc": "grpc-storage",
 }
+DEFAULT_VOLUME_SIZE = "50Gi"
 _NO_PLUGINS = "Jaeger 1.60 removed storage plugins; run yours as a server, with type grpc and grpc-storage.server"
 _SCHEDULE = r"^(@\w+( \S+)?|\S+( +\S+){4})?$"
 
@@ -72,14 +73,15 @@ class Rollover(CronSettings):
 
 
 class ElasticsearchVolume(Section):
-    size: str | int = ""
+    size: str | int = option(f"For each node. Default for a new cluster: {DEFAULT_VOLUME_SIZE}.", default="")
     storage_class_name: str | None = None
+    ephemeral: bool = option("No claims: the traces last only as long as Elasticsearch's pods.", default=False)
 
     def findings(self) -> Iterator[Finding]:
         if self.size and quantity(self.size) is None:
             yield Finding(("size",), "must be a quantity such as 100Gi")
-        if self.storage_class_name and not self.size:
-            yield Finding(("size",), "is required with storageClassName; without it the data would have no volume")
+        if self.ephemeral and (self.size or self.storage_class_name):
+            yield Finding(("ephemeral",), "cannot go with size or storageClassName")
 
 
 class Elasticsearch(Section):
@@ -114,7 +116,7 @@ class Elasticsearch(Section):
 
 
 class Storage(Section):
-    type: str = option(f"One of {', '.join(PREFIXES)}.", default="memory")
+    type: str = option(f"One of {', '.join(PREFIXES)}. Default: memory.", default="")
     options: Json = option("Flags with the type's prefix, for every server that uses the storage.", default=dict)
     secret_name: str = option("Its keys become variables, such as `ES_PASSWORD`.", default="", pattern=OBJECT_NAME)
     cassandra_create_schema: CassandraSchema = option(default=CassandraSchema)
@@ -127,6 +129,10 @@ class Storage(Section):
     @property
     def kind(self) -> str:
         return {"": "memory", "grpc-plugin": "grpc"}.get(self.type.lower(), self.type.lower())
+
+    @property
+    def is_within_the_server(self) -> bool:
+        return self.kind in ("memory", "badger")
 
     @property
     def prefix(self) -> str:

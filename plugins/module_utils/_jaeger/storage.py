@@ -14,9 +14,10 @@ from .._kube.api_types import POD
 from .._kube.diagnosis import last_log_lines
 from .._kube.live import Live
 from .._kube.workloads import is_terminating, selects
-from . import elasticsearch, jobs, kafka, names
+from . import elasticsearch, hiding, jobs, kafka, names
 from .acceptance import shared_changes
 from .observation import State
+from .server_notes import note_of
 from .spec import JaegerSpec
 from .step import JaegerStep
 
@@ -25,13 +26,13 @@ class StorageStep(JaegerStep):
     def concerns(self, resource: Resource[JaegerSpec]) -> bool:
         return resource.spec.storage.kind != "memory"
 
-    def decide(self, resource: Resource[JaegerSpec], seen: State) -> Plan:
-        plan = storage_plan(seen)
-        return held_back(plan, "jaeger_instance to have run") if not plan.is_done and is_unaccepted(seen) else plan
+    def plan(self, state: State) -> Plan:
+        plan = storage_plan(state)
+        return held_back(plan, "jaeger_instance to have run") if not plan.is_done and is_unaccepted(state) else plan
 
 
 def is_unaccepted(state: State) -> bool:
-    return bool(state.inherited or not state.record.is_accepted or shared_changes(state))
+    return bool(state.inherited or not state.record.is_accepted or state.is_record_outdated or shared_changes(state))
 
 
 def held_back(plan: Plan, waiting_for: str) -> Plan:
@@ -80,6 +81,16 @@ class _GiveUp(Action):
         Fail.because(f"{self.target} failed: {self.reason}{context.scratch[self.target]}").perform(context)
 
 
+def _is_in_use(target: str, state: State) -> bool:
+    """No server starts before its storage is prepared, so one that runs stands in for a record that is lost."""
+    writer = state.instance.writer
+    if noted := [note for note in map(note_of, state.servers.values()) if note]:
+        return any(note.get("prepared") == target for note in noted)
+    if writer not in state.servers or state.record.get("prepared"):
+        return False
+    return hiding.served_location(state, writer) == state.blueprint.locations[writer]
+
+
 def _prepare(wanted: Json, state: State) -> Plan:
     """It runs once for each place that it prepares. The record knows, also after the Job has expired."""
     ref, target = Ref.of(wanted), annotation(wanted, jobs.TARGET)
@@ -89,7 +100,10 @@ def _prepare(wanted: Json, state: State) -> Plan:
         "that the storage is prepared", prepared=target, schema=jobs.schema_settings(state.instance)
     )
     start = _Start("create", str(ref), "", wanted)
-    if not (job := state.existing.get(ref)):
+    job = state.existing.get(ref)
+    if not job and _is_in_use(target, state):
+        return Plan(actions=state.record.remember("that the storage is prepared", prepared=target, schema=None))
+    if not job:
         return Plan(actions=[start], later=done)
     if is_terminating(job):
         return Plan(waiting_for=f"the old {ref} to go", later=[start, *done])

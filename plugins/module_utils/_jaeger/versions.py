@@ -48,6 +48,11 @@ def major_of_image(image: str) -> int | None:
     return 2 if repository(image).endswith("jaegertracing/jaeger") else None
 
 
+def has_upstreams_name(image: str) -> bool:
+    """In whatever registry."""
+    return repository(image).rpartition("/")[2] in (*_V1_IMAGES, "jaeger-agent")
+
+
 def choose(given: str, running: Choice | None, move: str) -> Choice:
     """`given` is spec.version; `move` is keep, upgrade or migrate."""
     major = int(given.lstrip("v")[0]) if given else 2 if move == "migrate" or (running and running.migrated) else 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._core.objects import Json, Ref, dig, digest, merged
+from .._core.objects import Json, Ref, annotation, condition, dig, digest, merged
 from .._core.resources import Resource
 from .._engine.actions import Apply, Delete
 from .._engine.context import Context
@@ -13,17 +13,19 @@ from .._engine.plan import Action, Plan
 from .._kube import drift
 from .._kube.api_types import AUTOSCALER
 from .._kube.workloads import is_rolled_out, is_terminating, rollout_counts
-from . import names
+from . import hiding, jobs, names, passwords
 from .acceptance import missing_inputs
 from .adoption import DATA_KINDS
 from .blueprint import WORKLOADS
 from .observation import State
-from .roles import ALL_IN_ONE, INGESTER, ROLES
+from .openshift import SERVING_CERTIFICATE
+from .roles import INGESTER, ROLES, Role
+from .server_notes import note_of, with_note
 from .spec import JaegerSpec
 from .step import JaegerStep
 from .storage import held_back, is_unaccepted, storage_plan
 
-_PODS_NEED = ("ConfigMap", "ServiceAccount")
+_PODS_NEED = ("ConfigMap", "Secret", "ServiceAccount")
 
 
 def _in_turn(plan: Plan, state: State) -> Plan:
@@ -43,8 +45,8 @@ class PartStep(JaegerStep):
         others = {names.AGENT: spec.agent.is_daemon_set, names.INGRESS: True, names.JOBS: spec.storage.kind != "memory"}
         return others.get(self.part, any(role.part == self.part for role in spec.roles))
 
-    def decide(self, resource: Resource[JaegerSpec], seen: State) -> Plan:
-        return _in_turn(part_plan(self.part, seen), seen)
+    def plan(self, state: State) -> Plan:
+        return _in_turn(part_plan(self.part, state), state)
 
 
 def part_plan(part: str, state: State) -> Plan:
@@ -60,9 +62,12 @@ def part_plan(part: str, state: State) -> Plan:
     if live and ref in state.scaled_by_others:
         workload = merged(workload, {"spec": {"replicas": live["spec"]["replicas"]}})
         warnings.append(f"an autoscaler sets the replicas of {ref}, so the count in the spec has no effect")
+    if workload["kind"] == "Deployment":
+        workload = _with_note(workload, next(role for role in ROLES if role.part == part), state)
     change = _workload_change(workload, live, state)
-    # A Service that now sends its traffic to another Deployment goes on doing so until this one is ready.
-    switches = [body for body in wanted if body["kind"] == "Service" and _selects_others(body, state)]
+    # A Service that now sends its traffic to another Deployment or port goes on doing so until the new pods are ready.
+    services = [body for body in wanted if body["kind"] == "Service"]
+    switches = [body for body in services if _selects_others(body, state) or _moves_a_port(body, state)]
     autoscaler = ref._replace(kind="HorizontalPodAutoscaler")
     others = [body for body in wanted if body["kind"] not in (*WORKLOADS, autoscaler.kind) and body not in switches]
     is_unwanted = autoscaler in state.existing and autoscaler not in state.blueprint.by_ref
@@ -80,6 +85,27 @@ def part_plan(part: str, state: State) -> Plan:
         progress = f"the pods of {ref} ({counts.available} ready and {counts.updated} up to date, of {counts.wanted})"
         return Plan(waiting_for=progress, watch=[live], later=switching, warnings=warnings)
     return Plan(actions=switching, warnings=warnings)
+
+
+def _with_note(deployment: Json, role: Role, state: State) -> Json:
+    prepared = "".join(annotation(job, jobs.TARGET) for job in state.blueprint.jobs.first())
+    note = {**state.stored_revision.as_values(), "prepared": prepared, "location": state.blueprint.locations[role]}
+    if not (live := state.servers.get(role)):
+        return with_note(deployment, note)
+    unchanged = with_note(deployment, note | {"earlier": note_of(live).get("earlier")})
+    if not drift.is_outdated(live, unchanged):
+        return unchanged
+    # If the new pods never become ready, this says where the traces still are.
+    return with_note(deployment, note | {"earlier": hiding.served_location(state, role)})
+
+
+def _moves_a_port(service: Json, state: State) -> bool:
+    live = state.existing.get(Ref.of(service))
+    # The new pods cannot start before OpenShift has seen this annotation.
+    if not live or annotation(live, SERVING_CERTIFICATE) != annotation(service, SERVING_CERTIFICATE):
+        return False
+    targets = {each["port"]: each.get("targetPort") for each in live["spec"]["ports"]}
+    return any(targets.get(each["port"]) not in (None, each["targetPort"]) for each in service["spec"]["ports"])
 
 
 def _selects_others(service: Json, state: State) -> bool:
@@ -101,11 +127,8 @@ def _workload_change(wanted: Json, live: Json | None, state: State) -> Action | 
     change = apply_if_needed(wanted, live)
     if not (change and live):
         return change
-    given = state.instance.given.get(ALL_IN_ONE)
-    kind = state.instance.spec.storage.kind
-    is_fleeting = given and (kind == "memory" or (kind == "badger" and given.is_on("badger.ephemeral", True)))
-    if is_fleeting and wanted["kind"] == "Deployment" and change.verb == "update" and _restarts(wanted, live):
-        change = replace(change, reason="its traces are in the pod, and go with it")
+    if change.verb == "update" and _restarts(wanted, live):
+        change = replace(change, reason=_how_it_restarts(wanted, state))
     if dig(wanted, "spec", "strategy", "type") == "Recreate" and dig(live, "spec", "strategy", "rollingUpdate"):
         return _ApplyAsRecreate(change.verb, change.target, change.reason, wanted, live)
     return change
@@ -115,24 +138,53 @@ def _restarts(wanted: Json, live: Json) -> bool:
     return digest(drift.our_view(live, wanted)["spec"]["template"]) != digest(wanted["spec"]["template"])
 
 
+def _how_it_restarts(workload: Json, state: State) -> str:
+    if workload["kind"] == "DaemonSet":
+        return "its pods restart, node by node"
+    stops_first = dig(workload, "spec", "strategy", "type") == "Recreate"
+    how = "its pods restart, and stop before the new ones start" if stops_first else "its pods restart in turn"
+    role = next(role for role, body in state.servers.items() if Ref.of(body) == Ref.of(workload))
+    return f"{how}; its traces are in the pod, and go with it" if state.locations.get(role) == {} else how
+
+
 class PruningStep(JaegerStep):
     """Last, so that the old strategy's servers work until the new ones do."""
 
-    def decide(self, resource: Resource[JaegerSpec], seen: State) -> Plan:
-        keep = {*seen.blueprint.by_ref, *map(Ref.of, seen.blueprint.jobs.first())}
-        ingester = Ref("Deployment", resource.namespace, INGESTER.workload(resource.name))
-        leftovers = [
-            Delete.of(body, "what it has not read stays in Kafka" if ref == ingester else "no longer wanted")
-            for ref, body in seen.existing.items()
-            if ref not in keep and ref.kind not in (*NEVER_PRUNED, *DATA_KINDS) and not is_terminating(body)
-        ]
-        # A server's own step deletes its autoscaler, before it sets the replicas.
-        servers = {Ref(AUTOSCALER.kind, resource.namespace, each.name) for each in seen.blueprint.servers}
-        leftovers = [each for each in leftovers if Ref.of(each.live) not in servers]
-        replaced = {role.workload(resource.name) for role in ROLES if role not in resource.spec.roles}
+    def plan(self, state: State) -> Plan:
+        instance = state.instance
+        leftovers = [Delete.of(state.existing[ref], _why_it_goes(ref, state)) for ref in _unwanted(state)]
+        replaced = {role.workload(instance.ref.name) for role in ROLES if role not in instance.spec.roles}
         in_use = [each for each in leftovers if Ref.of(each.live).name in replaced or each.live["kind"] in _PODS_NEED]
-        if in_use and not all(part_plan(role.part, seen).is_done for role in resource.spec.roles):
+        if in_use and not all(part_plan(role.part, state).is_done for role in instance.spec.roles):
             if unused := [each for each in leftovers if each not in in_use]:
-                return _in_turn(Plan(actions=unused, later=in_use), seen)
+                return _in_turn(Plan(actions=unused, later=in_use), state)
             return held_back(Plan(actions=in_use), "the servers to be ready")
-        return _in_turn(Plan(actions=leftovers), seen)
+        return _in_turn(Plan(actions=leftovers), state)
+
+
+def _unwanted(state: State) -> list[Ref]:
+    """Never what holds traces or keys. The passwords' Secret is only a copy of what the spec said."""
+    blueprint, owner = state.blueprint, state.instance.ref
+    first_jobs = [ref for ref in map(Ref.of, blueprint.jobs.first()) if not _is_done_with_a_password(ref, state)]
+    keep = {*blueprint.by_ref, *first_jobs}
+    # A server's own step deletes its autoscaler, before it sets the replicas.
+    keep |= {Ref(AUTOSCALER.kind, owner.namespace, each.name) for each in blueprint.servers}
+    found = [ref for ref, body in state.existing.items() if ref not in keep and not is_terminating(body)]
+    return [ref for ref in found if ref.kind not in (*NEVER_PRUNED, *DATA_KINDS) or ref == passwords.secret_ref(owner)]
+
+
+def _is_done_with_a_password(ref: Ref, state: State) -> bool:
+    """Such a Job is the Go operator's, or an earlier release's."""
+    job = state.existing.get(ref, {})
+    is_complete = condition(job, "Complete").get("status") == "True"
+    return is_complete and bool(passwords.taken_out(job, state.instance.ref)[1])
+
+
+def _why_it_goes(ref: Ref, state: State) -> str:
+    if _is_done_with_a_password(ref, state):
+        return "it has finished, and shows a password"
+    if ref.kind == "Deployment" and ref.name == INGESTER.workload(state.instance.ref.name):
+        return "what it has not read stays in Kafka"
+    if ref.kind == "Ingress" and state.instance.spec.ingress.enabled is None and not state.instance.publishes_its_ui:
+        return "the spec asks for none; ingress.hosts or 'ingress.enabled: true' keeps it"
+    return "no longer wanted"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +18,10 @@ from .ownership import KIND_LABEL
 from .workloads import REVISION_LABEL, is_terminating, pod_is_ready, rollout_counts, selects
 
 LOG_LINES = 12
+_LINES_SEARCHED = 1000
+_START_OF_HELP = re.compile(r"[Uu]sage( of .*)?:")
+_MORE_HELP = re.compile(r'\s|$|[A-Z][\w ]*:$|Use ".*--help"')
+_COMPLAINT = re.compile(r"^ *(error|fatal|fatal error|panic):|unknown (shorthand )?flag", re.IGNORECASE)
 # How long each state may last before it counts as hopeless.
 _WAITING_REASONS = {
     "InvalidImageName": 0,
@@ -56,11 +62,36 @@ def read_log(client: Client, pod: Ref, container: str, **query: object) -> str:
 
 def last_log_lines(client: Client, pod: Ref, container: str) -> str:
     try:
-        # More than is shown, since the name of a secret may stand some lines above its value.
-        log = read_log(client, pod, container, tailLines=10 * LOG_LINES)
+        log = read_log(client, pod, container, tailLines=_LINES_SEARCHED)
     except DaytwoError:
         return ""
-    return masked_log(log, LOG_LINES)
+    readable = "\n".join(map(_in_plain_words, _without_help(log.splitlines())))
+    # Masked as a whole, since the name of a secret may stand some lines above its value.
+    lines = masked_log(readable, _LINES_SEARCHED).splitlines()
+    earlier, last = lines[:-LOG_LINES], lines[-LOG_LINES:]
+    if not any(map(_COMPLAINT.search, last)) and (complaints := [*filter(_COMPLAINT.search, earlier)]):
+        last = [complaints[-1], "  ...", *last]
+    return "\n".join(last)
+
+
+def _without_help(lines: Iterable[str]) -> Iterator[str]:
+    """A program that is given a wrong flag buries its complaint under pages of help."""
+    is_help = False
+    for line in lines:
+        is_help = bool(_START_OF_HELP.match(line) or (is_help and _MORE_HELP.match(line)))
+        if line.strip() and not is_help:
+            yield line
+
+
+def _in_plain_words(line: str) -> str:
+    """In a JSON entry, the error comes after so much else that it would be cut off."""
+    try:
+        entry = json.loads(line) if line.startswith("{") else {}
+    except (ValueError, RecursionError):
+        return line
+    if not (entry.get("msg") and entry.get("error")):
+        return line
+    return ": ".join(str(entry[key]) for key in ("level", "msg", "error") if key in entry)
 
 
 def find_troubles(live: Live, workloads: Iterable[Json]) -> Iterator[Trouble]:

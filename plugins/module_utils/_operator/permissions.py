@@ -65,6 +65,8 @@ _NEEDS = {
         [
             _rule("", "configmaps serviceaccounts", _WRITE),
             _rule("", "namespaces", _READ),
+            # To see whether two pods can share a claim, and to ask a query server whether its storage answers.
+            _rule("", "persistentvolumeclaims pods/proxy", "get"),
             _rule("apps", "deployments daemonsets", _WRITE),
             _rule("batch", "jobs cronjobs", _WRITE),
             _rule("autoscaling", "horizontalpodautoscalers", _WRITE),

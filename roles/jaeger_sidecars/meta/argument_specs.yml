@@ -10,3 +10,7 @@ argument_specs:
       target_namespace:
         description: For manifests that name none.
         type: str
+      jaeger_shared_namespaces:
+        description: The namespaces whose Jaegers may give their agent to Deployments in other namespaces.
+        type: list
+        elements: str

@@ -46,13 +46,15 @@ spec:
         query: {namespace: spans, duration-unit: s, normalize-calls: true, normalize-duration: true, extra-query-params: a=b}
         tls: {ca: /tls/ca, cert: /tls/cert, key: /tls/key, server-name: prometheus, skip-host-verify: true}
       sampling: {strategies-reload-interval: 1m, default-sampling-probability: 0.000001}
+  volumes: [{name: badger, emptyDir: {}}]
+  volumeMounts: [{name: badger, mountPath: /badger}]
   storage:
     type: badger
     options:
       badger:
         ephemeral: false
-        directory-key: /k
-        directory-value: /v
+        directory-key: /badger/k
+        directory-value: /badger/v
         span-store-ttl: 1h
         consistency: true
         read-only: false

@@ -1,0 +1,156 @@
+"""A change that hides or deletes stored traces needs the user's consent.
+
+The servers that run tell where the traces are. The record is asked only where they cannot.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from .._core.errors import InvalidInput, Refusal
+from .._core.objects import Json, dig
+from .._core.resources import as_stored
+from .._kube.workloads import rollout_counts
+from . import badger, location, names
+from .blueprint import Blueprint
+from .location import TYPE, Location
+from .observation import State
+from .roles import ALL_IN_ONE, Role
+from .server_notes import has_never_served, note_of
+from .spec import JaegerSpec
+
+_DAY = 86400
+_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": _DAY, "weeks": 7 * _DAY}
+_UNITS |= {"months": 30 * _DAY, "years": 365 * _DAY}
+
+
+def require_consent(state: State) -> list[str]:
+    """Returns what the change costs, once the user has agreed to that."""
+    if state.inherited and not state.adopts:
+        return []  # it is someone else's, which the first step says
+    accepted = _as_accepted(state)
+    losses = [*_moves(state, accepted), *_shorter_retention(state, accepted), *_badger_leaving_its_pod(state)]
+    if losses:
+        state.consent.require("; ".join(losses))
+    return losses
+
+
+def served_location(state: State, role: Role) -> Location | None:
+    """Where this server's pods last had their traces. None if it cannot be told."""
+    deployment = state.servers[role]
+    if not has_never_served(deployment):
+        return state.locations[role]
+    if note := note_of(deployment):
+        return dict(note.get("earlier", {}))
+    is_the_first = dig(deployment, "metadata", "annotations", "deployment.kubernetes.io/revision") == "1"
+    return {} if is_the_first else state.locations[role]
+
+
+def _as_accepted(state: State) -> Blueprint | None:
+    """None if there is no record to trust, or its spec no longer gives a blueprint."""
+    if not state.record.is_accepted or state.is_record_outdated:
+        return None
+    if state.record.get("spec") == state.given_spec:
+        return state.blueprint
+    try:
+        spec = as_stored(state.instance.ref, state.record.get("spec"), JaegerSpec).spec
+        blueprint = Blueprint(replace(state.instance, spec=spec))
+        return blueprint if blueprint.parts else None
+    except (InvalidInput, Refusal):
+        return None
+
+
+def _moves(state: State, accepted: Blueprint | None) -> Iterator[str]:
+    found = _last_locations(state, accepted)
+    if found is None:
+        yield "it cannot be told where the stored traces are, so this spec may put them out of reach"
+        return
+    changes = [change for role, old in found.items() for change in _changes_for(role, old, state)]
+    if changes:
+        yield f"stored traces would be out of reach, as this changes {', '.join(dict.fromkeys(changes))}"
+
+
+def _last_locations(state: State, accepted: Blueprint | None) -> dict[Role, Location] | None:
+    """None if something has run, and neither it nor the record says where its traces are."""
+    was_never_prepared = accepted and accepted.jobs.first() and not state.record.get("prepared")
+    recorded = accepted.locations if accepted and not was_never_prepared else {}
+    if not state.servers:
+        return None if state.record.is_accepted and not accepted else recorded
+    found = {}
+    for role in state.servers:
+        served = served_location(state, role)
+        if served is None and role not in recorded:
+            return None
+        found[role] = recorded[role] if served is None else served
+    return found
+
+
+def _changes_for(role: Role, old: Location, state: State) -> Iterator[str]:
+    wanted, storage = state.blueprint.locations, state.instance.spec.storage.kind
+    for successor in _successors(role, old, wanted):
+        # Only the server that answers queries has an archive.
+        its_share = {option: value for option, value in old.items() if successor.queries or "-archive." not in option}
+        # A server that has been moved already was moved with consent, even if its old pods are still there.
+        if state.locations.get(successor) != wanted[successor]:
+            yield from location.differences(its_share, wanted[successor], storage)
+
+
+def _successors(role: Role, old: Location, wanted: dict[Role, Location]) -> list[Role]:
+    """The servers that take over its work, under whatever strategy."""
+    if TYPE not in old:
+        return [role] if role in wanted else []
+    writer = next(iter(wanted))
+    reader = next((each for each in wanted if each.queries), writer)
+    return [writer, reader] if role is ALL_IN_ONE else [reader] if role.queries else [writer]
+
+
+def _shorter_retention(state: State, accepted: Blueprint | None) -> Iterator[str]:
+    served = [served_location(state, role) or {} for role in state.servers]
+    if not state.instance.uses_elasticsearch or not any("es.server-urls" in each for each in served):
+        return
+    # A CronJob that is missing may be one that this very spec is yet to make.
+    before = _retention(accepted.parts[names.JOBS] if accepted else ()) | _retention(state.existing.values())
+    after = _retention(state.blueprint.parts[names.JOBS])
+    for job, fate, field in (
+        ("cronjob-es-index-cleaner", "deleted", "esIndexCleaner.numberOfDays"),
+        ("cronjob-es-lookback", "out of reach", "esRollover.readTTL"),
+    ):
+        if after.get(job, math.inf) < before.get(job, math.inf):
+            was = f"after {_period(before[job])}" if before.get(job, math.inf) < math.inf else "never"
+            yield f"traces would be {fate} after {_period(after[job])} (spec.storage.{field}), and until now {was}"
+
+
+def _retention(bodies: Iterable[Json]) -> dict[str, float]:
+    """In seconds, by the component of each CronJob that limits it."""
+    found = {}
+    for body in (each for each in bodies if each["kind"] == "CronJob"):
+        component = dig(body, "metadata", "labels", "app.kubernetes.io/component")
+        container = body["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"][0]
+        env = {each["name"]: each.get("value") for each in container.get("env", ())}
+        if component == "cronjob-es-index-cleaner":
+            found[component] = _count(next(iter(container.get("args", ())), "")) * _DAY
+        elif component == "cronjob-es-lookback":
+            found[component] = _count(env.get("UNIT_COUNT") or "1") * _UNITS.get(env.get("UNIT") or "days", 1)
+    return found
+
+
+def _count(text: str) -> float:
+    return int(text) if text.isdecimal() else math.inf
+
+
+def _period(seconds: float) -> str:
+    return f"{seconds // _DAY:.0f} d" if seconds % _DAY == 0 else f"{seconds:.0f} s"
+
+
+def _badger_leaving_its_pod(state: State) -> Iterator[str]:
+    """An earlier release ran such a spec as ephemeral, so here a pod would restart although nobody has edited it."""
+    deployment = state.servers.get(ALL_IN_ONE)
+    if not deployment or note_of(deployment) or not badger.is_implied_to_last(state.instance):
+        return
+    if state.locations[ALL_IN_ONE] == {} and rollout_counts(deployment).available:
+        yield (
+            "the traces that are in the pod now would be lost, as badger moves to its volume "
+            f"('{badger.EPHEMERAL}: true' leaves it where it is)"
+        )
