@@ -30,6 +30,7 @@ with preloading():
     from ..module_utils._core.objects import Json
     from ..module_utils._engine.consent import CONFIRM_CHANGE_OPTION
     from ..module_utils._engine.context import ALREADY_READ, Context, Operation
+    from ..module_utils._engine.errand import ERRAND, Errand
     from ..module_utils._engine.memory import Memory, open_journal
     from ..module_utils._engine.module import execute
     from ..module_utils._input.reading import READING_OPTIONS, VALUES_OPTION
@@ -89,7 +90,7 @@ class ActionModule(ActionBase):
 
     def _context(self, operation: Operation, params: Json, memory: Memory) -> Context:
         # A worker whose parent is gone has been adopted by another process.
-        parent = _LOADED_BY if os.getpid() != _LOADED_BY else os.getppid()
+        parent = _playbook_pid()
         vault = self._loader._vault
         sealing = {"encrypt": vault.encrypt} if vault.secrets else {}
         return Context(
@@ -141,7 +142,12 @@ class ActionModule(ActionBase):
         read_here = ("definition", *READING_OPTIONS, *VALUES_OPTION)
         arguments = {key: value for key, value in self._task.args.items() if key not in read_here}
         arguments |= {key: context.params[key] for key in CONFIRM_CHANGE_OPTION if key in operation.options}
-        if "manifests" in operation.options:
+        errand = None
+        if "manifests" in operation.options and context.memory.spans_tasks:
+            playbook_pid = _playbook_pid() if self._connection.transport == "local" else 0
+            errand = Errand.of(context.memory, comes_back=not self._task.async_val, playbook_pid=playbook_pid)
+            arguments["manifests"] = errand.as_manifests()
+        elif "manifests" in operation.options:
             is_same_user = self._connection.transport == "local" and not self._task.become
             context.is_elsewhere = not is_same_user or bool(libraries.MISSING)
             try:
@@ -153,8 +159,6 @@ class ActionModule(ActionBase):
                 context.close()
             if not arguments["manifests"][ALREADY_READ]:
                 return dict(_NOTHING_DONE)
-        if context.memory.spans_tasks:
-            arguments["target_namespace"] = context.manifests.default_namespace or None
         result = self._execute_module(
             module_name=f"daytwo.operators.{name}",
             module_args=arguments,
@@ -163,4 +167,11 @@ class ActionModule(ActionBase):
         )
         if not self._task.async_val:
             self._remove_tmp_path(self._connection._shell.tmpdir)
+        if errand and ERRAND in result:
+            for line in errand.take_back(result.pop(ERRAND), context.memory):
+                self._say(line)
         return dict(result)
+
+
+def _playbook_pid() -> int:
+    return _LOADED_BY if os.getpid() != _LOADED_BY else os.getppid()

@@ -10,6 +10,7 @@ import fcntl
 import json
 import os
 import tempfile
+from collections.abc import Mapping
 from typing import IO, Any
 
 
@@ -27,29 +28,35 @@ class Memory:
     def __init__(self, journal: IO[bytes] | None = None, run: str = "") -> None:
         self._journal = journal
         self._run = run
-        self._texts: dict[bytes, bytes] = {}
+        self.spans_tasks = journal is not None
+        # Each value as JSON, which is decoded only when it is asked for.
+        self.entries: dict[str, str] = {}
         if journal:
-            content = os.pread(journal.fileno(), os.fstat(journal.fileno()).st_size, 0)
-            entries = (line.partition(b"\t") for line in content.split(b"\n")[:-1])
-            self._texts = {key: text for key, _tab, text in entries}
+            content = os.pread(journal.fileno(), os.fstat(journal.fileno()).st_size, 0).decode()
+            for line in content.split("\n")[:-1]:
+                address, _tab, text = line.partition("\t")
+                its_run, key = json.loads(address)
+                if its_run == run:
+                    self.entries[key] = text
 
-    @property
-    def spans_tasks(self) -> bool:
-        return self._journal is not None
+    @classmethod
+    def holding(cls, entries: Mapping[str, str], spans_tasks: bool) -> Memory:
+        memory = cls()
+        memory.entries, memory.spans_tasks = dict(entries), spans_tasks
+        return memory
 
     def get(self, key: str, default: Any = None) -> Any:
-        text = self._texts.get(self._entry(key))
-        return default if text is None else json.loads(text)
+        return json.loads(self.entries[key]) if key in self.entries else default
+
+    def all_under(self, prefix: str) -> list[Any]:
+        return [json.loads(text) for key, text in self.entries.items() if key.startswith(prefix)]
 
     def put(self, key: str, value: Any) -> None:
-        self._texts[self._entry(key)] = text = json.dumps(value).encode()
+        self.entries[key] = text = json.dumps(value)
         if self._journal:
             fcntl.lockf(self._journal, fcntl.LOCK_EX)
             try:
                 self._journal.seek(0, os.SEEK_END)
-                self._journal.write(self._entry(key) + b"\t" + text + b"\n")
+                self._journal.write(f"{json.dumps([self._run, key])}\t{text}\n".encode())
             finally:
                 fcntl.lockf(self._journal, fcntl.LOCK_UN)
-
-    def _entry(self, key: str) -> bytes:
-        return json.dumps([self._run, key]).encode()

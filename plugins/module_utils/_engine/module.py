@@ -11,6 +11,7 @@ from .._core import libraries
 from .._core.errors import DaytwoError
 from .._core.objects import Json
 from .context import Context, Operation
+from .errand import ERRAND, Errand
 
 # A listing is many thousands of small dicts and no garbage, which the collector would scan again and again.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
@@ -49,7 +50,12 @@ def run_module(operation: Operation) -> None:
     module = _DiscreetModule(argument_spec=operation.options, supports_check_mode=True)
     check_specs = operation.needs_valid_specs(module.params)
     context = Context(module.params, check_mode=module.check_mode, diff_mode=module._diff, check_specs=check_specs)
+    said: list[str] = []
+    if errand := Errand.within(module.params.get("manifests")):
+        context.memory, context.is_alive, context.say = errand.memory(), errand.is_playbook_alive, said.append
     result = execute(operation, context)
+    if errand and errand.comes_back:
+        result[ERRAND] = errand.report(context.memory, said)
     for warning in context.warnings:
         module.warn(warning)
     if result.pop("failed", False):

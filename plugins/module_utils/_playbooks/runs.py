@@ -77,8 +77,6 @@ def _accepted(context: Context) -> Manifests:
 
 def portable_manifests(context: Context) -> Json:
     """The objects themselves, for a module that cannot see the controller's files or memory."""
-    if context.memory.spans_tasks:
-        return {ALREADY_READ: [*context.manifests.objects, *context.manifests.resources], "hidden": context.hidden}
     documents = context.documents()
     if not libraries.MISSING:
         # Checked here too, where errors can name the file and line. The namespace is the module's to find.

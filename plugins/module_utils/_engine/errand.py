@@ -1,0 +1,70 @@
+"""A step of a run that is sent to an ordinary module takes the run's memory along, and brings back what it adds."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from .._core.objects import Json
+from .memory import Memory
+
+# Its key in the module's option `manifests`, and in the module's result.
+ERRAND = "daytwo.io/errand"
+# A task in the background is a run of its own, as far as Leases go.
+_OF_THE_FOREGROUND = ("holder", "leases")
+
+
+@dataclass(frozen=True)
+class Errand:
+    entries: Mapping[str, str]
+    # False for an async task, whose result goes to Ansible and never to us.
+    comes_back: bool
+    # The process id of ansible-playbook, if the module runs on the same machine.
+    playbook_pid: int = 0
+    seal: str = field(default_factory=lambda: secrets.token_hex(32))
+
+    @classmethod
+    def of(cls, memory: Memory, comes_back: bool, playbook_pid: int) -> Errand:
+        entries = {key: text for key, text in memory.entries.items() if comes_back or key not in _OF_THE_FOREGROUND}
+        return cls(entries, comes_back, playbook_pid if comes_back else 0)
+
+    @classmethod
+    def within(cls, manifests: Any) -> Errand | None:
+        return cls(**manifests[ERRAND]) if isinstance(manifests, Mapping) and ERRAND in manifests else None
+
+    def as_manifests(self) -> Json:
+        return {ERRAND: asdict(self)}
+
+    def memory(self) -> Memory:
+        return Memory.holding(self.entries, spans_tasks=self.comes_back)
+
+    def is_playbook_alive(self) -> bool:
+        if not self.playbook_pid:
+            return True
+        try:
+            os.getpgid(self.playbook_pid)
+        except ProcessLookupError:
+            return False
+        return True
+
+    def report(self, memory: Memory, said: list[str]) -> str:
+        """For the module's result."""
+        learnt = {key: text for key, text in memory.entries.items() if self.entries.get(key) != text}
+        return self._sealed(json.dumps({"learnt": learnt, "said": said}).encode()).hex()
+
+    def take_back(self, report: str, memory: Memory) -> list[str]:
+        """Adds to the run's memory what the module has learnt, and returns the lines that it would have printed."""
+        content = json.loads(self._sealed(bytes.fromhex(report)))
+        for key, text in content["learnt"].items():
+            memory.put(key, json.loads(text))
+        return list(content["said"])
+
+    def _sealed(self, content: bytes) -> bytes:
+        """Seals, or opens again. The memory can hold passwords, and with -vvv Ansible prints a module's raw output."""
+        pad = hashlib.shake_256(self.seal.encode()).digest(len(content))
+        return (int.from_bytes(content) ^ int.from_bytes(pad)).to_bytes(len(content))
