@@ -20,6 +20,7 @@ extends_documentation_fragment:
   - daytwo.operators.step.waiting
   - daytwo.operators.ceph_gates
   - daytwo.operators.step.confirm
+  - daytwo.operators.step.confirm_change
   - daytwo.operators.step.state
   - daytwo.operators.step
 """

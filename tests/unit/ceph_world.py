@@ -1,5 +1,6 @@
 """Observations of a Ceph cluster, made up for the pure planners."""
 
+import json
 from dataclasses import asdict, replace
 
 from plugins.module_utils._ceph import mgr_objects, mon_objects, osd_objects
@@ -207,3 +208,10 @@ def after(cluster, actions):
     for action in actions:
         values |= getattr(action, "changes", {})
     return replace(cluster, record=Record(REF, {key: value for key, value in values.items() if value is not None}))
+
+
+def sessions(clients):
+    """The monitors' answers, with these counts of clients at the first. With None, the last does not answer."""
+    connected = [{"entity_name": entity} for entity, count in (clients or {}).items() for _ in range(count)]
+    replies = [Reply(0, json.dumps(connected), ""), Reply(0, "[]", ""), Reply(-110 if clients is None else 0, "[]", "")]
+    return {f"sessions of mon.{name}": reply for name, reply in zip("abc", replies, strict=True)}

@@ -127,7 +127,7 @@ def test_6492_no_file_system_is_made_over_used_metadata():
         given_spec=given,
         cluster=running(),
         record=Record(ref),
-        answers={"fs-metadata": Reply(0, '["1.00000000"]', "")},
+        answers={"objects in fs-metadata": Reply(0, '["1.00000000"]', "")},
     )
     with pytest.raises(Refusal, match="a new one would bury its files"):
         Filesystem().plan(service)

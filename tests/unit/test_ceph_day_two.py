@@ -139,9 +139,9 @@ def test_a_restored_namespace_refuses_an_image_that_cannot_open_its_data(stored,
 
 def test_an_unconfirmed_deletion_that_was_cut_short_looks_again():
     service = pool_service({"replicated": {"size": 3}}, {"deleting": True, "pools": {"p": {}}})
-    assert "objects" in BlockPool().questions(service, removing=True)
+    assert "objects in p" in BlockPool().questions(service, removing=True)
     with pytest.raises(Refusal, match="holds data"):
-        BlockPool().removal(replace(service, answers={"objects": Reply(0, '["new"]', "")}))
+        BlockPool().removal(replace(service, answers={"objects in p": Reply(0, '["new"]', "")}))
 
 
 def test_a_bucket_that_cannot_be_read_counts_as_holding_data():

@@ -23,6 +23,7 @@ from tests.unit.ceph_world import (
     reporting,
     running,
     seat,
+    sessions,
     unborn,
     with_objects,
     with_osd,
@@ -167,7 +168,7 @@ def test_new_csi_keys_start_at_the_generation_of_the_spec():
 def test_an_earlier_csi_key_is_removed_only_when_it_is_known_to_be_unused(keep, clients, removed):
     cluster = asking(with_csi(on_tentacle(), "csi-rbd-node.10"), "csi", 10, keepPriorKeyCountMax=keep)
     all_keys = {f"client.csi-rbd-node{suffix}": OLD_KEY for suffix in ("", ".2", ".10", "-of-a-user")}
-    plan = keys(cluster, all_keys=all_keys, clients=clients)
+    plan = keys(cluster, all_keys=all_keys, sessions=sessions(clients))
     assert [each.target for each in plan.actions] == [f"the key of client.csi-rbd-node{each}" for each in removed]
 
 
@@ -196,7 +197,7 @@ def test_ciphers_that_contradict_the_keys_are_refused(cephx):
 
 def test_an_earlier_csi_key_stays_while_a_client_may_be_cut_off():
     cluster = asking(with_csi(on_tentacle(), "csi-rbd-node.2"), "csi", 2)
-    state = {"all_keys": {"client.csi-rbd-node": OLD_KEY}, "clients": {}}
+    state = {"all_keys": {"client.csi-rbd-node": OLD_KEY}, "sessions": sessions({})}
     node_away = keys(replace(cluster, nodes={**NODES, "n5": replace(NODES["n5"], ready=False)}), **state)
     assert not node_away.actions
     assert "n5 is not ready" in node_away.warnings[0]

@@ -43,7 +43,7 @@ class LeaseStore(dict):
 
 def run(name, store, refs):
     context = SimpleNamespace(leases=Leases(store, name, lambda: False), memory=Memory(), params={"wait_ready": True})
-    return RunLeases(STEPS[0], context, refs)
+    return RunLeases(STEPS[0], context, {ref: STEPS[0].lease(ref) for ref in refs})
 
 
 @pytest.mark.parametrize(("first", "second"), [(JAEGERS, JAEGERS[:1]), (JAEGERS[:1], JAEGERS), (JAEGERS, JAEGERS)])

@@ -14,14 +14,16 @@ from .._core.objects import Json, encoded
 from .._engine.actions import refuse_foreign
 from .._engine.context import Context
 from .._engine.plan import Action
+from .._kube import door
 from .._kube.client import Client
 from .._kube.live import Live
 from .._kube.pod_exec import ExecFailed, run_in_pod
+from .destructive import name_if_destructive
 from .keys import Identity, keyring
 from .programs import admin as program
 
 _SECONDS = 60
-EEXIST, ENOENT, ESHUTDOWN = -17, -2, -108
+EBUSY, EEXIST, ENOENT, ESHUTDOWN = -16, -17, -2, -108
 # Linux's EINTR, EAGAIN, EBUSY and ETIMEDOUT, whatever the controller runs on.
 _PASSING_ERRORS = (-4, -11, -16, -110)
 _READ_FROM_STDIN = "import json,sys;exec(json.loads(sys.stdin.buffer.readline().decode()))"
@@ -47,6 +49,11 @@ def flat_caps(caps: Mapping[str, str]) -> list[str]:
     return [word for pair in caps.items() for word in pair]
 
 
+def refuse_unguarded(commands: Sequence[Json]) -> None:
+    for name in filter(None, map(name_if_destructive, commands)):
+        door.require_open(f"run '{name}'")
+
+
 @dataclass(frozen=True)
 class Reply:
     code: int
@@ -67,6 +74,7 @@ class Admin:
     pods: Sequence[Json] = field(repr=False)
 
     def _send(self, client: Client, commands: Sequence[Json], stop_at_error: bool = False) -> list[Json]:
+        refuse_unguarded(commands)
         request = {
             "monitors": self.monitors,
             "user": self.identity.user,
@@ -114,6 +122,9 @@ class Tell(Action):
     admin: Admin
     commands: Sequence[Json] = field(repr=False)
     diff: tuple[Json, Json] | None = None
+
+    def vet(self, context: Context, live: Live) -> None:
+        refuse_unguarded(self.commands)
 
     def perform(self, context: Context) -> None:
         self.admin.change(context.client, self.commands)

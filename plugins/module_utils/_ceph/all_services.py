@@ -7,10 +7,11 @@ from typing import Any
 from .._engine.step import ByState
 from .block_pool import BlockPool
 from .client import Client
-from .filesystem import Filesystem, SubVolumeGroup
+from .filesystem import Filesystem
 from .object_store import ObjectStore
 from .object_users import BucketClaim, ObjectUser
 from .service_step import ServiceKind, ServiceRemoval, ServiceStep
+from .subvolume_group import SubVolumeGroup
 
 _ALL: tuple[ServiceKind[Any], ...] = (
     BlockPool(),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._core.errors import Refusal
 from .._core.objects import Json
 from .._engine.plan import Plan, in_turn
-from . import csi, names, pools
+from . import csi, names, pool_contents, pool_removal, pools
 from .service_step import Service, ServiceKind
 from .spec_pools import NEEDS_REPLICAS, BlockPoolSpec
 
@@ -13,22 +13,31 @@ from .spec_pools import NEEDS_REPLICAS, BlockPoolSpec
 _BOOKKEEPING = {"rbd_info", "rbd_directory", "rbd_trash", "rbd_children", "rbd_mirroring", "rbd_namespace"}
 
 
+def _pool(service: Service[BlockPoolSpec]) -> pools.WantedPool:
+    return pools.WantedPool(service.spec.built_in_name or service.ref.name, service.spec, "rbd")
+
+
+def _doomed(service: Service[BlockPoolSpec]) -> list[str]:
+    return pool_removal.doomed(service, [_pool(service).name])
+
+
 class BlockPool(ServiceKind[BlockPoolSpec]):
     name = names.POOL
     declaration = BlockPoolSpec
 
     def questions(self, service: Service[BlockPoolSpec], removing: bool) -> dict[str, Json]:
-        is_open = removing and not service.confirmed and service.ref.name in service.report.pools
-        return {"objects": pools.first_objects(service.ref.name)} if is_open else {}
+        if removing:
+            return pool_removal.questions(service, _doomed(service))
+        return pools.questions(service, [_pool(service)])
 
     def plan(self, service: Service[BlockPoolSpec]) -> Plan:
-        pool = pools.WantedPool(service.spec.built_in_name or service.ref.name, service.spec, "rbd")
+        pool = _pool(service)
         if service.spec.is_erasure_coded and pool.name in (".mgr", ".nfs", ".rgw.root"):
             raise Refusal(f"the pool {pool.name} {NEEDS_REPLICAS}")
         drivers = [] if service.spec.name else csi.users(service.cluster, "rbd")
         return in_turn(pools.plan_pools(service, [pool]), Plan(actions=drivers, details={"pool": pool.name}))
 
     def removal(self, service: Service[BlockPoolSpec]) -> Plan:
-        if "objects" in service.answers:
-            service.refuse_unconfirmed(pools.contents(service.ref.name, service.answers["objects"], _BOOKKEEPING))
-        return Plan(actions=pools.removals(service))
+        doomed = _doomed(service)
+        evidence = [pool_contents.of(service, name, _BOOKKEEPING) for name in doomed]
+        return Plan(actions=pool_removal.actions(service, doomed, evidence))

@@ -8,11 +8,12 @@ from .._core.errors import NotNow, Refusal
 from .._core.objects import Json, Ref, encoded
 from .._engine.actions import Delete
 from .._engine.converge import applies
+from .._engine.destruction import Destroy
 from .._engine.plan import Action, Plan, in_turn
 from .._engine.record import record_ref
 from .._kube.api_types import SECRET
 from .._kube.ownership import owner_labels
-from . import ciphers, csi, names
+from . import ciphers, csi, names, sessions
 from .admin import ENOENT, Tell, flat_caps, mon
 from .object_users import own_objects
 from .service_step import Service, ServiceKind
@@ -38,7 +39,8 @@ class Client(ServiceKind[ClientSpec]):
     declaration = ClientSpec
 
     def questions(self, service: Service[ClientSpec], removing: bool) -> dict[str, Json]:
-        return {"auth": mon("auth get", entity=f"client.{_user(service)}")}
+        entry = {"auth": mon("auth get", entity=f"client.{_user(service)}")}
+        return entry | (sessions.questions(service.report) if removing and not service.confirmed else {})
 
     def plan(self, service: Service[ClientSpec]) -> Plan:
         spec, cluster, user, entry = service.spec, service.cluster, _user(service), _entry(service)
@@ -93,5 +95,8 @@ class Client(ServiceKind[ClientSpec]):
 
     def removal(self, service: Service[ClientSpec]) -> Plan:
         entity = f"client.{_user(service)}"
-        gone = [Tell("delete", entity, "", service.cluster.admin, [mon("auth rm", entity=entity)])]
-        return in_turn(gone if _entry(service) else [], own_objects(service))
+        if not _entry(service):
+            return Plan(actions=own_objects(service))
+        removal = Tell("delete", entity, "", service.cluster.admin, [mon("auth rm", entity=entity)])
+        use = sessions.use_of(entity, service.report, service.answers)
+        return in_turn([Destroy.of(removal, [use], service.consent)], own_objects(service))

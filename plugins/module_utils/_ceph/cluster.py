@@ -68,6 +68,8 @@ class Site:
     rival: str = ""
     report: Report | None = None
     silence: str = "the monitors to form a quorum"
+    # False for a step that plans without Ceph's report.
+    was_asked: bool = False
 
     def as_fields(self) -> Json:
         """For building a step's own, wider observation."""
@@ -166,6 +168,7 @@ def observe_site(ref: Ref, live: Live, context: Context, ask_ceph: bool) -> Site
         dependants={owner: each for owner, each in records.items() if owner.kind in names.DEPENDANT_KINDS},
         identity=identity,
         rival=rival,
+        was_asked=ask_ceph,
     )
     current = replace(site, record=record_repair.repaired(site, {}))
     site = replace(site, admin=_admin(current, live))

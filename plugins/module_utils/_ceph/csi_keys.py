@@ -6,12 +6,14 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from .._core.objects import Json, decoded
+from .._core.objects import decoded
+from .._engine.destruction import Destroy
 from .._engine.plan import Action, Plan
-from . import ciphers, csi
-from .admin import Tell, mon
+from . import ciphers, csi, sessions
+from .admin import Reply, Tell, mon
 from .cluster import Cluster
 from .keys import type_of
+from .report import Report
 
 # A client that has lost its monitor tries the next after at most half as long.
 _SECONDS_TO_RECONNECT = 60
@@ -79,13 +81,10 @@ def surplus(cluster: Cluster, entities: Collection[str]) -> list[str]:
     return found
 
 
-def session_questions(cluster: Cluster) -> list[Json]:
-    """A client is known only to the monitor that it is connected to."""
-    return [{**mon("sessions"), "monitor": name} for name in (cluster.report.monitors if cluster.report else ())]
-
-
-def clearing(cluster: Cluster, entities: Collection[str], clients: Mapping[str, int] | None) -> Plan:
-    """`clients` counts the connected ones by entity, and is None unless every monitor has answered."""
+def clearing(cluster: Cluster, entities: Collection[str], answers: Mapping[str, Reply]) -> Plan:
+    """`answers` are the monitors' lists of their sessions."""
+    report = cluster.report or Report()
+    clients = sessions.connected(report, answers)
     actions: list[Action] = []
     warnings = [
         f"security.cephx.csi.keyType: {issued.user.secret} keeps its {issued.key_type} key "
@@ -105,8 +104,9 @@ def clearing(cluster: Cluster, entities: Collection[str], clients: Mapping[str, 
                 "Drain the nodes in turn so that their volumes are mounted anew, then apply again"
             )
         else:
-            removal = mon("auth rm", entity=entity)
-            actions.append(Tell("remove", f"the key of {entity}", "no one uses it", cluster.admin, [removal]))
+            command = mon("auth rm", entity=entity)
+            removal = Tell("remove", f"the key of {entity}", "no one uses it", cluster.admin, [command])
+            actions.append(Destroy.of(removal, [sessions.use_of(entity, report, answers)]))
     if actions and cluster.report and cluster.report.quorum_seconds < _SECONDS_TO_RECONNECT:
         return Plan(later=actions, waiting_for="clients to reconnect after the monitors' election", warnings=warnings)
     return Plan(actions=actions, warnings=warnings)

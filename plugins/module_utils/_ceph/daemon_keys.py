@@ -14,7 +14,9 @@ from .._core.objects import Json, Ref, decoded, dig, digest, encoded, labels_of
 from .._engine.actions import Apply, Delete
 from .._engine.context import Context
 from .._engine.converge import applies
+from .._engine.destruction import Destroy, Target
 from .._engine.plan import Action, Plan, in_turn
+from .._kube.disruption import RESTART
 from .._kube.workloads import is_rolled_out
 from . import (
     ciphers,
@@ -36,6 +38,8 @@ from .report import Report
 
 _OLD_TYPE_ERRORS = {"AUTH_INSECURE_SERVICE_KEY_TYPE", "AUTH_INSECURE_SERVICE_TICKETS"}
 EXPORT_AGAIN = "an export from before the rotation does not open this cluster after it; run ceph_export again"
+_A_RELEASE_WITH_AES256K = (20, 2, 4)
+IF_IT_HAS_AES256K = "if the image holds Ceph 19.2.6, 20.2.4 or later"
 _DONE = "that the daemons have new keys"
 
 # Ceph's answers to `auth get`, by entity.
@@ -120,6 +124,23 @@ def is_due(cluster: Cluster) -> bool:
     return bool(cluster.identity and cluster.all_daemons and is_wanted)
 
 
+def may_become_due(cluster: Cluster) -> bool:
+    """The image is yet to be probed, and may hold a release that rejects the keys that the daemons have."""
+    has_old_keys = cluster.identity and type_of(cluster.identity.monitor_key) != AES256K
+    return bool(not cluster.release and cluster.all_daemons and has_old_keys)
+
+
+def foreseen_for_an_unknown_image(cluster: Cluster, entries: Entries) -> list[Action]:
+    """The most that the image can bring about."""
+    images = {cluster.named_image: {"version": _A_RELEASE_WITH_AES256K, "pinned": cluster.named_image}}
+    assumed = replace(cluster, record=replace(cluster.record, values={**cluster.record.values, "images": images}))
+    rotation = plan(assumed, entries)
+    actions = [*rotation.actions, *rotation.later]
+    if _is_requested(cluster):
+        return actions
+    return [replace(each, reason=", ".join(filter(None, (each.reason, IF_IT_HAS_AES256K)))) for each in actions]
+
+
 def _is_unused(holder: Holder, cluster: Cluster, entries: Entries) -> bool:
     """Its Secret holds a key that Ceph has yet to see in use."""
     return bool(dig(entries, holder.entity, "pending_key") == holder.stored_key(cluster))
@@ -174,7 +195,7 @@ def _gate(cluster: Cluster, entries: Entries, is_under_way: bool) -> Plan | None
     """A rotation begins only when the restarts that end it could."""
     report = cluster.report or Report()
     # An older daemon could use neither the new keys nor the new tickets.
-    if waiting := rolling.behind(cluster, "") or (rolling.PAUSED if cluster.record.get("pause") else None):
+    if waiting := rolling.PAUSED if cluster.record.get("pause") else rolling.behind(cluster, ""):
         return waiting
     if cluster.resting_host:
         return Plan(waiting_for=f"the maintenance of {cluster.resting_host} to end", paused=True)
@@ -259,15 +280,17 @@ def _restarts(cluster: Cluster, concerned: list[Holder]) -> list[Action]:
     actions: list[Action] = []
     for stage in _stages(concerned):
         if stage == "osd" and (watcher := cluster.get("Deployment", names.RECOVERY_WATCHER)):
-            actions.append(Apply("update", str(Ref.of(watcher)), "", watcher, watcher, shows_diff=False))
+            actions.append(Apply("update", str(Ref.of(watcher)), RESTART, watcher, watcher, shows_diff=False))
         for name, body in cluster.daemons(stage).items():
             if not cluster.is_exempt(stage, name):
-                actions.append(Apply("restart", str(Ref.of(body)), "its pod changes", body, body, shows_diff=False))
+                restart = Apply("restart", str(Ref.of(body)), rolling.FOR_ITS_NEW_KEY, body, body, shows_diff=False)
+                actions.append(restart)
     return actions
 
 
 def _retired_keys(cluster: Cluster) -> list[Action]:
     """No daemon would ever swap these. One that comes back gets a new key."""
+    report = cluster.report or Report()
     actions: list[Action] = []
     for ref, secret in cluster.existing.items():
         found = re.fullmatch(r"rook-ceph-(mgr|mds)-(.+)-keyring", ref.name)
@@ -276,7 +299,10 @@ def _retired_keys(cluster: Cluster) -> list[Action]:
             removal = Tell(
                 "remove", f"the key of {entity}", "it has no daemon", cluster.admin, [mon("auth rm", entity=entity)]
             )
-            actions += [removal, Delete.of(secret)]
+            if report.has_daemon(found[1], found[2]):  # it runs, though not from a Deployment of ours
+                continue
+            unused = [Target.empty(f"the key of {entity}", report.read_at)]
+            actions += [Destroy.of(removal, unused), Destroy.of(Delete.of(secret), unused)]
     return actions
 
 

@@ -10,7 +10,7 @@ from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.plan import Plan
 from .._kube.live import Live
-from . import crush, rolling
+from . import crush, pause, rolling
 from .cluster import Cluster, observe_cluster
 from .report import Report
 from .spec import CephClusterSpec
@@ -32,7 +32,7 @@ class HealthStep(ClusterStep[Cluster]):
             return waiting
         report = cluster.report or Report()
         checks = [check for check in report.checks if check.code not in cluster.ignored_health_codes]
-        if cluster.record.get("pause"):  # only the end of the upgrade clears these
+        if cluster.record.get("pause"):  # only the end of the upgrade clears these, so they are not waited for
             checks = [check for check in checks if not check.code.startswith(rolling.EXPECTED_PREFIX)]
         if cluster.healing or cluster.resting_host:
             return _after_healing(cluster, report)
@@ -47,7 +47,11 @@ class HealthStep(ClusterStep[Cluster]):
         return Plan(
             waiting_for=waiting_for,
             watch=cluster.all_daemons,
-            warnings=[*cramped, *(f"Ceph warns of {check}" for check in checks if check not in obstacles)],
+            warnings=[
+                *filter(None, [pause.state_of(cluster)]),
+                *cramped,
+                *(f"Ceph warns of {check}" for check in checks if check not in obstacles),
+            ],
             details={"ceph": summary(report)},
         )
 
@@ -70,7 +74,7 @@ def _after_healing(cluster: Cluster, report: Report) -> Plan:
     ending = "the end of the upgrade, which replaces old keys" if of_upgrade and not cluster.record.get("pause") else ""
     return Plan(
         waiting_for=f"{moving} placement groups to backfill ({left} objects)" if moving else ending,
-        warnings=[f"Ceph warns of {check}" for check in checks],
+        warnings=[*filter(None, [pause.state_of(cluster)]), *(f"Ceph warns of {check}" for check in checks)],
         notes=[
             f"{len(report.quorum)}/{len(report.monitors)} monitors in quorum; {up}/{len(report.osds)} OSDs up; "
             f"placement groups: {by_state}"

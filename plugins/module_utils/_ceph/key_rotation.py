@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,9 +12,8 @@ from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.loop import Loop
 from .._engine.plan import Outcome, Plan, in_turn, module_result
-from .._kube.client import Client
 from .._kube.live import Live
-from . import ciphers, csi_keys, daemon_keys
+from . import ciphers, csi_keys, daemon_keys, sessions
 from .admin import ENOENT, Reply, mon
 from .cluster import Cluster, observe_cluster
 from .mgr import ManagerStep
@@ -23,7 +21,7 @@ from .mon import MonitorStep
 from .osd import OsdStep
 from .service_daemons import GatewayStep, MetadataServerStep
 from .spec import CephClusterSpec
-from .step import GATE_OPTIONS, ClusterStep
+from .step import GATE_OPTIONS, ClusterStep, held_back
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +29,7 @@ class KeyState(Cluster):
     # These are asked for only when there may be something to do.
     entries: daemon_keys.Entries = field(default_factory=dict, repr=False)
     all_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
-    clients: Mapping[str, int] | None = None
+    sessions: Mapping[str, Reply] = field(default_factory=dict)
 
 
 class KeyStep(ClusterStep[KeyState]):
@@ -40,7 +38,7 @@ class KeyStep(ClusterStep[KeyState]):
         state = KeyState(**cluster.as_fields())
         if not cluster.report:
             return state
-        if daemon_keys.is_due(cluster):
+        if daemon_keys.is_due(cluster) or daemon_keys.may_become_due(cluster):
             questions = [mon("auth get", entity=each.entity) for each in daemon_keys.holders(cluster)]
             found = [entry for reply in cluster.admin.ask(live.client, questions) for entry in _answer(reply) or ()]
             state = replace(state, entries={entry["entity"]: entry for entry in found})
@@ -48,18 +46,23 @@ class KeyStep(ClusterStep[KeyState]):
             (reply,) = cluster.admin.ask(live.client, [mon("auth ls")])
             state = replace(state, all_keys={each["entity"]: each["key"] for each in _answer(reply)["auth_dump"]})
         if csi_keys.surplus(cluster, state.all_keys):
-            state = replace(state, clients=_connected_clients(cluster, live.client))
+            asked = sessions.questions(cluster.report)
+            replies = cluster.admin.ask(live.client, list(asked.values()))
+            state = replace(state, sessions=dict(zip(asked, replies, strict=True)))
         return state
 
     def plan(self, cluster: KeyState) -> Plan:
         is_due = daemon_keys.is_due(cluster)
         if not cluster.report:
             return Plan(waiting_for=cluster.silence) if is_due or csi_keys.rotations(cluster) else Plan()
+        if not cluster.release and (is_due or daemon_keys.may_become_due(cluster)):
+            foreseen = daemon_keys.foreseen_for_an_unknown_image(cluster, cluster.entries)
+            return held_back(cluster, [*foreseen, *csi_keys.rotations(cluster)], "release") or Plan()
         keys = in_turn(
             daemon_keys.plan(cluster, cluster.entries) if is_due else Plan(),
             ciphers.permission_for(cluster, *cluster.spec.security.cephx.allowed_ciphers),
             csi_keys.rotations(cluster),
-            csi_keys.clearing(cluster, cluster.all_keys, cluster.clients),
+            csi_keys.clearing(cluster, cluster.all_keys, cluster.sessions),
         )
         plan = in_turn(keys, ciphers.withdrawal(cluster, cluster.all_keys, are_changing=not keys.is_done))
         return replace(plan, warnings=[*plan.warnings, *daemon_keys.advice(cluster), *ciphers.advice(cluster)])
@@ -70,16 +73,6 @@ def _answer(reply: Reply) -> Any:
     if reply.code not in (0, ENOENT):
         raise NotNow(f"Ceph to answer ({reply.message})")
     return reply.json()
-
-
-def _connected_clients(cluster: Cluster, client: Client) -> dict[str, int] | None:
-    report = cluster.report
-    if not report or set(report.quorum) != set(report.monitors):
-        return None
-    replies = cluster.admin.ask(client, csi_keys.session_questions(cluster))
-    if any(reply.code for reply in replies):
-        return None
-    return Counter(session["entity_name"] for reply in replies for session in reply.json())
 
 
 class KeyRotation(KeyStep):

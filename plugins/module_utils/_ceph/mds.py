@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from .._core.objects import Json, labels_of
 from .._engine.actions import Delete
@@ -112,6 +113,9 @@ def plan(cluster: Cluster, filesystem: str, spec: MetadataServer, answers: Mappi
     if reduced and _serves_several_ranks(mds_map):
         # The reduction makes daemons respawn. They look down, yet must not come back new while old ranks remain.
         rolled = Plan(later=fleet.changes, waiting_for=unsteady, warnings=rolled.warnings)
+    if old and not is_its_turn and rolling.allowance(cluster, "mds") != 0:
+        restoring = _settings(cluster, filesystem, {"max_mds": 1}, spec.active_count, spec.active_standby)
+        rolled = replace(rolled, later=[*_settings(cluster, filesystem, mds_map, 1, False), *rolled.later, *restoring])
     if reduction:
         usual = _settings(cluster, filesystem, {"max_mds": 1}, spec.active_count, spec.active_standby)
     steady = Plan(waiting_for=unsteady, watch=list(deployed(cluster, filesystem).values()))

@@ -10,11 +10,13 @@ from .._core.resources import Resource
 from .._engine.actions import Delete
 from .._engine.context import Context
 from .._engine.converge import converge
-from .._engine.plan import Plan
+from .._engine.destruction import Destroy, Target
+from .._engine.plan import Action, Plan
 from .._kube.api_types import ApiType
 from .._kube.live import Live
 from . import names, pods, service_pods
 from .cluster import Cluster, observe_cluster
+from .report import Report
 from .spec import CephClusterSpec
 from .step import ClusterStep, held_back
 
@@ -57,12 +59,18 @@ class MonitoringStep(ClusterStep[MonitoringState]):
             cluster, names.CRASH_KEYRING, "client.crash", dict.fromkeys(("mon", "mgr"), "profile crash")
         )
         if spec.crash_collector.disable:
-            actions = [Delete.of(key, "Ceph keeps the key itself")] if key else []
+            actions = [_removal_of_copy(cluster, key)] if key else []
         if cluster.objects is not None:
             actions += converge(_objects(cluster) if spec.monitoring.enabled else [], cluster.objects, PART)
         is_missing = spec.monitoring.enabled and cluster.objects is None
         warnings = ["monitoring.enabled has no effect until the Prometheus operator is installed"] if is_missing else []
         return held_back(cluster, actions) or Plan(actions=actions, warnings=warnings)
+
+
+def _removal_of_copy(cluster: Cluster, key: Json) -> Action:
+    """While Ceph answers, it can hand the key out again."""
+    copy = Target.empty(str(Ref.of(key)), (cluster.report or Report()).read_at)
+    return Destroy.of(Delete.of(key, "Ceph keeps the key itself"), [copy])
 
 
 def _objects(cluster: Cluster) -> list[Json]:

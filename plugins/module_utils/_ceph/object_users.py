@@ -12,15 +12,15 @@ from .._core.objects import Json, Ref, dig, digest, encoded
 from .._core.resources import Resource, as_stored
 from .._engine.actions import Delete
 from .._engine.converge import applies
+from .._engine.destruction import Destroy, Target
 from .._engine.plan import Action, Plan, in_turn
 from .._engine.record import Record, record_ref
 from .._kube.api_types import CONFIG_MAP, SECRET, ApiType
 from .._kube.live import Live
 from .._kube.ownership import owner_labels
 from .._kube.pod_specs import quantity
-from . import names, rgw
+from . import names, rgw, store_removal
 from .admin import Tell
-from .object_store import admin_tool
 from .service_step import Service, ServiceKind
 from .spec_objects import NO_MASK, BucketClaimSpec, ObjectStoreSpec, ObjectUserSpec, UserQuotas
 
@@ -65,7 +65,7 @@ class Account:
         return rgw.endpoint(namespace, self.store, self.stores_spec)
 
     def command(self, *arguments: str) -> Json:
-        return admin_tool(self.store, *arguments, f"--uid={self.uid}")
+        return rgw.admin_tool(self.store, *arguments, f"--uid={self.uid}")
 
     def questions(self, with_buckets: bool) -> dict[str, Json]:
         questions = {
@@ -113,11 +113,28 @@ class Account:
             else []
         )
 
-    def deletion(self) -> list[Action]:
+    @property
+    def buckets(self) -> list[str]:
+        """All that go with the user. A confirmation is for what the plan names, so it cannot do without them."""
+        reply = self.service.answers["buckets"]
+        if reply.code:
+            raise NotNow(f"the store {self.store} to list the buckets of {self.uid} ({reply.message.strip()[-200:]})")
+        return list(reply.json())
+
+    def deletion(self, buckets: list[Target]) -> Action:
+        user = Target.empty(store_removal.named("user", self.uid, self.store), self.service.answers["buckets"].read_at)
+        reason = f"with the buckets {', '.join(self.buckets)}" if self.buckets else ""
         command = self.command("user", "rm", "--purge-data")
-        return (
-            [Tell("delete", f"the S3 user {self.uid}", "", self.service.cluster.admin, [command])] if self.info else []
-        )
+        removal = Tell("delete", f"the S3 user {self.uid}", reason, self.service.cluster.admin, [command])
+        return Destroy.of(removal, [user, *buckets], self.service.consent)
+
+    def refuse_unknown_store(self) -> None:
+        """Else its Secret would go, and the user stay in Ceph with its keys."""
+        if not self.stores_spec and f"{self.store}.rgw.meta" in self.service.report.pools:
+            raise Refusal(
+                f"not deleted: Ceph has the store {self.store}, but no record tells of it. "
+                "Apply that CephObjectStore first"
+            )
 
 
 def own_objects(service: Service[Any]) -> list[Action]:
@@ -131,6 +148,7 @@ def _secret(service: Service[Any], name: str, values: Mapping[str, str]) -> Json
 class ObjectUser(ServiceKind[ObjectUserSpec]):
     name = names.OBJECT_USER
     declaration = ObjectUserSpec
+    can_be_elsewhere = True
 
     def cluster_namespace(self, resource: Resource[ObjectUserSpec], record: Record, live: Live) -> str:
         return str(record.get("spec", resource.given_spec).get("clusterNamespace") or resource.namespace)
@@ -166,16 +184,18 @@ class ObjectUser(ServiceKind[ObjectUserSpec]):
 
     def removal(self, service: Service[ObjectUserSpec]) -> Plan:
         account = Account(service, service.spec.store, service.ref.name)
-        if account.info and (buckets := service.answer("buckets")) != []:
-            service.refuse_unconfirmed(
-                f"it owns the buckets {', '.join(buckets)}" if buckets else "its buckets cannot be listed"
-            )
-        return in_turn(account.deletion(), own_objects(service))
+        account.refuse_unknown_store()
+        if not account.info:
+            return Plan(actions=own_objects(service))
+        owning = f"it owns the buckets {', '.join(account.buckets)}"
+        buckets = [Target(store_removal.named("bucket", name, account.store), owning) for name in account.buckets]
+        return in_turn([account.deletion(buckets)], own_objects(service))
 
 
 class BucketClaim(ServiceKind[BucketClaimSpec]):
     name = "ObjectBucketClaim"
     declaration = BucketClaimSpec
+    can_be_elsewhere = True
 
     def cluster_namespace(self, resource: Resource[BucketClaimSpec], record: Record, live: Live) -> str:
         return str((record.get("binding") or _binding(resource.ref, resource.spec, live))["namespace"])
@@ -185,7 +205,7 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
 
     def questions(self, service: Service[BucketClaimSpec], removing: bool) -> dict[str, Json]:
         account = _account(service)
-        stats = admin_tool(account.store, "bucket", "stats", f"--bucket={service.extras['bucket']}")
+        stats = rgw.admin_tool(account.store, "bucket", "stats", f"--bucket={service.extras['bucket']}")
         return account.questions(with_buckets=removing) | ({"bucket": stats} if account.stores_spec else {})
 
     def plan(self, service: Service[BucketClaimSpec]) -> Plan:
@@ -193,6 +213,7 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
         accepted, stats = service.record.get("spec", service.given_spec), service.answer("bucket")
         if spec.bucket_name not in ("", bucket) or accepted["storageClassName"] != spec.storage_class_name:
             raise Refusal(f"it is bound to the bucket {bucket}; its name and StorageClass cannot change")
+        _refuse_another_binding(service, account)
         if stats and stats["owner"] != account.uid:
             raise Refusal(f"the bucket {bucket} already exists, and belongs to {stats['owner']}")
         config = spec.additional_config
@@ -243,11 +264,38 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
         account = _account(service)
         if service.extras["retain"]:
             return Plan(actions=own_objects(service))
-        if account.info and service.answer("buckets") != [] and not service.answer("bucket"):
-            service.refuse_unconfirmed(f"the bucket {service.extras['bucket']} cannot be read, so it may hold data")
-        count = sum(each.get("num_objects", 0) for each in dig(service.answer("bucket"), "usage", default={}).values())
-        service.refuse_unconfirmed(f"the bucket {service.extras['bucket']} holds {count} objects" if count else "")
-        return in_turn(account.deletion(), own_objects(service))
+        account.refuse_unknown_store()
+        if not account.info:
+            return Plan(actions=own_objects(service))
+        if others := [name for name in account.buckets if name != service.extras["bucket"]]:
+            raise Refusal(
+                f"not deleted: its user {account.uid} also owns the buckets {', '.join(others)}, which would go with "
+                "it. Give them to another user with 'radosgw-admin bucket link', or delete them"
+            )
+        buckets = [_contents(service, account.store, name) for name in account.buckets]
+        return in_turn([account.deletion(buckets)], own_objects(service))
+
+
+def _contents(service: Service[BucketClaimSpec], store: str, bucket: str) -> Target:
+    name, stats = store_removal.named("bucket", bucket, store), service.answers.get("bucket")
+    if not stats or stats.code:
+        return Target(name, f"the bucket {bucket} cannot be read, so it may hold data")
+    if count := sum(each.get("num_objects", 0) for each in stats.json()["usage"].values()):
+        return Target(name, f"the bucket {bucket} holds {count} objects")
+    return Target.empty(name, stats.read_at)
+
+
+def _refuse_another_binding(service: Service[BucketClaimSpec], account: Account) -> None:
+    """Without its record, the claim's ConfigMap still tells which bucket the application uses."""
+    published = service.existing.get(Ref("ConfigMap", service.ref.namespace, service.ref.name))
+    if service.record.values or not published:
+        return
+    bucket = dig(published, "data", "BUCKET_NAME")
+    if bucket != service.extras["bucket"] or (service.answers and not service.answer("bucket")):
+        raise Refusal(
+            f"its record is gone, and it was bound to the bucket {bucket}, which this manifest and StorageClass do not "
+            f"lead to. Apply them as they were, or delete {Ref.of(published)} to start with an empty bucket"
+        )
 
 
 def _lowest(*limits: str | None) -> int | None:

@@ -117,6 +117,8 @@ class OsdStep(ClusterStep[OsdState]):
         )
         unverified = work.unverified
         foreseen = [*work.actions, *work.later, *objects, *fleet.changes]
+        if foreseen and rolling.is_beyond_the_pause(cluster, "osd"):
+            return rolling.PAUSED
         if waiting := held_back(cluster, foreseen, "manager"):
             return replace(waiting, unverified=unverified or waiting.unverified)
         if foreseen and (waiting := rolling.behind(cluster, "osd")):

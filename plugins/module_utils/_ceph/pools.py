@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from .._core.errors import Refusal
-from .._core.objects import Json, present
+from .._core.objects import Json, Ref, present
 from .._engine.plan import Action, Plan, in_turn
 from .._kube.pod_specs import quantity
-from . import crush
-from .admin import Reply, Tell, mon
+from . import crush, pool_copies
+from .admin import Tell, mon
 from .health import unsettled_groups
 from .service_step import Service
 from .spec_pools import Pool
@@ -20,7 +20,7 @@ _ERASURE = 3
 _FLAGS = ("bulk", "nodelete", "nopgchange", "nosizechange", "noscrub", "nodeep-scrub", "allow_ec_overwrites")
 # The autoscaler changes these, so they are set when the spec changes and never as drift.
 _SET_ONCE = ("pg_num", "pgp_num")
-_BUILT_IN = {".mgr": "mgr", ".nfs": "nfs", ".rgw.root": "rgw", ".nvmeof": "nvmeof"}
+BUILT_IN = {".mgr": "mgr", ".nfs": "nfs", ".rgw.root": "rgw", ".nvmeof": "nvmeof"}
 _SIZE_ONE = {"who": "mon", "name": "mon_allow_pool_size_one"}
 SMALL_POOL_GROUPS = 8
 
@@ -62,24 +62,52 @@ class WantedPool:
         return present(implied) | present({**spec.parameters, "size": ""})
 
 
+def questions(service: Service[Any], wanted: list[WantedPool]) -> dict[str, Json]:
+    shrinking = [pool.name for pool in wanted if _loses_copies(service, pool)]
+    return {key: question for name in shrinking for key, question in pool_copies.questions(service, name).items()}
+
+
+def _loses_copies(service: Service[Any], pool: WantedPool) -> bool:
+    return pool_copies.are_dropped(service, pool.name, pool.spec.replicated.size)
+
+
+def other_claimant(service: Service[Any], pool: str) -> Ref | None:
+    """The other resource whose record has this pool."""
+    records = service.cluster.dependants.items()
+    return next((ref for ref, record in records if ref != service.ref and pool in record.get("pools", {})), None)
+
+
+def _refuse_anothers(service: Service[Any], name: str) -> None:
+    if name in service.record.get("pools", {}) or name in BUILT_IN:
+        return
+    owner = other_claimant(service, name)
+    if owner and not service.cluster.dependants[owner].get("deleting"):
+        raise Refusal(f"the pool {name} belongs to the {owner.kind} {owner.name}; give this one another name")
+    if name in service.report.pools and not service.adopted:
+        raise Refusal(
+            f"the pool {name} already exists and is not ours. To take it over, add -e adopt={service.ref.handle}"
+        )
+
+
 def plan_pools(service: Service[Any], wanted: list[WantedPool]) -> Plan:
     """Accepts the service's spec too, once nothing in it is refused."""
-    report, ours = service.report, service.record.get("pools", {})
+    report, claimed = service.report, service.record.get("pools", {})
     for pool in wanted:
-        if pool.name in report.pools and pool.name not in ours and pool.name not in _BUILT_IN and not service.adopted:
-            raise Refusal(
-                f"the pool {pool.name} already exists and is not ours. "
-                f"To take it over, add -e adopt={service.ref.handle}"
-            )
-    actions = [action for pool in wanted for action in _converge(service, pool, ours.get(pool.name, {}))]
+        _refuse_anothers(service, pool.name)
+    # A pool that the spec has dropped stays in Ceph, and is no longer this resource's.
+    ours = {pool.name: claimed.get(pool.name, {}) for pool in wanted}
+    actions = [action for pool in wanted for action in _converge(service, pool, ours[pool.name])]
     applied = {pool.name: pool.parameters for pool in wanted}
-    claiming = service.accept(pools={name: {} for name in applied} | ours)
-    noting = service.record.remember("the pools' parameters", pools=ours | applied)
+    claiming = service.accept(pools=ours)
+    obstacles = (pool_copies.obstacle(service, pool.name) for pool in wanted if _loses_copies(service, pool))
+    whole_copies = Plan(waiting_for=next(filter(None, obstacles), ""))
+    noting = service.record.remember("the pools' parameters", pools=applied)
     # Once: later, other pools' troubles must not hold up this service's daemons.
     served = service.record.remember("that its pools have been active", has_served=True)
     waiting_for = unsettled_groups(report) if served and not actions else ""
     warnings = [text for pool in wanted if (text := _room_warning(service, pool))]
-    return in_turn(claiming, [*actions, *noting], Plan(waiting_for=waiting_for, warnings=warnings), served)
+    active = Plan(waiting_for=waiting_for, warnings=warnings)
+    return in_turn(claiming, whole_copies, [*actions, *noting], active, served)
 
 
 def _room(service: Service[Any], pool: WantedPool) -> int:
@@ -98,6 +126,7 @@ def _converge(service: Service[Any], pool: WantedPool, applied: Mapping[str, str
     live, admin = service.report.pools.get(pool.name), service.cluster.admin
     before: Json = {}
     after: Json = {}
+    reasons: list[str] = []
     commands = [] if live else _creation(service, pool)
 
     def change(name: str, old: object, new: object, *steps: Json) -> None:
@@ -112,6 +141,7 @@ def _converge(service: Service[Any], pool: WantedPool, applied: Mapping[str, str
         _refuse_impossible(service, pool, live)
         if (placement := _placement(service, live)) != pool.placement:
             _refuse_no_room(service, pool)
+            reasons.append("moves all its data")
             change(
                 "placement",
                 " ".join(placement),
@@ -119,13 +149,16 @@ def _converge(service: Service[Any], pool: WantedPool, applied: Mapping[str, str
                 _rule(pool),
                 setting("crush_rule", _rule_name(pool)),
             )
+    if _loses_copies(service, pool):
+        pool_copies.require_consent(service, pool.name, pool.copies)
+        reasons.append(pool_copies.loss(service, pool.name, pool.copies))
     if pool.spec.replicated.size and (live["size"] != pool.copies if live else pool.copies == 1):
         _refuse_no_room(service, pool)
         resize = [setting("size", pool.copies, yes_i_really_mean_it=True)]
         if pool.copies == 1 and service.report.config.get(f"mon {_SIZE_ONE['name']}") != "true":
             resize = [mon("config set", value="true", **_SIZE_ONE), *resize, mon("config rm", **_SIZE_ONE)]
         change("size", (live or {}).get("size"), pool.copies, *resize)
-    application = pool.spec.application or _BUILT_IN.get(pool.name, pool.application)
+    application = pool.spec.application or BUILT_IN.get(pool.name, pool.application)
     if application not in (live or {}).get("application_metadata", {}):
         change("application", None, application, mon("osd pool application enable", pool=pool.name, app=application))
     for name, value in pool.parameters.items():
@@ -147,11 +180,10 @@ def _converge(service: Service[Any], pool: WantedPool, applied: Mapping[str, str
     ):
         if (current := (live or {}).get(f"quota_{name}", 0)) != limit:
             change(name, current, limit, mon("osd pool set-quota", pool=pool.name, field=name, val=str(limit)))
-    return (
-        [Tell("update" if live else "create", f"the pool {pool.name}", "", admin, commands, (before, after))]
-        if commands
-        else []
-    )
+    if not commands:
+        return []
+    verb = "update" if live else "create"
+    return [Tell(verb, f"the pool {pool.name}", ", and ".join(reasons), admin, commands, (before, after))]
 
 
 def _parameter(live: Json, name: str) -> object:
@@ -217,7 +249,7 @@ def _profile(pool: WantedPool) -> dict[str, str]:
 def _creation(service: Service[Any], pool: WantedPool) -> list[Json]:
     _refuse_no_room(service, pool)
     groups: Json = {"pg_num": SMALL_POOL_GROUPS, "pg_num_min": SMALL_POOL_GROUPS} if pool.is_small else {}
-    groups["yes_i_really_mean_it"] = pool.name in _BUILT_IN  # their names start with a dot
+    groups["yes_i_really_mean_it"] = pool.name in BUILT_IN  # their names start with a dot
     if not pool.spec.is_erasure_coded:
         groups |= {"size": pool.copies} if pool.copies > 1 else {}
         return [
@@ -260,46 +292,3 @@ def _refuse_impossible(service: Service[Any], pool: WantedPool, live: Json) -> N
             f"a new failure domain, root or device class moves all data of the pool {pool.name}; "
             "it needs enableCrushUpdates"
         )
-
-
-def first_objects(pool: str) -> Json:
-    """Asked of the OSDs themselves: Ceph's statistics lag, and would call a pool empty that was just written to."""
-    return {"list": pool}
-
-
-def contents(pool: str, listing: Reply, bookkeeping: Set[str] = frozenset()) -> str:
-    if listing.code:
-        return f"the pool {pool} cannot be read, so it may hold data"
-    return f"the pool {pool} holds data" if set(listing.json()) - bookkeeping else ""
-
-
-def removals(service: Service[Any]) -> list[Action]:
-    """The monitors allow it only for the moment that it takes; the record notes what they allowed before."""
-    report, option = service.report, {"who": "mon", "name": "mon_allow_pool_delete"}
-    doomed = [name for name in service.record.get("pools", {}) if name in report.pools and name not in _BUILT_IN]
-    earlier = service.record.get("allowed_pool_delete", report.config.get("mon mon_allow_pool_delete", ""))
-    restore = mon("config set", value=earlier, **option) if earlier else mon("config rm", **option)
-    if not doomed:
-        is_restored = report.config.get("mon mon_allow_pool_delete", "") == earlier
-        return (
-            []
-            if is_restored
-            else [Tell("set", "mon_allow_pool_delete as it was", "", service.cluster.admin, [restore])]
-        )
-    if guarded := [name for name in doomed if _parameter(report.pools[name], "nodelete")]:
-        raise Refusal(f"not deleted: the pool {guarded[0]} has the flag nodelete; set that parameter to false first")
-    actions = service.record.remember("whether pools could be deleted", allowed_pool_delete=earlier)
-    for name in doomed:
-        pool = report.pools[name]
-        commands = [
-            mon("config set", value="true", **option),
-            mon("osd pool rm", pool=name, pool2=name, yes_i_really_really_mean_it=True),
-            restore,
-        ]
-        rule = crush.rule_of(pool, report)["rule_name"]
-        if rule.startswith(name):
-            commands.append({**mon("osd crush rule rm", name=rule), "harmless": [-16]})
-        if pool["erasure_code_profile"] == f"{name}_ecprofile":
-            commands.append(mon("osd erasure-code-profile rm", name=pool["erasure_code_profile"]))
-        actions.append(Tell("delete", f"the pool {name}", "", service.cluster.admin, commands))
-    return actions

@@ -36,6 +36,7 @@ class QuorumRestoreStep(ClusterStep[RestoreState]):
         "confirm_restore": {"type": "str", "default": ""},
     }
     accepts_spec = False
+    needs_ceph = False
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> RestoreState:
         survivor = context.params["surviving_monitor"].removeprefix("mon.")

@@ -77,6 +77,7 @@ class Report:
     crush: Json = field(default_factory=dict)
     groups: Json = field(default_factory=dict)
     mds_map: Json = field(default_factory=dict)
+    read_at: float = field(default=0.0, compare=False)
 
     @classmethod
     def of(cls, replies: list[Reply]) -> Report:
@@ -112,6 +113,7 @@ class Report:
             crush=crush,
             groups=status["pgmap"],
             mds_map=mds_map,
+            read_at=replies[0].read_at,
         )
 
     @property
@@ -140,6 +142,17 @@ class Report:
             "mds": tuple(each["name"] for each in ranked if each["state"] == "up:active"),
         }.get(daemon_type, ())
         return sorted(daemon_ids, key=lambda name: (leaders.index(name) if name in leaders else -1, name))
+
+    def is_served(self, filesystem: str) -> bool:
+        daemons = self.filesystems.get(filesystem, {}).get("info", {})
+        return any(each["state"] == "up:active" for each in daemons.values())
+
+    def has_daemon(self, daemon_type: str, name: str) -> bool:
+        """For managers and metadata servers."""
+        if daemon_type == "mgr":
+            return name in self.managers.processes
+        ranked = [each for mds_map in self.filesystems.values() for each in mds_map["info"].values()]
+        return any(each["name"] == name for each in [*ranked, *self.mds_map.get("standbys", ())])
 
     def runs_only(self, daemon_type: str, version: Version) -> bool:
         return set(self.versions.get(daemon_type, ())) <= {version}

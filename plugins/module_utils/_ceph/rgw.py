@@ -11,6 +11,7 @@ from .._engine.plan import Plan, in_turn
 from .._kube.api_types import SECRET, SERVICE
 from .._kube.live import Live
 from . import names, pods, rolling, service_pods
+from .admin import tool
 from .cluster import Cluster
 from .spec_objects import ObjectStoreSpec
 
@@ -175,6 +176,10 @@ def deployment(cluster: Cluster, store: str, spec: ObjectStoreSpec, secrets: Map
 def _has_required_anti_affinity(spec: ObjectStoreSpec) -> bool:
     placement = spec.gateway.placement
     return bool(placement and placement.pod_anti_affinity and placement.pod_anti_affinity.required)
+
+
+def admin_tool(store: str, *arguments: str, harmless: tuple[int, ...] = ()) -> Json:
+    return tool("radosgw-admin", *arguments, *scope(store), harmless=harmless)
 
 
 def entity(store: str) -> str:

@@ -9,7 +9,7 @@ from .._core.objects import Json, annotation, dig, labels_of
 from .._engine.actions import Apply
 from .._engine.converge import apply_if_needed
 from .._engine.plan import Plan
-from .._kube import drift
+from .._kube import disruption, drift
 from .._kube.scheduling import HOSTNAME
 from .._kube.workloads import is_rolled_out
 from . import names
@@ -25,6 +25,7 @@ EXPECTED_PREFIX = "AUTH_INSECURE_"
 _OLD_VERSIONS = "DAEMON_OLD_VERSION"
 # New disks clear these.
 _LACK_OF_ROOM = {"OSD_FULL", "PG_RECOVERY_FULL"}
+FOR_ITS_NEW_KEY = "for its new key"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def sort_fleet(
             in_service(daemon_id) if cluster.report else is_rolled_out(live) or daemon_id in maybe_serving
         )
         if not body["spec"]["replicas"]:  # resting: its maintenance began only when Ceph agreed
-            at_once += filter(None, [apply_if_needed(body, live)])
+            at_once += [_resting(change) for change in [apply_if_needed(body, live)] if change]
             unsettled |= {daemon_id: live} if live and is_serving else {}
             continue
         if live and not (is_serving and is_rolled_out(live)) and not _is_written_off(cluster, daemon_type, daemon_id):
@@ -76,7 +77,9 @@ def sort_fleet(
         is_paced = live and _image(live) != _image(body) and _is_paced(cluster, daemon_type)
         is_gated = live and _is_upgrade(live, body) and not _may_upgrade(cluster)
         if live and (is_serving or is_paced or is_gated) and _restarts(live, body):
-            restarts[daemon_id] = replace(change, verb="restart", reason=change.reason or _cause(live, body))
+            restarts[daemon_id] = replace(change, verb="restart", reason=_cause(change, live))
+        elif live and change.verb == "update" and not live["spec"]["replicas"]:
+            at_once.append(replace(change, verb="start"))
         else:
             at_once.append(change)
     return Fleet(daemon_type, at_once, restarts, unsettled, exempt)
@@ -109,9 +112,19 @@ def _restarts(live: Json, wanted: Json) -> bool:
     return drifted or annotation(live, TEMPLATE_DIGEST) != annotation(wanted, TEMPLATE_DIGEST)
 
 
-def _cause(live: Json, wanted: Json) -> str:
-    old, new = (labels_of(body).get(names.VERSION_LABEL, "").removesuffix("-0") for body in (live, wanted))
-    return f"Ceph {old} to {new}" if old != new else "its pod changes"
+def _resting(change: Apply) -> Apply:
+    is_running = change.live and change.live["spec"]["replicas"]
+    return replace(change, verb="stop", reason="its node is in maintenance") if is_running else change
+
+
+def _cause(change: Apply, live: Json) -> str:
+    if change.verb == "repair":
+        return change.reason.removesuffix(f"; {disruption.RESTART}")
+    old, new = (labels_of(body).get(names.VERSION_LABEL, "").removesuffix("-0") for body in (live, change.wanted))
+    if old != new:
+        return f"Ceph {old} to {new}"
+    old_keys, new_keys = (annotation(body["spec"]["template"], names.KEY_ROUND) for body in (live, change.wanted))
+    return FOR_ITS_NEW_KEY if old_keys != new_keys else "its pod changes"
 
 
 PAUSED = Plan(waiting_for="the paused upgrade to be resumed with ceph_upgrade", paused=True)
@@ -135,15 +148,24 @@ def allowance(cluster: Cluster, daemon_type: str) -> int | None:
     return int(max(canaries - sum(_image(body) == cluster.image for body in cluster.daemons("osd").values()), 0))
 
 
+def is_beyond_the_pause(cluster: Cluster, daemon_type: str) -> bool:
+    """Whether the upgrade pauses before this stage, or with no type before its end."""
+    for earlier in STAGES[: STAGES.index(daemon_type) if daemon_type else None]:
+        allowed = allowance(cluster, earlier)
+        if allowed is not None and len(outdated(cluster, earlier)) > allowed:
+            return True
+    return False
+
+
 def behind(cluster: Cluster, daemon_type: str) -> Plan | None:
     """What the earlier stages, or with no type all of them, must do to reach the spec's version."""
     report, release = cluster.report, cluster.release
     if not (report and release):
         return None
+    if is_beyond_the_pause(cluster, daemon_type):
+        return PAUSED
     for earlier in STAGES[: STAGES.index(daemon_type) if daemon_type else None]:
         if outdated(cluster, earlier):
-            if cluster.record.get("pause"):
-                return PAUSED
             return Plan(
                 waiting_for=f"every {earlier} to run Ceph {release.version} first (ceph_{earlier})", blocked=True
             )

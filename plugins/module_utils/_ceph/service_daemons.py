@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from .._core.objects import Json, Ref
+from .._core.errors import Refusal
+from .._core.objects import Json, Ref, labels_of
 from .._core.resources import Resource, as_stored
 from .._core.spec import Section
 from .._engine.context import Context
 from .._engine.plan import Plan, in_turn
+from .._engine.record import record_ref
 from .._kube.live import Live
-from . import csi, mds, names, rgw
+from . import csi, mds, names, rgw, rolling
 from .admin import Reply
 from .cluster import Cluster, observe_cluster
 from .spec import CephClusterSpec
@@ -51,6 +53,17 @@ def _stores(cluster: Cluster) -> dict[str, ObjectStoreSpec]:
     }
 
 
+def _refuse_left_behind(cluster: Cluster, daemon_type: str, label: str, kind: str) -> None:
+    """Without its resource's record, a daemon would stay on the old release, and the upgrade would seem complete."""
+    for name in rolling.outdated(cluster, daemon_type) if cluster.release else ():
+        owner = Ref(kind, cluster.ref.namespace, labels_of(cluster.daemons(daemon_type)[name]).get(label, ""))
+        if owner not in cluster.dependants and not cluster.is_exempt(daemon_type, name):
+            raise Refusal(
+                f"{daemon_type}.{name} cannot be upgraded, since {record_ref(owner)} with its spec is gone. "
+                f"Apply the manifest of {owner} with -e adopt={owner.handle}"
+            )
+
+
 def _one_at_a_time(cluster: Cluster, plans: list[Plan]) -> Plan:
     plan = in_turn(*plans) if plans else Plan()
     return (held_back(cluster, [*plan.actions, *plan.later], "manager") if plans else None) or plan
@@ -70,6 +83,7 @@ class MetadataServerStep(ClusterStep[DependantsState]):
     def plan(self, cluster: DependantsState) -> Plan:
         if not cluster.report and cluster.daemons("mds"):
             return Plan(waiting_for=cluster.silence)
+        _refuse_left_behind(cluster, "mds", mds.LABEL, names.FILESYSTEM)
         plans = [
             mds.plan(cluster, name, spec.metadata_server, cluster.answers)
             for name, spec in _filesystems(cluster).items()
@@ -86,6 +100,7 @@ class GatewayStep(ClusterStep[DependantsState]):
         return DependantsState(**cluster.as_fields(), secrets=secrets)
 
     def plan(self, cluster: DependantsState) -> Plan:
+        _refuse_left_behind(cluster, "rgw", rgw.LABEL, names.OBJECT_STORE)
         return _one_at_a_time(
             cluster, [rgw.plan(cluster, name, spec, cluster.secrets[name]) for name, spec in _stores(cluster).items()]
         )

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from .._core.errors import Refusal
-from .._core.objects import Json, Ref
+from .._core.objects import Json, Ref, dig, labels_of
 from .._core.resources import Resource, as_stored
 from .._core.spec import Section
+from .._engine.consent import CHANGE, CONFIRM_CHANGE_OPTION, DELETE, Consent
 from .._engine.context import Context
+from .._engine.destruction import Target, require_consent
 from .._engine.plan import Action, Plan, in_turn
-from .._engine.record import Record
+from .._engine.record import Record, record_ref
 from .._engine.step import Removal, Step
-from .._kube.api_types import CONFIG_MAP, SECRET
+from .._kube.api_types import CONFIG_MAP, DEPLOYMENT, SECRET
 from .._kube.live import Live
-from . import guards
+from . import guards, names
 from .admin import Reply
 from .cluster import Cluster, observe_cluster_in
 from .protection import about_deleted_secrets
 from .report import Report
-from .step import CONFIRM_OPTION, GATE_OPTIONS, cluster_lease, held_back
+from .step import CONFIRM_OPTION, GATE_OPTIONS, cluster_lease, held_back, unless_silent
 
 S = TypeVar("S", bound=Section)
 
@@ -44,6 +46,9 @@ class Service(Generic[S]):
     extras: Json = field(default_factory=dict)
     adopted: bool = False
     confirmed: bool = False
+    change_is_confirmed: bool = False
+    # In check mode, the names of what earlier steps would have destroyed.
+    gone_by_now: frozenset[str] = frozenset()
 
     @property
     def report(self) -> Report:
@@ -53,15 +58,29 @@ class Service(Generic[S]):
         return self.answers[question].json() if question in self.answers else None
 
     def accept(self, **notes: Any) -> list[Action]:
-        return self.record.remember("the accepted spec", spec=self.given_spec, deleting=None, confirmed=None, **notes)
+        return self.record.remember("the accepted spec", spec=self.given_spec, deleting=None, **notes)
 
     def refuse_foreign(self, what: str, exists: bool) -> None:
         if exists and not self.record.values and not self.adopted:
             raise Refusal(f"{what} already exists and is not ours. To take it over, add -e adopt={self.ref.handle}")
 
-    def refuse_unconfirmed(self, what_is_lost: str) -> None:
-        if what_is_lost and not self.confirmed:
-            raise Refusal(f"not deleted: {what_is_lost}. To destroy that, add -e confirm_delete={self.ref.handle}")
+    @property
+    def consent(self) -> Consent:
+        """From this run's own variables: a record can be an old copy, so what it says is nobody's word."""
+        return Consent(DELETE, self.ref.handle, self.confirmed)
+
+    @property
+    def consent_to_change(self) -> Consent:
+        return Consent(CHANGE, self.ref.handle, self.change_is_confirmed)
+
+    def require_consent(self, targets: Iterable[Target]) -> None:
+        require_consent(targets, self.consent)
+
+    def refuse_while_in_use(self, uses: Iterable[Target]) -> None:
+        """For a deletion that keeps the data, and takes the service away from those who use it."""
+        reasons = [each.loss for each in uses if not each.is_empty]
+        if reasons and not self.confirmed:
+            raise Refusal(f"not deleted: {'; '.join(reasons)}. To go on anyway, {self.consent.how_to_give}")
 
     def sibling(self, kind: str, name: str) -> Record | None:
         return self.cluster.dependants.get(Ref(kind, self.cluster.ref.namespace, name))
@@ -72,6 +91,12 @@ class ServiceKind(Generic[S]):
 
     name: str
     declaration: type[S]
+    # Whether it can be in another namespace than its cluster.
+    can_be_elsewhere = False
+    # The switches in its spec that ask for the data to be kept.
+    preserving_fields: tuple[str, ...] = ()
+    # The label that names it on its daemons.
+    daemon_label = ""
 
     def cluster_namespace(self, resource: Resource[S], record: Record, live: Live) -> str:
         return resource.namespace
@@ -80,6 +105,10 @@ class ServiceKind(Generic[S]):
         return {}
 
     def questions(self, service: Service[S], removing: bool) -> dict[str, Json]:
+        return {}
+
+    def further_questions(self, service: Service[S], removing: bool) -> dict[str, Json]:
+        """Those that follow from the first answers."""
         return {}
 
     @abstractmethod
@@ -108,18 +137,27 @@ class ServiceKind(Generic[S]):
             record=record,
             existing=existing,
             adopted=resource.ref.handle in context.params.get("adopt", ()),
-            confirmed=resource.ref.handle in context.params.get("confirm_delete", ()) or bool(record.get("confirmed")),
+            confirmed=resource.ref.handle in context.params.get("confirm_delete", ()),
+            change_is_confirmed=resource.ref.handle in context.params.get("confirm_change", ()),
+            gone_by_now=context.gone_by_now(namespace),
         )
         service = replace(service, extras=self.read(service, live))
         if not (cluster.report and cluster.report.managers.available):
             return service
-        questions = self.questions(service, removing)
-        replies = cluster.admin.ask(live.client, list(questions.values()))
-        return replace(service, answers=dict(zip(questions, replies, strict=True)))
+        for questions_of in (self.questions, self.further_questions):
+            questions = questions_of(service, removing)
+            replies = cluster.admin.ask(live.client, list(questions.values()))
+            service = replace(service, answers={**service.answers, **dict(zip(questions, replies, strict=True))})
+        return service
+
+    def lease_of_its_cluster(self, resource: Resource[S], live: Live) -> Ref:
+        """A user or a bucket claim in another namespace must not change Ceph during an upgrade or a deletion."""
+        record = Record.among(live.owned(resource.ref, SECRET), resource.ref)
+        return cluster_lease(resource.ref._replace(namespace=self.cluster_namespace(resource, record, live)))
 
 
 class ServiceStep(Step[S, Service[S]]):
-    options = {**Step.options, **GATE_OPTIONS}
+    options = {**Step.options, **GATE_OPTIONS, **CONFIRM_CHANGE_OPTION}
     keeps_lease = True
     poll_seconds = 1.0
 
@@ -129,6 +167,9 @@ class ServiceStep(Step[S, Service[S]]):
     def lease(self, ref: Ref) -> Ref:
         return cluster_lease(ref)
 
+    def lease_by_looking(self, resource: Resource[S], live: Live) -> Ref | None:
+        return self.logic.lease_of_its_cluster(resource, live) if self.logic.can_be_elsewhere else None
+
     def observe(self, resource: Resource[S], live: Live, context: Context) -> Service[S]:
         return self.logic.observe(resource, live, context)
 
@@ -137,7 +178,7 @@ class ServiceStep(Step[S, Service[S]]):
             return Plan()
         can_foresee = bool(seen.cluster.report) or not seen.record.values
         plan = self.logic.plan(seen) if can_foresee else Plan()
-        plan = held_back(seen.cluster, [*plan.actions, *plan.later], "manager") or plan
+        plan = unless_silent(seen.cluster, held_back(seen.cluster, [*plan.actions, *plan.later], "manager") or plan)
         return replace(plan, warnings=[*plan.warnings, *about_deleted_secrets(seen.cluster.existing.values())])
 
 
@@ -153,19 +194,35 @@ class ServiceRemoval(Removal[Service[S] | None]):
     def lease(self, ref: Ref) -> Ref:
         return cluster_lease(ref)
 
+    def lease_by_looking(self, resource: Resource[Section], live: Live) -> Ref | None:
+        accepted = self._as_accepted(resource, live) if self.logic.can_be_elsewhere else None
+        return self.logic.lease_of_its_cluster(accepted, live) if accepted else None
+
+    def _as_accepted(self, resource: Resource[Section], live: Live) -> Resource[S] | None:
+        if not (spec := Record.among(live.owned(resource.ref, SECRET), resource.ref).get("spec")):
+            return None
+        # A wish to keep the data counts in either spec, and however it is spelt.
+        wishes = [name for name in self.logic.preserving_fields if dig(resource.given_spec, name) not in (None, False)]
+        return as_stored(resource.ref, {**spec, **dict.fromkeys(wishes, True)}, self.logic.declaration)
+
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Service[S] | None:
-        spec = Record.among(live.owned(resource.ref, SECRET), resource.ref).get("spec")
-        return (
-            self.logic.observe(as_stored(resource.ref, spec, self.logic.declaration), live, context, True)
-            if spec
-            else None
-        )
+        if accepted := self._as_accepted(resource, live):
+            return self.logic.observe(accepted, live, context, removing=True)
+        ref, label = resource.ref, self.logic.daemon_label
+        daemons = live.of_kind(DEPLOYMENT, ref.namespace, names.KIND) if label else []
+        own = [*live.owned(ref, SECRET, CONFIG_MAP).values()]
+        if remains := [*own, *(body for body in daemons if labels_of(body).get(label) == ref.name)]:
+            raise Refusal(
+                f"not deleted: {Ref.of(remains[0])} is still there, but {record_ref(ref)}, which says what else is "
+                f"its own, is gone. Apply its manifest with -e adopt={ref.handle}, and then delete it"
+            )
+        return None
 
     def decide(self, resource: Resource[Section], seen: Service[S] | None) -> Plan:
         if seen is None or (seen.record.get("deleting") and seen.cluster.record.get("deleting")):
             return Plan()
         if waiting := held_back(seen.cluster, [], "manager"):
-            return waiting
+            return unless_silent(seen.cluster, waiting)
         removal = self.logic.removal(seen)
-        marking = seen.record.remember("that it is being deleted", deleting=True, confirmed=seen.confirmed or None)
+        marking = seen.record.remember("that it is being deleted", deleting=True)
         return in_turn(marking, removal, [] if self.logic.keeps_record(seen) else seen.record.forget())

@@ -80,6 +80,10 @@ class KeepCopy(Action):
         for write in self.writes:
             write.vet(context, live)
 
+    def foresee(self, context: Context) -> bool:
+        """No step plans on the copy."""
+        return True
+
     def rights(self, client: Client) -> list[Right]:
         return [right for write in self.writes for right in write.rights(client)]
 

@@ -12,8 +12,8 @@ from .._core.objects import Json, Ref
 from .._core.resources import Resource
 from .._engine.plan import Action, Plan
 from .._engine.step import Step
-from . import guards, names, record_repair
-from .cluster import Cluster, with_repaired_record
+from . import guards, names, pause, record_repair
+from .cluster import Cluster, Site, with_repaired_record
 from .spec import CephClusterSpec
 
 Seen = TypeVar("Seen", bound=Cluster)
@@ -32,6 +32,7 @@ class ClusterStep(Step[CephClusterSpec, Seen]):
     keeps_lease = True
     poll_seconds = 0.5
     accepts_spec = True
+    needs_ceph = True
 
     @abstractmethod
     def plan(self, cluster: Seen) -> Plan: ...
@@ -54,7 +55,9 @@ class ClusterStep(Step[CephClusterSpec, Seen]):
         guards.refuse_unsafe(seen)
         if seen.healing and seen.record.get("deleting"):
             raise Refusal("it was deleted; apply its manifest to bring it back")
-        plan = self.plan(seen)
+        plan = pause.up_to_the_pause(seen, self.plan(seen))
+        if self.needs_ceph:
+            plan = unless_silent(seen, plan)
         if (
             self.accepts_spec
             and seen.identity
@@ -77,6 +80,16 @@ def accept(cluster: Cluster) -> list[Action]:
         deleting=None,
         **cluster.image_settings_to_store,
     )
+
+
+def unless_silent(site: Site, plan: Plan) -> Plan:
+    """Options, OSDs, pools and keys are all read from Ceph, so without its answer most of a plan is missing."""
+    if site.report or not (site.was_asked and site.record.get("has_had_quorum")):
+        return plan
+    if site.daemons("mon") and not site.record.get("sole_survivor"):
+        return replace(plan, blind=site.silence)
+    # Brought back after a deletion or a lost quorum. That it is silent is no surprise, and the run will start it.
+    return replace(plan, unverified=plan.unverified or "whatever Ceph reports once its monitors have a quorum")
 
 
 def held_back(cluster: Cluster, foreseen: Sequence[Action], needs: str = "quorum") -> Plan | None:

@@ -43,6 +43,8 @@ class TeardownState(Site):
     others: tuple[Json, ...] = ()
     claims: Mapping[str, Json] = field(default_factory=dict)
     is_namespace_going: bool = False
+    # In check mode, the names of what earlier steps would have destroyed.
+    gone_by_now: frozenset[str] = frozenset()
     # For wiping only: the cluster as it was accepted, the Jobs, and the dependants' own Secrets.
     cluster: Storage | None = None
     jobs: Mapping[Ref, Probe] = field(default_factory=dict)
@@ -83,6 +85,7 @@ class Teardown(Removal[TeardownState]):
             others=tuple(live.owned_if_served(ref, *_OTHERS_KINDS).values()),
             claims=device_sets.observe_claims(site, live) if _may_have_claims(site) else {},
             is_namespace_going=protection.is_namespace_going(ref.namespace, live),
+            gone_by_now=context.gone_by_now(ref.namespace),
         )
         return _with_what_to_wipe(state, live, context) if policy.confirmation else state
 
@@ -157,11 +160,18 @@ def _refuse_unconfirmed(seen: TeardownState) -> None:
     if not seen.daemons("osd"):
         return
     dependants = [f"{ref.kind} {ref.name}" for ref, record in seen.dependants.items() if not record.get("deleting")]
-    pools = [name for name in seen.report.pools if name not in _CEPHS_OWN_POOLS] if seen.report else None
+    pools = _users_pools(seen)
     if dependants or pools != []:
         why = f"it serves the pools {', '.join(pools)}" if pools else "Ceph does not answer, so it may be in use"
         why = f"{', '.join(dependants)} depend on it" if dependants else why
         raise Refusal(f"not deleted: {why}. To stop it anyway, {seen.consent.how_to_give}")
+
+
+def _users_pools(seen: TeardownState) -> list[str] | None:
+    if not seen.report:
+        return None
+    staying = [name for name in seen.report.pools if f"the pool {name}" not in seen.gone_by_now]
+    return [name for name in staying if name not in _CEPHS_OWN_POOLS]
 
 
 def _protecting(seen: TeardownState) -> list[Action]:

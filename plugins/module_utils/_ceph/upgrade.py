@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .._core.errors import InvalidInput, Refusal
 from .._core.objects import Json, annotation, digest
@@ -11,7 +11,7 @@ from .._engine.context import Context
 from .._engine.plan import Plan
 from .._kube import drift
 from .._kube.live import Live
-from . import osd_restarts, rolling
+from . import daemon_keys, osd_restarts, pause, rolling
 from .cluster import Cluster, observe_cluster
 from .report import Report
 from .spec import CephClusterSpec
@@ -38,8 +38,8 @@ class UpgradeStep(ClusterStep[UpgradeState]):
         if osds < 0 or (osds and stage not in (None, "", "osd")):
             raise InvalidInput("pause_after_osds must be positive, and goes with no other pause_after than osd")
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
-        pause = {"after": stage or "osd", "osds": osds} if stage or osds else None
-        return UpgradeState(**cluster.as_fields(), pause=pause, approved=context.params["plan_digest"] or "")
+        wanted = {"after": stage or "osd", "osds": osds} if stage or osds else None
+        return UpgradeState(**cluster.as_fields(), pause=wanted, approved=context.params["plan_digest"] or "")
 
     def plan(self, cluster: UpgradeState) -> Plan:
         if not cluster.all_daemons:
@@ -47,8 +47,7 @@ class UpgradeStep(ClusterStep[UpgradeState]):
         if not cluster.report:
             return Plan(waiting_for=cluster.silence)
         goal = digest([cluster.admin.identity.fsid, cluster.given_spec, cluster.named_image, cluster.override])
-        order = _order(cluster)
-        if any(step.startswith("osd") for step in order):
+        if _pending(cluster, "osd"):
             osd_restarts.refuse_unstoppable_pools(cluster)
         daemons = sorted((body["metadata"]["name"], annotation(body, drift.APPLIED)) for body in cluster.all_daemons)
         # The letter keeps it text: ansible-core 2.19 reads digits as a number even under AWX's !unsafe tag.
@@ -60,25 +59,52 @@ class UpgradeStep(ClusterStep[UpgradeState]):
                 f"the plan has changed since {cluster.approved} was approved; it is now {current}. See it with --check"
             )
         # An image that is yet to be probed may be refused, and must not set the earlier upgrade going.
-        pause = cluster.pause if cluster.release else cluster.record.get("pause", cluster.pause)
-        actions = cluster.record.remember("the approval and the pause", approval=approval, pause=pause)
+        where = cluster.pause if cluster.release else cluster.record.get("pause", cluster.pause)
+        actions = cluster.record.remember("the approval and the pause", approval=approval, pause=where)
+        stored = replace(cluster.record, values={**cluster.record.values, "pause": where})
+        order = _order(replace(cluster, record=stored))
         notes = [*(f"{number}. {step}" for number, step in enumerate(order, 1)), f"plan_digest={current}"]
         return Plan(actions=actions, notes=notes, details={"upgradePlan": order, "planDigest": current})
 
 
-def _order(cluster: Cluster) -> list[str]:
-    def pending(daemon_type: str) -> list[str]:
-        images = {
-            name: body["spec"]["template"]["spec"]["containers"][0]["image"]
-            for name, body in cluster.daemons(daemon_type).items()
-        }
-        return sorted(name for name, image in images.items() if image != cluster.image)
+def _pending(cluster: Cluster, daemon_type: str) -> list[str]:
+    images = {
+        name: body["spec"]["template"]["spec"]["containers"][0]["image"]
+        for name, body in cluster.daemons(daemon_type).items()
+        if not cluster.is_exempt(daemon_type, name)
+    }
+    return sorted(name for name, image in images.items() if image != cluster.image)
 
-    report = cluster.report or Report()
-    batches = {stage: [[name] for name in report.in_restart_order(stage, pending(stage))] for stage in rolling.STAGES}
-    batches["osd"] = [list(map(str, batch)) for batch in osd_restarts.batches(cluster, map(int, pending("osd")))]
-    return [
-        f"{rolling.listed(stage, batch, most=len(batch))} to {cluster.named_image}"
-        for stage in rolling.STAGES
-        for batch in batches[stage]
-    ]
+
+def _batches(cluster: Cluster, stage: str) -> list[list[str]]:
+    """The daemons that restart together, in their order."""
+    pending = _pending(cluster, stage)
+    if stage == "osd":
+        return [list(map(str, batch)) for batch in osd_restarts.batches(cluster, map(int, pending))]
+    return [[name] for name in (cluster.report or Report()).in_restart_order(stage, pending)]
+
+
+def _order(cluster: Cluster) -> list[str]:
+    """What this run does, up to its pause."""
+    lines, left = [], 0
+    for stage in rolling.STAGES:
+        allowed = rolling.allowance(cluster, stage)
+        for batch in _batches(cluster, stage):
+            restarting = batch[:allowed]
+            allowed = None if allowed is None else allowed - len(restarting)
+            left += len(batch) - len(restarting)
+            if restarting:
+                lines.append(f"{rolling.listed(stage, restarting, most=len(restarting))} to {cluster.named_image}")
+    rotation = _rotation(cluster)
+    if where := pause.description(cluster):
+        rest = f"{left} more daemons" + ("".join(f", and {line}" for line in rotation))
+        return [*lines, f"pause {where}. Left for the run that resumes: {rest}"]
+    return [*lines, *rotation]
+
+
+def _rotation(cluster: Cluster) -> list[str]:
+    stages = ", ".join(stage for stage in rolling.STAGES if cluster.daemons(stage))
+    line = f"new keys for the daemons, with one more restart of each that gets one ({stages})"
+    if daemon_keys.is_due(cluster):
+        return [line]
+    return [f"{line}, {daemon_keys.IF_IT_HAS_AES256K}"] if daemon_keys.may_become_due(cluster) else []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, dig, encoded
-from .._kube import drift
+from .._kube import door, drift
 from .._kube.api_types import SERVICE
 from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import ORDINARY, has_same_owner, owner_of
@@ -100,6 +100,9 @@ class Delete(Action):
     @classmethod
     def of(cls, live: Json, reason: str = "") -> Delete:
         return cls("delete", str(Ref.of(live)), reason, live)
+
+    def vet(self, context: Context, live: Live) -> None:
+        door.require_open_to_delete(self.live)
 
     def rights(self, client: Client) -> list[Right]:
         return rights_on(self.live, "delete", client)

@@ -15,7 +15,7 @@ from typing import Any
 from .._core.errors import InvalidInput, Unreachable
 from .._core.images import Images
 from .._core.known_secrets import Found, KnownSecrets, secrets_among
-from .._core.objects import Json, Ref, decoded
+from .._core.objects import Json, Ref, decoded, merged
 from .._core.resources import DNS_LABEL, Manifests, sort_documents
 from .._core.sources import Document, FileReader
 from .._input.reading import READING_OPTIONS, VALUES_OPTION, read_input
@@ -45,6 +45,7 @@ IMAGE_OPTIONS: Json = {
 ADOPT_OPTION: Json = {"adopt": {"type": "list", "elements": "str", "default": []}}
 WAIT_OPTIONS: Json = {"wait_ready": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 900}}
 STATE_OPTION: Json = {"state": {"type": "str", "choices": ["present", "absent"], "default": "present"}}
+_FORESEEN = "foreseen "
 # Parts of a result that later tasks use as they are.
 _NEVER_HIDDEN = ("kind", "namespace", "name", "kinds", "object_kinds", "files")
 # Parts of a result that may quote a server or a log.
@@ -225,7 +226,21 @@ class Context:
 
     def look(self, refs: list[Ref]) -> Live:
         given = self.manifests.placed_objects() if self.check_mode and self.memory.spans_tasks else []
-        return Live(self.client, (ref.namespace for ref in refs), given)
+        records = self.memory.all_under(_FORESEEN) if self.check_mode else []
+        return Live(self.client, (ref.namespace for ref in refs), given, records)
+
+    def foresee(self, patch: Json) -> None:
+        """In check mode, a merge patch to a Secret, which every later look sees as if it had been sent."""
+        key = f"{_FORESEEN}{Ref.of(patch)}"
+        self.memory.put(key, merged(self.memory.get(key, {}), patch))
+
+    def foresee_gone(self, namespace: str, names: list[str]) -> None:
+        """In check mode, what a real run would have destroyed by now, so that it holds up no later step."""
+        if names:
+            self.memory.put(f"gone from {namespace}", sorted({*self.gone_by_now(namespace), *names}))
+
+    def gone_by_now(self, namespace: str) -> frozenset[str]:
+        return frozenset(self.memory.get(f"gone from {namespace}", ()))
 
     def require_alive(self) -> None:
         if not self.is_alive():

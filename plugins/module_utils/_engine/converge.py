@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from .._core.objects import Json, Ref, dotted
 from .._kube import drift
+from .._kube.disruption import effect_on_pods
 from .._kube.ownership import part_of
 from .actions import Apply, Delete
 from .plan import Action
@@ -20,10 +21,11 @@ def apply_if_needed(wanted: Json, live: Json | None) -> Apply | None:
     if live is None:
         return Apply("create", target, "", wanted)
     if drift.is_outdated(live, wanted):
-        return Apply("update", target, "", wanted, live)
+        return Apply("update", target, effect_on_pods(live, wanted), wanted, live)
     if drifted := drift.drifted_fields(live, wanted):
         fields = ", ".join(map(dotted, drifted[:_FIELDS_NAMED])) + (", ..." if len(drifted) > _FIELDS_NAMED else "")
-        return Apply("repair", target, f"someone changed {fields}", wanted, live)
+        reasons = filter(None, [f"someone changed {fields}", effect_on_pods(live, wanted)])
+        return Apply("repair", target, "; ".join(reasons), wanted, live)
     return None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -42,6 +42,13 @@ class Target:
     def unread(cls, name: str) -> Target:
         return cls(name, f"{name} cannot be read, so it may hold data")
 
+    @classmethod
+    def as_good_as(cls, name: str, others: Sequence[Target]) -> Target:
+        """For what only describes other things, such as metadata: it is empty when they all are."""
+        if full := [each for each in others if not each.is_empty]:
+            return cls(name, full[0].loss or f"{full[0].name} may hold data")
+        return cls(name, seen_empty_at=min((each.seen_empty_at or 0.0 for each in others), default=None))
+
     @property
     def is_empty(self) -> bool:
         return self.seen_empty_at is not None and not self.loss
@@ -49,7 +56,7 @@ class Target:
 
 def require_consent(targets: Iterable[Target], consent: Consent | None) -> None:
     """Refuses, unless each target was seen empty or the user has confirmed its loss by name."""
-    losses = [each.loss or f"{each.name} may hold data" for each in targets if not each.is_empty]
+    losses = dict.fromkeys(each.loss or f"{each.name} may hold data" for each in targets if not each.is_empty)
     if not losses or (consent and consent.is_given):
         return
     way_on = f". To destroy that, {consent.how_to_give}" if consent else ""

@@ -18,6 +18,7 @@ from .._kube.diagnosis import Trouble, find_troubles
 from .._kube.live import Live
 from .coming_secrets import ComingSecrets
 from .context import Context
+from .destruction import Destroy
 from .namespaces import creation_of
 from .plan import Action, Outcome, Plan
 from .run_leases import RunLeases
@@ -49,18 +50,29 @@ def _troubles(plan: Plan, live: Live) -> Iterator[Trouble]:
     yield from find_troubles(live, plan.watch)
 
 
+def _ends_in_a_wait(plan: Plan) -> bool:
+    """Other than the wait for its own actions to take effect."""
+    return bool(plan.waiting_for) and (plan.paused or not (plan.actions or plan.blocked or plan.blind or plan.coming))
+
+
+def _no_plan(waiting_for: str) -> Refusal:
+    return Refusal(f"no plan can be made: it needs {waiting_for}")
+
+
 class Loop:
     def __init__(self, step: Step[Any, Any], context: Context) -> None:
         self._step = step
         self._context = context
         self._started = time.monotonic()
         self._coming_secrets = ComingSecrets(context)
+        self._own_leases: dict[Ref, Ref] = {}
 
     def run(self, resources: list[Resource[Any]]) -> list[Outcome]:
         context, step = self._context, self._step
-        leases = RunLeases(step, context, [each.ref for each in resources])
         everyone = [_Progress(each, Outcome(each.ref), done=not step.concerns(each)) for each in resources]
         try:
+            self._find_leases(everyone)
+            leases = RunLeases(step, context, self._own_leases)
             leases.resume()
             while active := [each for each in everyone if not each.done]:
                 context.require_alive()
@@ -77,6 +89,16 @@ class Loop:
                     each.outcome.error = context.safe_text(error)
         return [each.outcome for each in everyone]
 
+    def _find_leases(self, everyone: list[_Progress]) -> None:
+        if not everyone:
+            return
+        live = self._context.look([each.resource.ref for each in everyone])
+        for each in everyone:
+            ref = each.resource.ref
+            self._own_leases[ref] = self._step.lease(ref)
+            with self._handling(each, live):
+                self._own_leases[ref] = self._step.lease_by_looking(each.resource, live) or self._own_leases[ref]
+
     def _round(self, active: list[_Progress], leases: RunLeases) -> bool:
         """One look. True if the cluster changed, so that the next should follow at once."""
         leases.begin_round()
@@ -88,7 +110,7 @@ class Loop:
             writing = []
             for each in active:
                 ref = each.resource.ref
-                if (turn := self._step.lease(ref)) in moved or leases.is_newer_than_the_look(ref):
+                if (turn := self._own_leases[ref]) in moved or leases.is_newer_than_the_look(ref):
                     continue
                 with self._handling(each, live):
                     if not (actions := self._take_turn(each, live, leases)):
@@ -99,6 +121,7 @@ class Loop:
                     elif self._step.runs_fleets and len(active) > 1:
                         writing.append((each, pool.submit(self._perform, each, actions, leases.of(ref))))
                     else:
+                        self._make_namespace_away_from_the_lease(each, live)
                         self._perform(each, actions, leases.of(ref))
                         has_moved = True
                     moved.add(turn)
@@ -121,6 +144,8 @@ class Loop:
             try:
                 yield
             except NotNow as obstacle:
+                if self._context.check_mode:
+                    raise _no_plan(str(obstacle)) from None
                 self._wait(progress, Plan(waiting_for=self._context.safe_text(obstacle)), live)
         except Unreachable:
             raise
@@ -175,19 +200,39 @@ class Loop:
         progress.done = True
         lines = [*plan.notes, *(f"would {action}" for action in outcome.actions)]
         lines += [f"this and what follows depend on {plan.waiting_for}"] if plan.blocked else []
-        lines += [f"unverified until a probe has run: {plan.unverified}"] if plan.unverified else []
+        lines += [f"would wait for {plan.waiting_for}"] if _ends_in_a_wait(plan) else []
+        lines += [f"unverified until a real run: {plan.unverified}"] if plan.unverified else []
         lines += [f"unverified until it exists: whatever depends on {secret}" for secret in plan.coming]
         for line in lines:
             if line not in said:
                 context.say(f"{outcome.ref}: {line}")
         if lines:
             context.memory.put(key, [*said, *lines])
+        if plan.blind:
+            raise _no_plan(plan.blind)
+        if not plan.blocked:
+            self._carry_forward(actions)
+        destroyed = [target.name for action in actions if isinstance(action, Destroy) for target in action.targets]
+        context.foresee_gone(self._own_leases[outcome.ref].namespace, destroyed)
+
+    def _carry_forward(self, actions: list[Action]) -> None:
+        """What a run stores before it acts. A note of what it has done would be untrue, since nothing was done."""
+        for action in actions:
+            if not action.foresee(self._context):
+                return
 
     def _take_lease(self, progress: _Progress, live: Live, leases: RunLeases) -> None:
         for action in creation_of(leases.of(progress.resource.ref).namespace, self._context, live):
             action.perform(self._context)
             self._report(progress, action)
         leases.take(progress.resource.ref)
+
+    def _make_namespace_away_from_the_lease(self, progress: _Progress, live: Live) -> None:
+        ref = progress.resource.ref
+        if self._own_leases[ref].namespace != ref.namespace and not self._step.is_removal:
+            for action in creation_of(ref.namespace, self._context, live):
+                action.perform(self._context)
+                self._report(progress, action)
 
     def _perform(self, progress: _Progress, actions: list[Action], lease: Ref) -> None:
         context = self._context

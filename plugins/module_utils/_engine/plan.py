@@ -31,6 +31,10 @@ class Action(ABC):
     def vet(self, context: Context, live: Live) -> None:  # noqa: B027 - most actions have nothing to check
         """Raise a Refusal if this cannot work. Runs before any action of the plan, in check mode too."""
 
+    def foresee(self, context: Context) -> bool:
+        """In check mode, lets later steps see what it would store. False if it does more than store."""
+        return False
+
     def rights(self, client: Client) -> list[Right]:
         """What the API server must allow for it."""
         return []
@@ -57,6 +61,8 @@ class Plan:
     paused: bool = False
     # What the plan assumes, because only a probe pod can tell.
     unverified: str = ""
+    # Why the plan cannot be known at all. A real run waits; check mode fails.
+    blind: str = ""
     # The Secrets that it assumes, because another controller is yet to make them.
     coming: Sequence[str] = ()
     # What the steps after this one will need, so that a lack shows before the first write.

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from .._core.errors import Refusal
-from .._core.objects import Json, Ref, decoded, encoded
+from .._core.objects import Json, Ref, decoded, encoded, without_nulls
 from .._kube.api_types import SECRET
 from .._kube.ownership import PART_LABEL, owner_labels, owner_of, part_of
 from . import holds
@@ -97,12 +97,20 @@ class Remember(Action):
     def rights(self, client: Client) -> list[Right]:
         return rights_on(self._secret(), "patch" if self.record.values else "create patch", client)
 
-    def perform(self, context: Context) -> None:
-        secret = self._secret()
+    def _data(self) -> Json:
+        """None for a key that is removed."""
         values = {"format": FORMAT, **self.changes}
-        data = encoded({key: json.dumps(value, sort_keys=True) for key, value in values.items() if value is not None})
-        if self.record.values or not context.client.create({**secret, "data": data}):
-            context.client.patch(secret, {"metadata": secret["metadata"], "data": dict.fromkeys(values) | data})
+        texts = {key: json.dumps(value, sort_keys=True) for key, value in values.items() if value is not None}
+        return dict.fromkeys(values) | encoded(texts)
+
+    def foresee(self, context: Context) -> bool:
+        context.foresee({**self._secret(), "data": self._data()})
+        return True
+
+    def perform(self, context: Context) -> None:
+        secret, data = self._secret(), self._data()
+        if self.record.values or not context.client.create({**secret, "data": without_nulls(data)}):
+            context.client.patch(secret, {"metadata": secret["metadata"], "data": data})
 
     def sides(self) -> tuple[Json, Json] | None:
         if "spec" not in self.changes:

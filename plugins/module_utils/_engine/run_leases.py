@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from .._core.errors import NotNow
@@ -19,12 +20,13 @@ FLEET_SIZE = 10
 
 
 class RunLeases:
-    def __init__(self, step: Step[Any, Any], context: Context, refs: list[Ref]) -> None:
+    def __init__(self, step: Step[Any, Any], context: Context, own_leases: Mapping[Ref, Ref]) -> None:
+        refs = list(own_leases)
         self._step, self._context = step, context
         self._kept = {Ref(*lease) for lease in context.memory.get("leases", ())}
         sizes = Counter(ref.namespace for ref in refs)
         self._by_resource = {
-            ref: fleet if fleet and (sizes[ref.namespace] >= FLEET_SIZE or fleet in self._kept) else step.lease(ref)
+            ref: fleet if fleet and (sizes[ref.namespace] >= FLEET_SIZE or fleet in self._kept) else own_leases[ref]
             for ref in refs
             for fleet in [self._fleet(ref)]
         }

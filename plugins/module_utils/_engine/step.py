@@ -29,6 +29,7 @@ class Step(Operation, Generic[S, Seen]):
     runs_fleets = False
     # Whether it waits for a Secret that another controller is about to make.
     awaits_secrets = True
+    is_removal = False
 
     @abstractmethod
     def observe(self, resource: Resource[S], live: Live, context: Context) -> Seen:
@@ -45,6 +46,10 @@ class Step(Operation, Generic[S, Seen]):
     def lease(self, ref: Ref) -> Ref:
         return Ref("Lease", ref.namespace, f"daytwo-{ref.kind.lower()}-{ref.name}")
 
+    def lease_by_looking(self, resource: Resource[S], live: Live) -> Ref | None:
+        """In place of `lease`, for a resource whose name does not tell what it changes."""
+        return None
+
     def resources(self, context: Context) -> list[Resource[S]]:
         return context.manifests.typed(self.kind, self.declaration)
 
@@ -60,6 +65,7 @@ class Removal(Step[Section, Seen]):
 
     options = {**MANIFEST_OPTIONS, **WAIT_OPTIONS}
     awaits_secrets = False
+    is_removal = True
 
     def needs_valid_specs(self, params: Json) -> bool:
         return False

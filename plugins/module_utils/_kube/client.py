@@ -15,6 +15,7 @@ from .._core.errors import DaytwoError, Refusal, Unreachable, did_you_mean
 from .._core.libraries import urllib3
 from .._core.objects import Json, dig
 from .._core.redaction import masked_complaint
+from . import door
 from .api_types import KNOWN, LEASE, NODE, POD, ApiType, version_path
 from .connection import Connection
 
@@ -172,6 +173,7 @@ class Client:
 
     def delete(self, body: Json, precondition: str = "uid", grace_seconds: int | None = None) -> None:
         """Deletes the object that was seen, never a successor with the same name."""
+        door.require_open_to_delete(body)
         options = {"propagationPolicy": "Background", "preconditions": {precondition: body["metadata"][precondition]}}
         self._unless_missing("DELETE", self.path_of(body), {**options, "gracePeriodSeconds": grace_seconds})
 

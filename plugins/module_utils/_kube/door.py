@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 
 from .._core.errors import Refusal
+from .._core.objects import Json, Ref, labels_of
 
+_KINDS_WITH_DATA = (
+    *("PersistentVolumeClaim", "PersistentVolume", "Namespace", "CustomResourceDefinition"),
+    *("Elasticsearch", "Kafka", "LVMCluster"),
+)
+_PARTS_WITH_KEYS = ("keys", "storage")
 _is_open = ContextVar("is_open", default=False)
 
 
@@ -26,3 +32,9 @@ def require_open(what: str) -> None:
             f"stopped before it could {what}: that can destroy data, and came with no evidence that it is safe. "
             "This is a fault in the collection; please report it"
         )
+
+
+def require_open_to_delete(body: Json) -> None:
+    is_key = body["kind"] == "Secret" and labels_of(body).get("daytwo.io/part") in _PARTS_WITH_KEYS
+    if is_key or body["kind"] in _KINDS_WITH_DATA:
+        require_open(f"delete {Ref.of(body)}")

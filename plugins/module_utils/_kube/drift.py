@@ -18,6 +18,8 @@ from .client import FIELD_MANAGER
 
 APPLIED = "daytwo.io/applied"
 _REPLICAS = ("spec", "replicas")
+# What the API server fills in within those parts of a pod that are only ever replaced as a whole.
+_DEFAULTS_IN_PODS = (("apiVersion", "v1"), ("divisor", "0"), ("expirationSeconds", 3600))
 
 
 def _fingerprint(wanted: Json) -> str:
@@ -121,23 +123,43 @@ def our_view(live: Json, wanted: Json) -> Json:
     return view
 
 
-def _view(live: Any, wanted: Any, owned: Json | None) -> Any:
+def _view(live: Any, wanted: Any, owned: Json | None, is_of_pod: bool = False) -> Any:
+    if is_of_pod and owned == {}:  # replaced as a whole, so whatever we no longer want of it goes
+        return _without_defaults(live, wanted)
     if isinstance(live, dict):
         wanted, whole = wanted if isinstance(wanted, dict) else {}, owned == {} and not wanted
         view = {
-            key: _view(value, wanted.get(key), (owned or {}).get(f"f:{key}"))
+            key: _view(value, wanted.get(key), (owned or {}).get(f"f:{key}"), is_of_pod or key == "template")
             for key, value in live.items()
             if whole or key in wanted or f"f:{key}" in (owned or {})
         }
-        # The server drops fields that hold their zero value.
-        return {key: value for key, value in wanted.items() if not value} | view
+        return _zero_values(wanted) | view
     if not isinstance(live, list):
         return live
     pairs = [(item, _counterpart(item, index, wanted or [])) for index, item in enumerate(live)]
     if not any(key.startswith(("k:", "v:")) for key in owned or ()):
         return [item if match is None else _view(item, match, None) for item, match in pairs]
     entries = [(item, match, _item_fields(item, owned or {})) for item, match in pairs]
-    return [_view(item, match, fields) for item, match, fields in entries if match is not None or fields is not None]
+    return [
+        _view(item, match, fields, is_of_pod)
+        for item, match, fields in entries
+        if match is not None or fields is not None
+    ]
+
+
+def _zero_values(wanted: Json) -> Json:
+    """The server drops fields that hold their zero value."""
+    return {key: value for key, value in wanted.items() if not value}
+
+
+def _without_defaults(live: Any, wanted: Any) -> Any:
+    if isinstance(live, list):
+        return [_without_defaults(item, _counterpart(item, index, wanted or [])) for index, item in enumerate(live)]
+    if not isinstance(live, dict):
+        return live
+    wanted = wanted if isinstance(wanted, dict) else {}
+    given = {key: value for key, value in live.items() if key in wanted or (key, value) not in _DEFAULTS_IN_PODS}
+    return _zero_values(wanted) | {key: _without_defaults(value, wanted.get(key)) for key, value in given.items()}
 
 
 def _counterpart(item: Any, index: int, wanted: list[Any]) -> Any:

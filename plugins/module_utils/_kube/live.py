@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar, cast
 
-from .._core.objects import Json, Ref
+from .._core.objects import Json, Ref, labels_of, merged, without_nulls
 from .api_types import SECRET, ApiType
 from .client import ApiError, Client
 from .ownership import KIND_LABEL, name_label, owner_of
@@ -16,12 +16,16 @@ T = TypeVar("T")
 
 
 class Live:
-    def __init__(self, client: Client, namespaces: Iterable[str], given: Sequence[Json] = ()) -> None:
+    def __init__(
+        self, client: Client, namespaces: Iterable[str], given: Sequence[Json] = (), foreseen: Sequence[Json] = ()
+    ) -> None:
+        """`given` and `foreseen` are for check mode: the users' objects, and the patches to our records so far."""
         self.client = client
         # Nothing that it answers was read before this.
         self.started = time.monotonic()
         self._many_namespaces = len(set(namespaces)) > 1
         self._given = {Ref.of(body): body for body in given}
+        self._foreseen = foreseen
         self._answers: dict[Hashable, Any] = {}
         # Gives what `given` answers in its place, or raises to have it waited for.
         self.when_a_secret_is_missing: Callable[[Ref], Json | None] | None = None
@@ -34,7 +38,9 @@ class Live:
     def items(self, api: ApiType, namespace: str = "", selector: str = "", metadata_only: bool = False) -> list[Json]:
         def read(scope: str) -> list[Json]:
             selectors = {"labelSelector": selector} if selector else {}
-            return self.client.items(api, scope, metadata_only=metadata_only, **selectors)
+            found = self.client.items(api, scope, metadata_only=metadata_only, **selectors)
+            is_patched = api == SECRET and self._foreseen and not metadata_only
+            return _patched(found, self._foreseen, scope, selector) if is_patched else found
 
         def everywhere() -> dict[str, list[Json]] | None:
             found = unless_forbidden(lambda: read(""))
@@ -97,6 +103,15 @@ def unless_forbidden(read: Callable[[], T]) -> T | None:
         if error.status != 403:
             raise
         return None
+
+
+def _patched(listed: list[Json], patches: Sequence[Json], namespace: str, selector: str) -> list[Json]:
+    by_ref = {Ref.of(body): body for body in listed}
+    for patch in patches:
+        ref, labels = Ref.of(patch), {f"{key}={value}" for key, value in labels_of(patch).items()}
+        if namespace in ("", ref.namespace) and set(filter(None, selector.split(","))) <= labels:
+            by_ref[ref] = without_nulls(merged(by_ref.get(ref, {}), patch))
+    return list(by_ref.values())
 
 
 def _grouped(bodies: Iterable[Json], key: Callable[[Json], str]) -> dict[str, list[Json]]:

@@ -1,0 +1,33 @@
+"""Which of Ceph's commands destroy something. A command that sounds like it does, unless it is listed here."""
+
+from __future__ import annotations
+
+import itertools
+import re
+
+from .._core.objects import Json
+
+_VERBS = {"rm", "del", "delete", "remove", "purge", "destroy", "zap", "lost", "reset", "trim", "rollback"}
+_HARMLESS = (
+    "config rm",
+    "config-key rm",
+    "osd crush rm-device-class",
+    # Ceph refuses these three while anything is in them or uses them.
+    "osd crush remove",
+    "osd crush rule rm",
+    "osd erasure-code-profile rm",
+    # The other monitors have all that it had.
+    "mon remove",
+    "radosgw-admin caps rm",
+)
+
+
+def name_if_destructive(command: Json) -> str:
+    """The command's name, without the arguments that users chose; empty if it destroys nothing."""
+    if "tool" in command:
+        name = " ".join(itertools.takewhile(lambda word: not word.startswith("-"), command["tool"]))
+        flags = [word.partition("=")[0] for word in command["tool"] if word.startswith("--")]
+    else:
+        name, flags = command.get("arguments", {}).get("prefix", ""), []
+    words = re.split(r"[ _-]+", " ".join([name, *flags]))
+    return name if _VERBS.intersection(words) and name not in _HARMLESS else ""
