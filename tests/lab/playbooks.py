@@ -22,7 +22,7 @@ from .processes import descendants
 _PATIENCE_SECONDS = 200
 _VERBS = (
     "create|update|repair|restart|delete|adopt|store|forget|set|unset|enable|disable|format|purge|require|mute|unmute"
-    "|retire|add|allow|start|stop|rotate|remove|drain|wipe|keep|approve|defragment|clear"
+    "|retire|add|allow|start|stop|rotate|remove|drain|wipe|keep|approve|defragment|clear|replace|protect"
 )
 _ACTION = re.compile(rf"^(?:\w+ [\w/.-]+: )?(would )?((?:{_VERBS}) .*)$", re.MULTILINE)
 
@@ -56,6 +56,8 @@ class Run:
     seconds: float = 0.0
     requests: list[audit.Request] = field(default_factory=list)
     echo: bool = False
+    # The run with --check that came before it, if any did.
+    plan: Run | None = None
 
     def read_until(self, pattern: str | None = None) -> Run:
         for line in self.process.stdout or ():

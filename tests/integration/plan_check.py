@@ -1,0 +1,122 @@
+"""Holds a run to its plan. What happened is read from the API server's audit log, the pods and Ceph's audit log."""
+
+import json
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from tests.integration import witnesses
+from tests.lab import lifecycle, playbooks
+
+# Verbs of the plan that restart, stop, rotate or delete something.
+DISRUPTIVE = ("restart", "stop", "rotate", "delete", "remove", "replace", "purge", "retire", "wipe", "forget")
+READ_ONLY = ("status", "render", "node_report", "ceph_export")
+# The same interpreter by another path, which makes each step an ordinary module.
+AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}
+_OF_PODS = re.compile(r"\bpods? (restart|stop)")
+_TASK_RESULT = re.compile(r"^(?:ok|changed|fatal): \[[^]]+\](?:: FAILED!)? => (\{.*\})$", re.MULTILINE)
+_IN_A_MEMBER = re.compile(r" in (east|west|north)$")
+
+
+class Entry(NamedTuple):
+    verb: str
+    target: str
+    reason: str
+    conditional: bool
+
+    @property
+    def subject(self):
+        return _IN_A_MEMBER.sub("", self.target)
+
+    @property
+    def is_disruptive(self):
+        """Jobs are probes, which come and go."""
+        is_named = self.verb.split()[0] in DISRUPTIVE or _OF_PODS.search(self.reason)
+        return bool(is_named) and not self.target.startswith("Job ")
+
+
+def entries_of(run):
+    """Of a run with -v, which prints each task's result."""
+    results = map(json.loads, _TASK_RESULT.findall(run.output))
+    plans = [each for result in results for each in result.get("plan", ())]
+    return [Entry(each["action"], each["target"], each["reason"], each["conditional"]) for each in plans]
+
+
+def play(playbook, *arguments, **variables):
+    """Like the lab's, but whatever can change something is first run with --check, and has to keep to that plan."""
+    if "--check" in arguments or playbook in READ_ONLY:
+        return playbooks.play(playbook, *arguments, **variables)
+    return check_and_play(playbook, *arguments, **variables)[1]
+
+
+def check_and_play(playbook, *arguments, **variables):
+    check = playbooks.play(playbook, "--check", "--diff", "-v", *arguments, **variables)
+    assert all("dryRun=All" in write.uri for write in check.writes), check.writes
+    watch = witnesses.Watch()
+    real = playbooks.play(playbook, *arguments, **variables)
+    real.plan = check
+    if not (check.failed and "no plan can be made" in check.message):
+        found = lies(entries_of(check), real.actions, watch.finish(real), is_complete=_has_finished(real))
+        if check.failed and not real.failed:
+            found.append(f"the plan was refused, and the run was not: {check.message}")
+        printed = "\n".join(line for line in check.output.splitlines() if re.search(r"would |unverified|depend", line))
+        assert not found, "\n".join([*found, "THE PLAN:", printed, "THE RUN:", real.output])
+    return check, real
+
+
+def in_both_modes(playbook, *arguments, **variables):
+    """Plans in the controller's process and as ordinary modules, and carries that plan out as ordinary modules."""
+    inside = playbooks.play(playbook, "--check", "--diff", "-v", *arguments, **variables)
+    check, real = check_and_play(playbook, *arguments, **variables, **AS_MODULE)
+    assert (check.failed, entries_of(check)) == (inside.failed, entries_of(inside)), check.output
+    assert check.actions == inside.actions, check.output
+    return real
+
+
+def _has_finished(run):
+    """Not if it failed, or was told not to wait."""
+    return not run.failed and '"wait_ready": false' not in " ".join(run.process.args)
+
+
+def lies(plan, reported, seen, is_complete):
+    """`reported` is the run's own account, for what no log shows, such as a disk that is wiped."""
+    planned = [entry for entry in plan if entry.is_disruptive]
+    return [*_unnamed(planned, reported, seen), *(_undone(planned, reported, seen) if is_complete else ())]
+
+
+def _unnamed(planned, reported, seen):
+    named = Counter(entry.subject for entry in planned)
+    for deleted in seen.deleted:
+        if deleted not in named and not (witnesses.is_record(deleted) and "its record" in named):
+            yield f"{deleted} was deleted, and the plan did not say so"
+    for workload in seen.lost_pods:
+        if workload not in named:
+            yield f"{workload} lost pods, and the plan did not say so"
+    for workload, count in seen.rollouts.items():
+        if count > max(named[workload], 1):
+            yield f"{workload} was restarted {count} times, and the plan named {named[workload]}"
+    for subject in seen.in_ceph or ():
+        if not any(witnesses.mentions(entry.target, subject) for entry in planned):
+            yield f"Ceph was told to stop, rotate or delete {subject}, and the plan did not say so"
+    for action in reported:
+        is_disruptive = action.split()[0] in DISRUPTIVE and not action.startswith("delete Job ")
+        if is_disruptive and not any(_is_the_same(entry, action) for entry in planned):
+            yield f"the run went on to {action}, and the plan did not say so"
+
+
+def _undone(planned, reported, seen):
+    for entry in planned:
+        if not entry.conditional and not _has_happened(entry, reported, seen):
+            yield f"the plan was to {entry.verb} {entry.target} ({entry.reason}), and that did not happen"
+
+
+def _has_happened(entry, reported, seen):
+    if re.fullmatch(r"[A-Z]\w+ \S+", entry.subject):
+        return entry.subject in {*seen.deleted, *seen.lost_pods, *seen.rollouts, *seen.scaled_down}
+    if seen.in_ceph is not None and witnesses.is_in_cephs_log(entry.verb, entry.target):
+        return any(witnesses.mentions(entry.target, subject) for subject in seen.in_ceph)
+    return any(_is_the_same(entry, action) for action in reported)
+
+
+def _is_the_same(entry, action):
+    return action == f"{entry.verb} {entry.target}" or action.startswith(f"{entry.verb} {entry.target} (")
