@@ -104,6 +104,25 @@ def test_a_lock_that_is_in_place_is_lifted_by_a_manifest(manifest):
     assert "auth_client_required" not in options()
 
 
+def test_the_runbook_opens_monitors_that_have_taken_a_lock_up(manifest):
+    def override(text):
+        patch = json.dumps({"data": {"config": text}})
+        kubectl("-n", NAMESPACE, "patch", "configmap/rook-config-override", "--type=merge", "-p", patch)
+
+    def restart_monitors():
+        kubectl("-n", NAMESPACE, "delete", "pod", "-l", "app=rook-ceph-mon")
+        kubectl("-n", NAMESPACE, "wait", "--for=condition=Ready", "pod", "-l", "app=rook-ceph-mon", "--timeout=90s")
+
+    ceph("config", "set", "global", "auth_service_required", "none")
+    restart_monitors()
+    assert "Ceph to answer" in refusal(play("apply", manifests=[manifest], wait_timeout=2), writes_nothing=False)
+    override("[global]\nauth_service_required = cephx\n")
+    restart_monitors()
+    ceph("config", "rm", "global", "auth_service_required")
+    override("")
+    assert changes(ok(play("apply", manifests=[manifest]))) == []
+
+
 def test_a_second_cluster_is_kept_off_the_monitors_ports(manifest):
     manifest["metadata"]["namespace"], manifest["spec"]["dataDirHostPath"] = "second", "/var/lib/second"
     assert "node-1 has a host-network monitor of the cluster in rook-ceph" in refusal(

@@ -7,7 +7,7 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
-from tests.integration.support import eventually, get, ok, refusal
+from tests.integration.support import eventually, get, names, ok, refusal
 from tests.integration.writers import LastingWriter
 from tests.lab import network, nodes
 from tests.lab.layout import NODES
@@ -105,7 +105,7 @@ def test_starved_daemons_are_neither_killed_nor_given_up(manifest):
         restore = play(
             "ceph_restore_quorum", target_namespace=NAMESPACE, surviving_monitor="a", confirm_restore=CLUSTER
         )
-        assert "it may only be slow" in refusal(restore)
+        assert "enough of them are running for a quorum" in refusal(restore)
         time.sleep(max(STARVATION_SECONDS - (time.monotonic() - began), 0))
     eventually(lambda: status(manifest)["ready"], 120)
     events = get(NAMESPACE, "events")["items"]
@@ -171,8 +171,8 @@ def test_a_power_cut_in_the_middle_of_an_upgrade(manifest):
     nodes.power_on(node)
     ok(second.finish())
     assert gone_ahead == 0
-    # An update of a daemon is a change that has passed no gate.
-    assert not [action for action in second.actions if re.match("update Deployment .*-(mon|mgr|osd)-", action)]
+    said = re.findall(r"Deployment \S+/(\S+-(?:mon|mgr|osd)-\w+)", "\n".join([*first.actions, *second.actions]))
+    assert sorted(set(said)) == names(NAMESPACE, "deployments", "-l", "ceph_daemon_type")
     assert [version.split()[2][:3] for version in ceph("versions")["overall"]] == ["20."]
     assert "noout" not in ceph("osd", "dump")["flags"]
     assert re.search(r"3/3 OSDs up, Ceph 20\.2\.\d+$", status(manifest)["summary"])

@@ -172,6 +172,8 @@ def test_silence_is_no_evidence_that_the_quorum_is_lost():
         restore()
     with pytest.raises(Refusal, match=r"mon\.b passed the last check"):
         restore(is_out_of_quorum=True, others_ready=("b",))
+    with pytest.raises(Refusal, match=r"with mon\.b, enough of them are running"):
+        restore(is_out_of_quorum=True, others_running=("b",))
     assert str(restore(is_out_of_quorum=True).actions[0]) == "store that mon.a is the only monitor"
 
 

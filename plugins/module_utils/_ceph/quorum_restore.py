@@ -27,6 +27,8 @@ class RestoreState(Cluster):
     # By the survivor's own word.
     is_out_of_quorum: bool = False
     others_ready: tuple[str, ...] = ()
+    # On nodes that are ready; the status of a pod on any other is old.
+    others_running: tuple[str, ...] = ()
 
 
 class QuorumRestoreStep(ClusterStep[RestoreState]):
@@ -51,6 +53,7 @@ class QuorumRestoreStep(ClusterStep[RestoreState]):
             survivors_pod=pod,
             is_out_of_quorum=bool(pod and can_be_asked and mon_pods.says_it_is_out_of_quorum(live.client, pod)),
             others_ready=tuple(sorted(name for name, other in pods.items() if pod_is_ready(other))),
+            others_running=tuple(sorted(name for name, other in pods.items() if _is_alive(other, cluster))),
         )
 
     def plan(self, cluster: RestoreState) -> Plan:
@@ -87,8 +90,18 @@ class QuorumRestoreStep(ClusterStep[RestoreState]):
         return in_turn(deciding, [*map(Delete.of, others), *directory], restart, waiting)
 
 
+def _is_alive(pod: Json, cluster: Cluster) -> bool:
+    node = cluster.nodes.get(pod["spec"].get("nodeName", ""))
+    return bool(node and node.ready) and mon_pods.is_running(pod)
+
+
 def _refuse_unless_the_quorum_is_lost(cluster: RestoreState) -> None:
     """That Ceph gives no answer in time does not show it."""
+    if 2 * (1 + len(cluster.others_running)) > len(cluster.monitors) and cluster.others_running:
+        raise Refusal(
+            f"no monitor is dropped: with {rolling.listed('mon', cluster.others_running)}, enough of them are running "
+            "for a quorum, so Ceph may only be slow. If they are of no use, scale their Deployments to 0 first"
+        )
     if cluster.others_ready:
         doubt = f"{rolling.listed('mon', cluster.others_ready)} passed the last check for being in quorum"
     elif not cluster.is_out_of_quorum:
