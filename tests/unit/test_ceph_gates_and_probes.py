@@ -76,7 +76,7 @@ def test_restarts_that_wait_for_health_keep_neither_a_heal_nor_new_disks_waiting
 
 def seconds_to_a_kill(cluster):
     probes = [body["spec"]["template"]["spec"]["containers"][0]["livenessProbe"] for body in cluster.all_daemons]
-    return [probe["periodSeconds"] * probe["failureThreshold"] for probe in probes]
+    return [probe["periodSeconds"] * probe.get("failureThreshold", 3) for probe in probes]
 
 
 def test_a_slow_daemon_is_given_many_minutes():
