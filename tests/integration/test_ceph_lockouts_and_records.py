@@ -133,7 +133,7 @@ def test_a_second_cluster_is_kept_off_the_monitors_ports(manifest):
 def test_a_lost_record_is_rebuilt(manifest):
     before, pods = secret(NAMESPACE, RECORD), support.daemon_uids()
     lose(RECORD)
-    assert heal().failed
+    assert heal().says("its record with the accepted spec is gone")
     assert changes(ok(play("apply", "--check", manifests=[manifest]))) == []
     applied = ok(play("apply", manifests=[manifest]))
     assert applied.says("rebuilt from its spare copy")

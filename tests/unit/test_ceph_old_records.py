@@ -6,9 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.module_utils._ceph.cluster import Monitor
+from plugins.module_utils._ceph.spare_record import SpareRecord
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._engine.record import Record
+from plugins.module_utils._playbooks.runs import StartRun
 from tests.unit.applying_cluster import ApplyingCluster
 from tests.unit.ceph_world import (
     IMAGES,
@@ -131,8 +133,6 @@ def test_upgraded_monitors_do_not_go_back_when_their_deployments_are_gone():
 
 def copied(cluster):
     """Once a step has brought the spare copy up to date."""
-    from plugins.module_utils._ceph.spare_record import SpareRecord
-
     api = ApplyingCluster(manifest("v1", "Secret", RECORD))
     api.store_record(RECORD, cluster.record.values)
     for action in monitors(replace(cluster, spare=cluster.spare or SpareRecord("fsid"))).actions[:1]:
@@ -173,3 +173,9 @@ def test_a_deleted_cluster_is_not_downgraded_by_an_older_record():
     assert (deleted.given_spec, deleted.record.get("images").keys()) == (SPEC, IMAGES.keys())
     with pytest.raises(Refusal, match="cannot go back"):
         monitors(deleted)
+
+
+def test_a_heal_does_not_call_a_cluster_with_a_lost_record_unapplied():
+    keys = manifest("v1", "Secret", "rook-ceph-mon", metadata={"labels": {"daytwo.io/part": "keys"}})
+    result = ApplyingCluster(keys).run(StartRun(), "", use_accepted_specs=True, target_namespace="ns")
+    assert "its record with the accepted spec is gone" in result["msg"]

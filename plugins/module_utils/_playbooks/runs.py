@@ -15,7 +15,9 @@ from .._engine.record import Record
 from .._input.helm.releases import has_values
 from .._kinds import KINDS
 from .._kube import connection
+from .._kube.api_types import SECRET
 from .._kube.live import Live
+from .._kube.ownership import KEYS, PART_LABEL
 
 REFERENCE_PREFIX = "daytwo-run:"
 # The key of an error that is no single resource's.
@@ -70,7 +72,10 @@ def _accepted(context: Context) -> Manifests:
         if record.is_accepted and ref.kind in versions
     ]
     if not resources:
-        raise InvalidInput(f"nothing has been applied in the namespace {', '.join(namespaces)}")
+        where = f"the namespace {', '.join(namespaces)}"
+        if any(live.items(SECRET, namespace, f"{PART_LABEL}={KEYS}") for namespace in namespaces):
+            raise InvalidInput(f"{where} has keys, but its record with the accepted spec is gone; apply the manifest")
+        raise InvalidInput(f"nothing has been applied in {where}")
     context.look_for_secrets(resources)
     return Manifests(resources, [], "", [], are_accepted=True)
 
