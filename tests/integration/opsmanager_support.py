@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import subprocess
 import urllib.request
 from urllib.parse import unquote, urlsplit
 
@@ -15,6 +16,7 @@ from tests.lab.processes import kubectl
 
 NAMESPACE, NAME = "mongodb", "ops-manager"
 HANDLE = f"MongoDBOpsManager/{NAMESPACE}/{NAME}"
+RECORD = f"daytwo-mongodbopsmanager-{NAME}"
 OLD, NEW = "7.0.34-ent", "8.0.23-ent"
 ACCESS_KEY, SECRET_KEY = "AKIAEXAMPLEACCESS", "a/secret+key=for-the-bucket"
 # Only shorter waits, and requests that fit two cores.
@@ -56,6 +58,40 @@ def with_stores(*buckets):
 
 def bucket_keys(secret_key=SECRET_KEY):
     return given("Secret", "bucket-keys", accessKey=ACCESS_KEY, secretKey=secret_key)
+
+
+def new_authority(folder):
+    """Returns what makes the manifests of its ConfigMap and of new certificates that it signs."""
+
+    def make(name, *options):
+        request = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+        files = ["-subj", f"/O=lab/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.crt"]
+        subprocess.run([*request, *files, *options], cwd=folder, check=True, capture_output=True)
+        return {f"tls.{part}": (folder / f"{name}.{part}").read_text() for part in ("crt", "key")}
+
+    authority = make("ca", "-addext", "keyUsage=critical,keyCertSign")["tls.crt"]
+
+    def certificates():
+        hosts = {"db-cert": f"*.{NAME}-db-svc", "cert": f"{NAME}-svc"}
+        signed = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=critical,CA:FALSE", "-addext"]
+        secrets = [
+            given(
+                "Secret",
+                f"lab-{NAME}-{name}",
+                **make(name, *signed, f"subjectAltName=DNS:{host}.{NAMESPACE}.svc.cluster.local"),
+            )
+            for name, host in hosts.items()
+        ]
+        return [given("ConfigMap", "ca", **dict.fromkeys(("ca-pem", "mms-ca.crt"), authority)), *secrets]
+
+    return certificates
+
+
+def lose(*secrets):
+    """Past our finalizer, as in a cluster that is restored without them."""
+    for name in secrets:
+        kubectl("-n", NAMESPACE, "patch", "secret", name, "--type=merge", "-p", '{"metadata": {"finalizers": null}}')
+        kubectl("-n", NAMESPACE, "delete", "secret", name, "--ignore-not-found")
 
 
 def items(*what, cluster=MAIN):

@@ -1,6 +1,7 @@
 """One deployment's life on one cluster. Each test starts from what the one before left."""
 
 import contextlib
+import json
 
 import pytest
 import yaml
@@ -10,13 +11,16 @@ from tests.integration.opsmanager_support import (
     ACCESS_KEY,
     HANDLE,
     NAME,
+    NAMESPACE,
     NEW,
     OLD,
+    RECORD,
     SECRET_KEY,
     Database,
     bucket_keys,
     deployment,
     items,
+    lose,
     secret_text,
     stand_in,
     with_stores,
@@ -24,6 +28,7 @@ from tests.integration.opsmanager_support import (
 )
 from tests.integration.support import eventually, four_runs, ok, refusal
 from tests.lab.playbooks import command, play, start
+from tests.lab.processes import kubectl
 
 FAULTS = {
     "page": 2,
@@ -44,6 +49,12 @@ def killed_at(pattern, playbook, manifests):
 def database():
     with contextlib.closing(Database()) as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def older():
+    """The record from before the upgrade."""
+    return {}
 
 
 def test_a_manifest_becomes_a_replica_set_that_takes_a_majority_write():
@@ -98,7 +109,8 @@ def test_members_go_to_five_and_back_one_at_a_time_though_runs_are_killed(databa
     assert sorted(database.members()) == sorted(database.addresses()) == [f"{NAME}-db-{n}" for n in range(3)]
 
 
-def test_the_upgrade_goes_database_application_daemons_and_loses_no_write(database):
+def test_the_upgrade_goes_database_application_daemons_and_loses_no_write(database, older):
+    older.update(items("secrets")[RECORD]["data"])
     backup = with_stores("a", "b", "c")
     ok(play("apply", manifests=[bucket_keys(), *manifests(**backup)]))
     upgraded, primary = manifests(NEW, version="8.0.12", **backup), database.primary_pod()
@@ -120,14 +132,46 @@ def test_a_downgrade_is_refused(wanted, complaint):
     assert complaint in refusal(play("opsmanager_upgrade", manifests=wanted))
 
 
+@pytest.mark.parametrize("loss", ["older", "deleted, with no notes on the claims"])
+def test_a_lost_record_is_rebuilt_and_no_member_notices(loss, older, database):
+    def untouched():
+        pods = {pod["metadata"]["uid"] for pod in items("pods").values()}
+        return pods, secret_text(f"{NAME}-db-config", "cluster-config.json"), database.compatibility()
+
+    before, backup = untouched(), with_stores("a", "b", "c")
+    if loss == "older":
+        kubectl("-n", NAMESPACE, "patch", "secret", RECORD, "--type=merge", "-p", json.dumps({"data": older}))
+    else:
+        lose(RECORD)
+        kubectl("-n", NAMESPACE, "annotate", "pvc", "--all", "daytwo.io/data-")
+    assert "is a downgrade" in refusal(play("apply", manifests=manifests(OLD, version="8.0.12", **backup)))
+    assert ok(play("apply", manifests=manifests(NEW, version="8.0.12", **backup))).says("is rebuilt from")
+    assert untouched() == before
+
+
+def test_a_deleted_key_stays_and_a_replaced_one_reaches_no_member():
+    wanted, keyfile = manifests(NEW, version="8.0.12", **with_stores("a", "b", "c")), f"{NAME}-db-keyfile"
+
+    def put(text):
+        kubectl("-n", NAMESPACE, "patch", "secret", keyfile, "-p", json.dumps({"stringData": {"keyfile": text}}))
+
+    kubectl("-n", NAMESPACE, "delete", "secret", keyfile, "--wait=false")
+    right = secret_text(keyfile, "keyfile")
+    put("YW5vdGhlcg")
+    assert "is not the one that the members run with" in refusal(play("apply", manifests=wanted))
+    put(right)
+
+
 def test_keys_and_data_outlive_deletion():
     wanted = [bucket_keys(), *manifests(NEW, version="8.0.12")]
     before = {name: each["data"] for name, each in items("secrets", "-l", "daytwo.io/part=keys").items()}
     assert ok(play("delete", manifests=wanted)).says(f"confirm_delete={HANDLE}")
     assert not items("pods,statefulsets,services")
+    lose(RECORD)
+    assert "cannot go back to 7.0.23" in refusal(play("apply", manifests=manifests(NEW)))
     assert "with the first user" not in ok(play("apply", manifests=wanted)).output
     assert {name: each["data"] for name, each in items("secrets", "-l", "daytwo.io/part=keys").items()} == before
     with contextlib.closing(Database()) as database:
-        assert "first" in database.stored()
+        assert ("first" in database.stored(), database.compatibility()) == (True, "7.0")
     ok(play("delete", manifests=wanted, confirm_delete=HANDLE))
     assert not items("pods,statefulsets,services,secrets,pvc")

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import ssl
-import subprocess
 
 import pytest
 
@@ -17,6 +16,7 @@ from tests.integration.opsmanager_support import (
     deployment,
     given,
     items,
+    new_authority,
     stand_in,
     writing,
 )
@@ -36,35 +36,6 @@ def manifests(appdb=None, **spec):
 
 def born():
     return {name: pod["metadata"]["creationTimestamp"] for name, pod in items("pods").items() if "-db-" in name}
-
-
-@pytest.fixture(scope="module")
-def issue(tmp_path_factory):
-    """Makes the manifests of new certificates, all from one authority."""
-    folder = tmp_path_factory.mktemp("certificates")
-
-    def make(name, *options):
-        request = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
-        files = ["-subj", f"/O=lab/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.crt"]
-        subprocess.run([*request, *files, *options], cwd=folder, check=True, capture_output=True)
-        return {f"tls.{part}": (folder / f"{name}.{part}").read_text() for part in ("crt", "key")}
-
-    authority = make("ca", "-addext", "keyUsage=critical,keyCertSign")["tls.crt"]
-
-    def certificates():
-        hosts = {"db-cert": f"*.{NAME}-db-svc", "cert": f"{NAME}-svc"}
-        signed = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=critical,CA:FALSE", "-addext"]
-        secrets = [
-            given(
-                "Secret",
-                f"lab-{NAME}-{name}",
-                **make(name, *signed, f"subjectAltName=DNS:{host}.{NAMESPACE}.svc.cluster.local"),
-            )
-            for name, host in hosts.items()
-        ]
-        return [given("ConfigMap", "ca", **dict.fromkeys(("ca-pem", "mms-ca.crt"), authority)), *secrets]
-
-    return certificates
 
 
 def test_a_size_with_a_fraction_converges_on_separate_claims():
@@ -134,7 +105,8 @@ def test_a_password_of_the_user_s_own_is_taken_as_typed():
     ok(play("apply", manifests=manifests()))
 
 
-def test_tls_is_turned_on_rotated_and_turned_off_with_the_database_up(issue):
+def test_tls_is_turned_on_rotated_and_turned_off_with_the_database_up(tmp_path):
+    issue = new_authority(tmp_path)
     security = {"certsSecretPrefix": "lab", "tls": {"ca": "ca"}}
     wanted = manifests({"security": security}, security=copy.deepcopy(security))
     with contextlib.closing(Database()) as plain:

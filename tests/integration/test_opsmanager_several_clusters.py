@@ -123,7 +123,15 @@ def test_the_lost_cluster_joins_again_only_with_new_claims():
         assert {"before", "after"} <= database.stored()
 
 
+def test_a_deleted_central_namespace_takes_no_key_and_no_other_cluster_s_member():
+    kubectl("delete", "namespace", "mongodb", "--wait=false", cluster=EAST)
+    eventually(lambda: not items("statefulsets,pods", cluster=EAST), 120)
+    assert f"{NAME}-gen-key" in items("secrets", cluster=EAST)
+    assert "The deployment is not deleted" in refusal(play("delete", manifests=spread(east=3, west=2)[-1:]))
+    assert f"{NAME}-db-1-0" in items("pods", cluster=WEST)
+
+
 def test_delete_reaches_every_cluster():
-    ok(play("delete", manifests=spread(east=3, west=2), confirm_delete=HANDLE))
-    assert not items("statefulsets,pods,pvc,services,secrets", "-l", "daytwo.io/name", cluster=WEST)
-    assert not items("statefulsets,pods,pvc,services,secrets", "-l", "daytwo.io/name", cluster=EAST)
+    ok(play("delete", manifests=spread(east=3, west=2), confirm_delete=HANDLE, context="west"))
+    for cluster in (EAST, WEST, NORTH):
+        assert not items("statefulsets,pods,pvc,services,secrets", "-l", "daytwo.io/name", cluster=cluster)
