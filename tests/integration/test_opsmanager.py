@@ -168,7 +168,7 @@ def test_keys_and_data_outlive_deletion():
     assert ok(play("delete", manifests=wanted)).says(f"confirm_delete={HANDLE}")
     assert not items("pods,statefulsets,services")
     lose(RECORD)
-    assert "cannot go back to 7.0.23" in refusal(play("apply", manifests=manifests(NEW)))
+    assert "cannot go back to 7.0.23" in refusal(play("apply", manifests=manifests(NEW)), writes_nothing=False)
     assert "with the first user" not in ok(play("apply", manifests=wanted)).output
     assert {name: each["data"] for name, each in items("secrets", "-l", "daytwo.io/part=keys").items()} == before
     with contextlib.closing(Database()) as database:
