@@ -16,7 +16,8 @@ from tests.integration.opsmanager_support import (
     stand_in,
     writing,
 )
-from tests.integration.support import four_runs, ok, refusal, repeating
+from tests.integration.plan_check import check_and_play
+from tests.integration.support import BOOKKEEPING, ok, refusal, repeating
 from tests.lab.playbooks import play
 
 pytestmark = pytest.mark.long
@@ -53,7 +54,7 @@ def test_members_and_the_application_trust_each_other_all_through_a_change_of_au
 
     with contextlib.closing(Database(**ANY_CERTIFICATE)) as database:
         with writing(**ANY_CERTIFICATE), repeating(look, pause=2) as (looks, _while_restarting):
-            _check, real = four_runs([*new[:2], *wanted])
+            check, real = check_and_play("apply", manifests=[*new[:2], *wanted])
         pairs = [pair for each in looks for pair in each]
         assert {signer for signer, _trusted in pairs} == set(authority_of.values())
         assert all(signer in trusted for signer, trusted in pairs)
@@ -61,4 +62,7 @@ def test_members_and_the_application_trust_each_other_all_through_a_change_of_au
         assert {trusted_by_the_application(), *trusted_by_members()} == {new[0]["data"]["ca-pem"]}
     reasons = [each.partition("(")[2][:-1] for each in real.actions if "automation configuration" in each]
     assert reasons == ["trust both authorities", "the new certificate", "drop the old authority"]
+    planned, done = (sorted(each for each in run.actions if not each.startswith(BOOKKEEPING)) for run in (check, real))
+    assert planned == done
+    assert ok(play("apply", manifests=[*new[:2], *wanted])).changed == 0
     assert stand_in("data")["users"]

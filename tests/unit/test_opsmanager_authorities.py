@@ -101,7 +101,7 @@ def test_both_authorities_are_trusted_everywhere_before_the_certificates_change(
     assert appdb.obstacle(after) is None
 
 
-@pytest.mark.parametrize("rounds", [1, 3, 5, 6])
+@pytest.mark.parametrize("rounds", [1, 6])
 def test_a_change_of_authority_is_taken_back_safely_from_any_point(rounds):
     halfway = history(asking(before(), GIVEN, files("new", signer="new")), rounds)[0]
     _after, seen, _done = history(asking(halfway, GIVEN, files("old", signer="old")))

@@ -83,7 +83,8 @@ def test_a_deleted_central_namespace_never_reads_as_a_deleted_deployment(central
     accepted(central)
     delete_the_namespace(central)
     central.members["a"].writes.clear()
-    for result in (central.run(teardown.Teardown(), [RESOURCE]), accepted(central)):
+    deletions = [central.run(teardown.Teardown(), [RESOURCE], confirm_delete=each) for each in ([], [REF.handle])]
+    for result in (*deletions, accepted(central)):
         assert "is being deleted" in result["msg"]
         assert "-e context=a" in result["msg"]
     assert central.members["a"].writes == []

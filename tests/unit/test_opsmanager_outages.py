@@ -107,7 +107,10 @@ def test_the_old_kind_of_connection_stays_open_for_the_daemons_and_its_closing_i
     secured = running(spec(TLS), FILES)
     state = holding(secured, pods=[running(spec()).central.pods["om-backup-daemon-0"]])
     assert moves.tls_goal(state) == "preferTLS"
-    assert steps(appdb.closing(state)) == ["update the automation configuration (TLS mode requireTLS)"]
+    assert steps(appdb.closing(state)) == [
+        "update the automation configuration (TLS mode requireTLS)",
+        "restart each mongod (in turn; TLS mode requireTLS)",
+    ]
 
 
 def test_a_version_that_members_run_counts_even_if_no_run_stored_it():

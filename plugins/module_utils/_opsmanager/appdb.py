@@ -17,6 +17,7 @@ from .._engine.converge import applies, prunes
 from .._engine.plan import Action, Plan
 from .._kube import drift
 from .._kube.diagnosis import Trouble
+from .._kube.disruption import RESTART, effect_on_pods
 from .._kube.live import Live
 from .._kube.ownership import part_of
 from .._kube.pod_exec import ExecFailed, run_in_pod
@@ -104,7 +105,7 @@ def _foreseen(state: State, shape: Shape, move: Move | None, planned: dict[Ref, 
     actions, goal = [], moves.tls_goal(state)
     while True:
         for site, objects in _objects(state, shape, move, is_settled=True):
-            actions += _changes(site, workloads.as_applied(objects, site), planned)
+            actions += _with_restarts(_changes(site, workloads.as_applied(objects, site), planned), shape, move)
         if not move:
             return actions
         if move.needs_trust:
@@ -115,10 +116,20 @@ def _foreseen(state: State, shape: Shape, move: Move | None, planned: dict[Ref, 
         move = moves.next_move(state, shape, goal)
 
 
+def _with_restarts(writes: list[Action], shape: Shape, move: Move | None) -> list[Action]:
+    """For a new version, each agent has its own pod replaced."""
+    if not move or versions.numbers(move.shape.version) == versions.numbers(shape.version):
+        return writes
+    reason = f"{RESTART} in turn, for MongoDB {move.shape.version}"
+    return [replace(each, reason=reason) if str(each).startswith("update StatefulSet ") else each for each in writes]
+
+
 def _changes(site: Site[AppDbCluster], wanted: list[Json], planned: dict[Ref, Json]) -> list[Action]:
     ours = {ref: body for ref, body in planned.items() if part_of(body) == site.own_part}
     actions: list[Action] = [
-        Apply("update" if ref in ours else "create", str(ref), "", body, ours.get(ref))
+        Apply("update", str(ref), effect_on_pods(ours[ref], body), body, ours[ref])
+        if ref in ours
+        else Apply("create", str(ref), "", body)
         for body in wanted
         if ours.get(ref := Ref.of(body)) != body
     ]
@@ -251,6 +262,7 @@ def _next(state: State, shape: Shape, restarts: list[Action]) -> Plan:
     writes = [
         each for site, objects in sites for each in (*workloads.writes(objects, site), *workloads.growth(objects, site))
     ]
+    writes = _with_restarts(writes, shape, due)
     target, reason = (made.shape, made.reason) if made else (shape, _reason_for(state, shape))
     published = publishing.publication(state, target, reason, state.shape)
     # A pod that the agent replaces for a new version must come back with the new image.

@@ -63,7 +63,8 @@ def needs(resource: Resource[OpsManagerSpec]) -> list[Need]:
 def read_status(ref: Ref, live: Live, context: Context) -> Json:
     holdings = observe_holdings(ref, None, live, context)
     if not (spec := holdings.record.get("spec")):
-        if any(each.kind == "StatefulSet" for each in holdings.central.existing):
+        has_only_keys = holdings.central.keys_and_record and not holdings.stored_record.values
+        if has_only_keys or any(each.kind == "StatefulSet" for each in holdings.central.existing):
             return {"ready": False, "phase": "Pending", "summary": "its record is lost or out of date; run apply"}
         return {"ready": False, "phase": "Absent", "summary": "not applied"}
     state = observe_state(typed(ref, spec, OpsManagerSpec), live, context)

@@ -30,6 +30,25 @@ class Nudge(Action):
             context.client.patch(self.pod, {"metadata": {"annotations": {"daytwo.io/configuration": self.mark}}})
 
 
+@dataclass(frozen=True)
+class ByTheAgents(Action):
+    """For the plan: what the agents do once they have the configuration."""
+
+    def perform(self, context: Context) -> None:
+        """The next move waits for it."""
+
+
+def _restarts(state: State, old: Json, new: Json, reason: str) -> list[Action]:
+    before = {each["name"]: each.get("args2_6") for each in old.get("processes", ())}
+    differs = any(before.get(each["name"], each["args2_6"]) != each["args2_6"] for each in new["processes"])
+    runs = any(site.pods for site in state.appdb_sites)
+    return (
+        [ByTheAgents("restart", "each mongod", f"in turn; {reason or 'new settings or files'}")]
+        if differs and runs
+        else []
+    )
+
+
 def homes(state: State, shape: Shape) -> list[Cluster]:
     """The clusters that answer and have members, or will."""
     sites = [site for site in state.appdb_sites if site.entry.members or shape.members_in(site.name)]
@@ -63,7 +82,10 @@ def publication(state: State, shape: Shape, reason: str, before: Shape | None, *
     if not (writes := deliveries(state, shape, secret)) and before == shape:
         return []
     old = next(filter(None, (cluster.configuration(state.names.config) for cluster in state.reachable)), {})
-    if before and before.number != old.get("version"):
+    if before and before != shape and before.number != old.get("version"):
         old = automation.configuration(state, before)
     verb, sides = "update" if before else "create", (shown(old), shown(config))
-    return [Together(verb, "the automation configuration", reason, [*storing, *writes], sides)]
+    return [
+        Together(verb, "the automation configuration", reason, [*storing, *writes], sides),
+        *_restarts(state, old, config, reason),
+    ]

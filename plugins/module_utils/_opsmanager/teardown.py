@@ -113,8 +113,7 @@ class Teardown(Removal[Remains]):
         return replace(everywhere, clusters=clusters).extended(Remains, confirmed=True, out_of_reach=silent)
 
     def decide(self, resource: Resource[Section], seen: Remains) -> Plan:
-        if not seen.confirmed:
-            protection.refuse_in_a_deleted_namespace(seen)
+        protection.refuse_in_a_deleted_namespace(seen)
         stages = [
             Plan(actions=[*_last_notes(seen), *protection.missing_holds(seen)]),
             _removal("the application and the daemons", _of(seen, names.APPLICATION, names.BACKUP)),
