@@ -8,6 +8,7 @@ import urllib3
 
 from plugins.module_utils._core.objects import Ref, merged
 from plugins.module_utils._jaeger.component import status
+from plugins.module_utils._kube.connection import OPTIONS, Connection
 from plugins.module_utils._kube.live import Live
 from tests.unit.jaeger_cluster import RECORD, JaegerCluster
 from tests.unit.jaeger_world import production
@@ -31,14 +32,18 @@ def running(spec):
 def status_with(cluster, *replies):
     """Returns the status, and the paths that were asked through the API server."""
 
-    def request(_method, url, **_options):
-        asked.append(url.removeprefix("host/api/v1/namespaces/ns/pods/"))
+    def urlopen(_method, url, headers, **_options):
+        assert headers["authorization"] == "Bearer unused"
+        asked.append(url.removeprefix("http://127.0.0.1:9/api/v1/namespaces/ns/pods/"))
         if (reply := replies[len(asked) - 1]) is SILENCE:
             raise urllib3.exceptions.ReadTimeoutError(None, url, "timed out")
         return SimpleNamespace(status=reply[0], data=json.dumps(reply[1]).encode())
 
-    asked, pool = [], SimpleNamespace(request=request)
-    cluster.connection = SimpleNamespace(pool=pool, headers=dict, configuration=SimpleNamespace(host="host"))
+    asked, cluster.connection = (
+        [],
+        Connection(dict.fromkeys(OPTIONS) | {"host": "http://127.0.0.1:9", "api_key": "unused"}),
+    )
+    cluster.connection.pool.urlopen = urlopen
     return status(Ref("Jaeger", "ns", "j"), Live(cluster, ["ns"]), SimpleNamespace(safe_text=str)), asked
 
 

@@ -82,11 +82,9 @@ def _listener(pod: Json, config_maps: Mapping[Ref, Json]) -> tuple[str, bool]:
 
 def _get(path: str, connection: Connection, seconds: int) -> _Reply | None:
     """One try: here an error is the answer, and the client would retry it for a minute. None if there is no reply."""
-    url = connection.configuration.host + path
+    url, headers = connection.configuration.host + path, urllib3.HTTPHeaderDict(connection.headers())
     try:
-        response = connection.pool.request(
-            "GET", url, headers=connection.headers(), retries=False, redirect=False, timeout=seconds
-        )
+        response = connection.pool.request("GET", url, headers=headers, retries=False, redirect=False, timeout=seconds)
     except (urllib3.exceptions.HTTPError, OSError):
         return None
     try:
