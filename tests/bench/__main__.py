@@ -14,7 +14,7 @@ from tests.lab import images, lifecycle, stores
 from tests.lab.layout import CHECKOUT
 from tests.lab.playbooks import Run, command, play, start
 
-from . import ceph_planning, ceph_upgrade, fleet, operator_load, peers
+from . import ceph_planning, ceph_upgrade, fleet, hiding, large_input, operator_load, peers
 
 ROUNDS = 9
 EMPTY = Path(__file__).with_name("empty.yml")
@@ -94,6 +94,8 @@ def main() -> None:
     fleet.report()
     lifecycle.down()
     report_planning()
+    large_input.report()
+    hiding.report()
 
 
 if __name__ == "__main__":

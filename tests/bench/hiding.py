@@ -35,7 +35,7 @@ def report() -> None:
     slowest = sorted(texts, key=lambda each: _seconds(each[0], each[1], SHORT))[-60:]
     ratios = {each: _seconds(*each, 8 * LONG) / _seconds(*each, LONG) for each in slowest}
     print(f"\nHiding secrets: of {len(texts)} repetitive texts, the slowest at 8 times the length (target: {TARGET})")
-    for each in sorted(ratios, key=ratios.__getitem__)[-8:]:
+    for each in sorted(ratios, key=ratios.__getitem__)[-3:]:
         print(f"  ratio {ratios[each]:5.1f}  {each}")
 
 

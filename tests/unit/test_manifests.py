@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.module_utils._core.errors import InvalidInput
+from plugins.module_utils._core.limits import MAX_BYTES
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._core.resources import sort_documents
 from plugins.module_utils._core.sources import read_documents
-from plugins.module_utils._core.yaml_reader import MAX_BYTES
 from plugins.module_utils._kinds import KINDS
 
 SPEC = {"image": "tomcat", "port": 30080, "singlePodQPS": 500, "totalQPS": 800}

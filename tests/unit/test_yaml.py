@@ -68,7 +68,7 @@ def test_windows_files(encoding):
 
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 10}]\n" for n in range(1, 9))
 BOMBS = {
-    "in one document": (BOMB, "aliases expand to more than 1,000,000 values"),
+    "in one document": (BOMB, "aliases expand to more than 250,000 keys and values in one object"),
     "in many documents": (f"{BOMB.partition('a6:')[0]}---\n" * 5, "aliases expand to more than 1,000,000 values"),
     "of long text": (f"a: &a {'x' * 2**16}\nb: [{'*a,' * 1025}]", "aliases expand to more than 64 MiB"),
     "of nesting": (f"a: &a {'[' * 60}{']' * 60}\nb: {'[' * 60}*a{']' * 60}", "f:2: nested more than 100"),

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .errors import InvalidInput
+from .limits import MAX_BYTES, MAX_OBJECTS, Budget
 from .objects import FieldPath, Json, dotted
 from .redaction import shown_key
-from .yaml_reader import MAX_BYTES, Parsed, read_yaml
+from .yaml_reader import NO_LINES, Lines, Parsed, PastALimit, read_yaml
 
 SUFFIXES = (".yaml", ".yml", ".json")
 # What `value_at` gives for a field that is not there, since null is a value.
@@ -26,10 +27,10 @@ _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _NEXT_JSON_OBJECT = re.compile(r'(\}\s*\n)(?=\{\s*")')
 # What gives a template away, and what to do with it.
 _TEMPLATES = {
-    re.compile(r"\{\{[^}\n]*(\.(Values|Release|Chart|Capabilities)\b|\binclude )"): (
+    re.compile(r"\{\{(?!\{)[^{}\n]*(\.(Values|Release|Chart|Capabilities)\b|\binclude )"): (
         "a template of a Helm chart, not yet YAML; run helm template on the chart first, and give what it prints"
     ),
-    re.compile(r"\{%-? *(for|if|set|include)\b|: +\{\{ *\w[^}\n]*\}\}"): (
+    re.compile(r"\{%-? *(for|if|set|include)\b|: +\{\{ *\w[^}\n]{0,200}\}\}"): (
         "a template, not yet YAML; render it first, for Jinja with the lookup ansible.builtin.template"
     ),
 }
@@ -41,13 +42,13 @@ FileReader = Callable[[Path], bytes]
 class Document:
     body: Json
     source: str
-    lines: Mapping[FieldPath, int] = field(default_factory=dict)
+    lines: Lines = NO_LINES
     # For finding the files that it names. Text and objects in variables have none.
     file: Path | None = None
 
     def where(self, path: FieldPath = ()) -> str:
         """The source, with the line of the field or of its nearest parent."""
-        line = next((self.lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in self.lines), None)
+        line = self.lines.nearest(path)
         return f"{self.source}:{line}" if line else self.source
 
     def problem(self, path: FieldPath, text: str) -> str:
@@ -56,7 +57,7 @@ class Document:
 
     def start_of_text(self, path: FieldPath) -> tuple[str, int]:
         """For a field that holds a block of text: the source, and how many of its lines come before that text."""
-        return self.source, self.lines.get(path, 0)
+        return self.source, self.lines.at(path)
 
     def is_a(self, kind: str, group: str = "") -> bool:
         return self.body.get("kind") == kind and str(self.body.get("apiVersion")).rpartition("/")[0] == group
@@ -89,12 +90,16 @@ def check_size(size: int, source: str) -> None:
         raise InvalidInput(f"{source}: larger than {MAX_BYTES >> 20} MiB")
 
 
-def parse_documents(content: bytes, source: str, file: Path | None = None) -> Iterator[Document]:
-    for value, lines in parse_values(content, source):
+def parse_documents(
+    content: bytes, source: str, file: Path | None = None, budget: Budget | None = None
+) -> Iterator[Document]:
+    for value, lines in parse_values(content, source, budget=budget):
         yield from unpack(value, source, lines, file)
 
 
-def parse_values(content: bytes, source: str, last_key_wins: bool = False) -> list[Parsed]:
+def parse_values(
+    content: bytes, source: str, last_key_wins: bool = False, budget: Budget | None = None
+) -> list[Parsed]:
     check_size(len(content), source)
     try:
         text = content.decode(json.detect_encoding(content))
@@ -102,10 +107,12 @@ def parse_values(content: bytes, source: str, last_key_wins: bool = False) -> li
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InvalidInput(f"{source}:{line}: not UTF-8 text: {error.reason}") from None
     # To kubectl the last line ends like any other, which shows in a block of text.
-    parts = _SEPARATOR.split(text.removesuffix("\n") + "\n")
-    text = "".join(_json_as_yaml(part) if _JSON_START.match(part) else part for part in parts)
+    text = text if text.endswith("\n") else f"{text}\n"
+    text = "".join(_json_as_yaml(part) if _JSON_START.match(part) else part for part in _parts(text))
     try:
-        return [each for each in read_yaml(text.encode(), source, last_key_wins) if each.value is not None]
+        return [each for each in read_yaml(text.encode(), source, last_key_wins, budget) if each.value is not None]
+    except PastALimit:
+        raise
     except InvalidInput:
         for pattern, what in _TEMPLATES.items():
             if action := pattern.search(text):
@@ -115,15 +122,20 @@ def parse_values(content: bytes, source: str, last_key_wins: bool = False) -> li
         raise
 
 
+def _parts(text: str) -> list[str]:
+    """No more documents than will be read."""
+    return _SEPARATOR.split(text, maxsplit=2 * MAX_OBJECTS)
+
+
 def _is_inside_a_block_of_text(text: str, line: int) -> bool:
     """There, and in a comment or in quotes, braces are data, and the file fails for another reason."""
-    *earlier, own = text.split("\n")[:line]
-    if re.search(r"[#\"']", re.split(r"\{[{%]", own)[0]):
+    *earlier, own = text.split("\n", line)[:line]
+    if re.search(r"[#\"']", re.split(r"\{[{%]", own, maxsplit=1)[0]):
         return True
     depth = len(own) - len(own.lstrip())
     for parent in reversed(earlier):
         if parent.strip() and (indent := len(parent) - len(parent.lstrip())) < depth:
-            if re.search(r"[:-] +[|>][-+\d]*\s*$", parent):
+            if re.search(r"[:-] +[|>][-+\d]*$", parent.rstrip()[-200:]):
                 return True
             depth = indent
     return False
@@ -136,7 +148,7 @@ def _json_as_yaml(text: str) -> str:
     return _NEXT_JSON_OBJECT.sub(r"\1--- ", text)
 
 
-def unpack(value: Any, source: str, lines: Mapping[FieldPath, int], file: Path | None = None) -> Iterator[Document]:
+def unpack(value: Any, source: str, lines: Lines = NO_LINES, file: Path | None = None) -> Iterator[Document]:
     if isinstance(value, dict) and str(value.get("kind")).endswith("List") and "items" in value:
         items, prefix = value["items"] or [], ("items",)
     elif isinstance(value, list):
@@ -148,9 +160,6 @@ def unpack(value: Any, source: str, lines: Mapping[FieldPath, int], file: Path |
         raise InvalidInput(f"{Document({}, source, lines).where()}: not a Kubernetes object")
     if not isinstance(items, list):
         raise InvalidInput(Document({}, source, lines).problem(prefix, "must be a list"))
-    lines_by_item: dict[str | int, dict[FieldPath, int]] = {}
-    for path, line in lines.items():
-        if len(path) > len(prefix) and path[: len(prefix)] == prefix:
-            lines_by_item.setdefault(path[len(prefix)], {})[path[len(prefix) + 1 :]] = line
+    lines_of_items = lines.under("items") if prefix else lines
     for index, item in enumerate(items):
-        yield from unpack(item, source, lines_by_item.get(index, {}), file)
+        yield from unpack(item, source, lines_of_items.under(index), file)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
+_LONGEST_NAME = 320
+
 
 class DaytwoError(Exception):
     """Stops the work on one resource. The message is complete and fit to print."""
@@ -28,5 +30,5 @@ class Unreachable(DaytwoError):
 
 def did_you_mean(given: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
     by_lower_case = {name.lower(): name for name in valid}
-    nearest = difflib.get_close_matches(given.lower(), by_lower_case, n=1, cutoff=cutoff)
+    nearest = difflib.get_close_matches(given[:_LONGEST_NAME].lower(), by_lower_case, n=1, cutoff=cutoff)
     return f"; did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""

@@ -14,9 +14,9 @@ from pathlib import Path
 from .checkout import root_of
 from .documents import ABSENT, SUFFIXES, Document, parse_documents, texts_in, value_at
 from .errors import InvalidInput
+from .limits import MAX_BYTES, Budget
 from .objects import FieldPath, Json
 from .tools import ToolFailed, require, run_tool
-from .yaml_reader import MAX_BYTES
 
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 GROUP = "kustomize.config.k8s.io"
@@ -75,7 +75,7 @@ def _shown(file: Path) -> str:
     return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
 
 
-def build(kustomization: Path, named: dict[Path, Path]) -> Iterator[Document]:
+def build(kustomization: Path, named: dict[Path, Path], budget: Budget) -> Iterator[Document]:
     folder = kustomization.parent
     _refuse_charts([file for file in named if file.name in FILE_NAMES])
     require("kubectl", f"{folder} holds a kustomization, which")
@@ -88,7 +88,7 @@ def build(kustomization: Path, named: dict[Path, Path]) -> Iterator[Document]:
     except ToolFailed as error:
         raise InvalidInput(f"{folder}: kubectl kustomize failed: {error}") from None
     originals = _Originals(list(named))
-    for each in parse_documents(output, f"{folder} (kustomized)"):
+    for each in parse_documents(output, f"{folder} (kustomized)", budget=budget):
         yield _Built(each.body, each.source, each.lines, kustomization, each.body, originals)
 
 

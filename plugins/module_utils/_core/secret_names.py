@@ -79,6 +79,11 @@ def _is_sensitive(words: tuple[str, ...]) -> bool:
 
 def is_secret_name(name: str) -> bool:
     """Sensitive, and more than a setting of how a secret is handled, such as `tokenType`."""
+    return _is_secret_name(name[-_LONGEST_NAME:])
+
+
+@functools.lru_cache(maxsize=8192)
+def _is_secret_name(name: str) -> bool:
     return is_sensitive(name) and last_word(name) not in _SETTINGS
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import base64
 import binascii
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from .secret_names import is_harmless, is_secret_name, last_word
 from .value_ends import line_end, quoted_end, value_end, word_end
@@ -16,7 +16,8 @@ from .value_ends import line_end, quoted_end, value_end, word_end
 Span = tuple[int, int]
 
 # In a file within JSON, a name may follow a written-out \n.
-_NAME = r"(?:(?<![\w.\\-])|(?<=\\)(?!n)|(?<=\\n))(?P<name>[\w.-]+)"
+_NAME = r"(?:\\n|(?<![\w.-]))(?P<name>[\w.-]++)"
+_NAMES = re.compile(r"(?:\\n)?([\w.-]+)")
 _CLOSING = r"(?:\\{0,7}[\"'])?\]?"
 _ASSIGNMENT = re.compile(rf"{_NAME}(?:\[\d*\])?{_CLOSING}[ \t]*(?:=>|[:?+]=|=|:(?!//))[ \t]*")
 _LINE_START = re.compile(r"[ \t]*(?:- +)*")
@@ -67,7 +68,9 @@ _PLAIN = re.compile(r"[a-z0-9/.-]{0,15}|[A-Za-z0-9]{0,30}")
 def secret_spans(text: str) -> list[Span]:
     if _PLAIN.fullmatch(text):
         return []
-    return joined(span for finder in _FINDERS for span in finder(text))
+    has_secret_names = any(map(is_secret_name, set(_NAMES.findall(text))))
+    finders = (*_BY_NAME, *_BY_FORM) if has_secret_names else _BY_FORM
+    return joined(span for finder in finders for span in finder(text))
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:
@@ -225,7 +228,7 @@ def _after_phrases(text: str) -> Iterator[Span]:
 
 def _in_logins(text: str) -> Iterator[Span]:
     """`user:password@host`, with or without a scheme. The password may hold any sign, so the last @ counts."""
-    for word in _WORD_WITH_AT.finditer(text):
+    for word in _WORD_WITH_AT.finditer(text) if "@" in text else ():
         starts = [scheme.end() for scheme in _URL_START.finditer(text, *word.span())]
         for start, end in zip(starts or [word.start()], [*starts[1:], word.end()], strict=True):
             at = text.rfind("@", start, end)
@@ -248,7 +251,7 @@ def _private_keys(text: str) -> Iterator[Span]:
         start, is_open = edge.end(), is_private and edge[1] == "BEGIN"
     if is_open:
         yield start, len(text)
-    for found in _ENCODED_PEM.finditer(text):
+    for found in _ENCODED_PEM.finditer(text) if "LS0t" in text else ():
         try:
             is_private = b"PRIVATE" in base64.b64decode(found[0] + "==")
         except binascii.Error:
@@ -261,7 +264,5 @@ def _by_their_form(text: str) -> Iterator[Span]:
     return (found.span() for pattern in (CEPH_KEY, _KNOWN_FORMS) for found in pattern.finditer(text))
 
 
-_FINDERS: tuple[Callable[[str], Iterator[Span]], ...] = (
-    *(_assigned, _paired, _in_elements, _in_sections, _as_arguments),
-    *(_after_phrases, _in_logins, _private_keys, _by_their_form),
-)
+_BY_NAME = (_assigned, _paired, _in_elements, _in_sections, _as_arguments)
+_BY_FORM = (_after_phrases, _in_logins, _private_keys, _by_their_form)

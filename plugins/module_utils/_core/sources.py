@@ -13,9 +13,18 @@ from typing import Any
 from . import kustomize
 from .documents import SUFFIXES, Document, FileReader, check_size, parse_documents, unpack
 from .errors import InvalidInput, did_you_mean
+from .limits import (
+    MAX_DEPTH,
+    MAX_VALUES_IN_AN_OBJECT,
+    OBJECT_TOO_LARGE,
+    TOO_DEEP,
+    Budget,
+    TooMuch,
+    indentation,
+    written_length,
+)
 from .objects import FieldPath, dotted
 from .redaction import masked_text, shown_key
-from .yaml_reader import MAX_DEPTH, TOO_DEEP
 
 __all__ = ["Document", "FileReader", "is_text", "plain_value", "read_bytes", "read_documents"]
 
@@ -32,7 +41,7 @@ def read_documents(
 ) -> list[Document]:
     """`passed_over` is told of each file and subfolder that a given folder holds and that is not read."""
     reader = _Reader(read_file, option)
-    documents = list(reader.entry(manifests, option))
+    documents = [reader.counted(document) for document in reader.entry(manifests, option)]
     if not documents:
         subfolders = ", ".join(str(path) for path in reader.passed_over if path.is_dir())
         hint = f"; subfolders are not read, so give those that you mean: {subfolders}" if subfolders else ""
@@ -42,23 +51,31 @@ def read_documents(
     return documents
 
 
-def plain_value(value: Any, label: str) -> Any:
+def plain_value(value: Any, label: str, budget: Budget | None = None) -> Any:
     """A round trip leaves plain JSON values, whatever Ansible wrapped them in."""
-    _check_variable(value, label)
+    try:
+        _check_variable(value, label, budget or Budget())
+    except TooMuch as limit:
+        raise InvalidInput(f"{label}: {limit}") from None
     return json.loads(json.dumps(value, default=str))
 
 
-def _check_variable(value: Any, label: str, path: FieldPath = ()) -> None:
+def _check_variable(value: Any, label: str, budget: Budget, path: FieldPath = ()) -> None:
     """Ansible's values can hold what no file could."""
     if len(path) > MAX_DEPTH:
         raise InvalidInput(f"{label}: {TOO_DEEP}")
+    if not path or (path[-2:-1] == ("items",) and isinstance(value, Mapping)):
+        budget.begin_object()
+    budget.spend(1, indentation(len(path)) + (written_length(value, len(path)) if isinstance(value, str) else 0))
     problem = ""
     if isinstance(value, Mapping | list | tuple):
         for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
             if not isinstance(key, str | int | float | None) or _SURROGATE.search(str(key)):
                 problem = "a key must be text; put it in quotes"
                 break
-            _check_variable(item, label, (*path, key))  # type: ignore[arg-type]
+            if isinstance(key, str):
+                budget.spend(1, len(key))
+            _check_variable(item, label, budget, (*path, key))  # type: ignore[arg-type]
     elif isinstance(value, float) and not math.isfinite(value):
         problem = "a manifest cannot hold .inf or .nan as a number; put it in quotes"
     elif isinstance(value, str) and _SURROGATE.search(value):
@@ -90,7 +107,18 @@ class _Reader:
         self._read_file = read_file
         self._option = option
         self._in_use: set[Path] = set()
+        self._budget = Budget()
         self.passed_over: list[Path] = []
+
+    def counted(self, document: Document) -> Document:
+        try:
+            self._budget.spend_object()
+        except TooMuch as limit:
+            raise InvalidInput(f"{document.where()}: {limit}") from None
+        # A list named `items` may have been taken for one of objects while it was read.
+        if self._budget.values > MAX_VALUES_IN_AN_OBJECT and _values_in(document.body) > MAX_VALUES_IN_AN_OBJECT:
+            raise InvalidInput(f"{document.where()}: {OBJECT_TOO_LARGE}")
+        return document
 
     def unread(self, paths: list[Path]) -> Iterator[Path]:
         """Of a subfolder from which something was read after all, the rest."""
@@ -105,7 +133,7 @@ class _Reader:
 
     def entry(self, entry: Any, label: str) -> Iterator[Document]:
         if isinstance(entry, Mapping):
-            yield from unpack(plain_value(entry, label), label, {})
+            yield from unpack(plain_value(entry, label, self._budget), label)
         elif isinstance(entry, list):
             if label.count("[") > MAX_DEPTH:
                 raise InvalidInput(f"{self._option}: {TOO_DEEP}")
@@ -115,7 +143,7 @@ class _Reader:
             example = f"-e {self._option}=cluster.yaml"
             raise InvalidInput(f"{label}: give a file, a folder, YAML text or an object, as in {example}")
         elif is_text(entry):
-            yield from parse_documents(entry.encode(errors="surrogatepass"), label)
+            yield from parse_documents(entry.encode(errors="surrogatepass"), label, budget=self._budget)
         else:
             try:
                 yield from self._path(Path(os.path.expanduser(entry.strip())))
@@ -140,7 +168,7 @@ class _Reader:
     def _file(self, file: Path) -> Iterator[Document]:
         content = read_bytes(file, self._read_file, self._option)
         self._use(file)
-        return parse_documents(content, str(file), file)
+        return parse_documents(content, str(file), file, self._budget)
 
     def _folder(self, folder: Path) -> Iterator[Document]:
         for path in _contents(folder):
@@ -151,10 +179,16 @@ class _Reader:
 
     def _kustomization(self, file: Path) -> Iterator[Document]:
         named = kustomize.named_files(file)
-        yield from kustomize.build(file, named)
+        yield from kustomize.build(file, named, self._budget)
         for path in named:
             self._use(path)
         self.passed_over += _manifests_in(file.parent)
+
+
+def _values_in(value: Any) -> int:
+    if isinstance(value, dict):
+        return 1 + len(value) + sum(map(_values_in, value.values()))
+    return 1 + sum(map(_values_in, value)) if isinstance(value, list) else 1
 
 
 def _manifests_in(folder: Path) -> list[Path]:

@@ -26,8 +26,17 @@ _EXPECTED = {
     "dataclass_type": "a mapping",
 }
 
+# Finding the nearest name for each of a hundred thousand unknown fields takes minutes.
+_MOST_EXPLAINED = 500
 
 _ADAPTERS: dict[type, Any] = {}
+_FIELD_TYPES: dict[type, dict[str, Any]] = {}
+
+
+def _field_types(section: type) -> dict[str, Any]:
+    if section not in _FIELD_TYPES:
+        _FIELD_TYPES[section] = typing.get_type_hints(section)
+    return _FIELD_TYPES[section]
 
 
 def adapter(declaration: type[Section]) -> Any:
@@ -140,7 +149,7 @@ def _refusals_beside(faulty: set[FieldPath], annotation: Any, given: Any, path: 
         if path not in faulty:
             yield from (each for each in _walk(_parse(annotation, given)[0], path) if each.fatal)
             return
-        types = typing.get_type_hints(annotation)
+        types = _field_types(annotation)
         for name, field in annotation.fields_by_name().items():
             if unsupported := field.metadata.get("unsupported"):
                 yield from (each for each in _lacking(unsupported, given.get(name), (*path, name)) if each.fatal)
@@ -161,7 +170,7 @@ def _stood_in_for(declaration: type[Section], findings: list[Finding]) -> set[st
 
 def _explain(declaration: type[Section], errors: list[Any]) -> list[Finding]:
     findings: dict[FieldPath, str] = {}
-    for error in errors:
+    for error in errors[:_MOST_EXPLAINED]:
         path, owner = _follow(declaration, error["loc"])
         if error["type"] == "too_short" and any(known[: len(path)] == path for known in findings):
             continue  # only because its faulty items were not counted
@@ -186,7 +195,7 @@ def _way_on(declaration: type[Section], path: FieldPath, owner: type[Section]) -
     name, known = str(path[-1]), owner.fields_by_name()
     if close := did_you_mean(name, known, cutoff=0.8):
         return close
-    types = typing.get_type_hints(owner)
+    types = _field_types(owner)
     inner = {key: alternatives(types[field.name])[0] for key, field in known.items()}
     if homes := [key for key, section in inner.items() if is_section(section) and name in section.fields_by_name()]:
         return f" here; it belongs under {' or '.join(homes)}"
@@ -232,7 +241,7 @@ def _follow(annotation: Any, location: FieldPath) -> tuple[FieldPath, type[Secti
         if is_section(annotation):
             owner = annotation
             field = annotation.fields_by_name().get(str(part))
-            annotation = typing.get_type_hints(annotation)[field.name] if field else Any
+            annotation = _field_types(annotation)[field.name] if field else Any
         elif typing.get_origin(annotation) in (tuple, dict):
             annotation = _item_type(annotation)
         else:

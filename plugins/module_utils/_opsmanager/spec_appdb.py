@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from .._core.limits import MAX_DEPTH, TOO_DEEP
 from .._core.objects import Json, dig, merged
 from .._core.spec import Finding, Section, ignored, option, refused, retired
-from .._core.yaml_reader import MAX_DEPTH, TOO_DEEP
 from .._kube.pod_specs import quantity
 from . import versions
 from .spec_shared import (

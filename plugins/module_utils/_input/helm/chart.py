@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 
 from ..._core.documents import parse_values
 from ..._core.errors import InvalidInput
+from ..._core.limits import MAX_BYTES
 from ..._core.objects import Json, dig
 from ..._core.tools import ToolFailed, require, run_tool
-from ..._core.yaml_reader import MAX_BYTES
 from ..._core.yaml_writer import as_yaml
 from ..surroundings import Surroundings
 from .release import CHART, EXACT_VERSION, ChartSource, Release

@@ -135,7 +135,7 @@ def _without_operators_rights(output: bytes, rendering: Rendering, notes: list[s
     for template, text in zip(map(bytes.decode, parts[::2]), parts[1::2], strict=True):
         source = f"{where}: what the chart printed for {template}"
         for value, _lines in parse_values(text, source, last_key_wins=True):
-            for document in unpack(value, source, {}):
+            for document in unpack(value, source):
                 if document.text("kind") in _RIGHTS and f"{CHART}/templates/rbac." in template:
                     left_out += 1
                 else:
