@@ -16,6 +16,7 @@ AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}
 _OF_PODS = re.compile(r"\bpods? (restart|stop)")
 _TASK_RESULT = re.compile(r"^(?:ok|changed|fatal): \[[^]]+\](?:: FAILED!)? => (\{.*\})$", re.MULTILINE)
 _IN_A_MEMBER = re.compile(r" in (east|west|north)$")
+_OF_AN_AGENT = re.compile(r"^the agent (to|in|from) ")
 
 
 class Entry(NamedTuple):
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
 
     @property
     def subject(self):
-        return _IN_A_MEMBER.sub("", self.target)
+        return _OF_AN_AGENT.sub("", _IN_A_MEMBER.sub("", self.target))
 
     @property
     def is_disruptive(self):

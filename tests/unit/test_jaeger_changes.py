@@ -82,6 +82,18 @@ def test_only_a_volume_or_the_user_makes_a_server_stop_first(spec, mode, expecte
     assert strategy(JaegerCluster(claim(mode=mode)).running(spec), "j")["type"] == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        ("memory", "its pods restart in turn; its traces are in the pod, and go with it"),
+        ("badger", "its pods restart, and stop before the new ones start"),
+    ],
+)
+def test_the_plan_says_how_the_pods_restart(name, how):
+    edited = SPECS[name] | {"allInOne": {"options": {"log-level": "debug"}}}
+    assert f"update Deployment ns/j ({how})" in running(name).plan(edited, check=True)
+
+
 def test_a_claim_that_is_misspelt_or_unreadable_stops_no_server():
     cluster = JaegerCluster(claim(mode="ReadWriteMany")).running(ON_A_CLAIM)
     slip = ON_A_CLAIM | {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "dta"}}]}

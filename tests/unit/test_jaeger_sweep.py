@@ -42,6 +42,11 @@ def test_an_agent_stays_where_the_evidence_may_not_be_read(forbidden, what):
     assert (actions, what in warnings) == ([], True)
 
 
+def test_the_plan_says_that_an_agent_restarts_the_application():
+    (entry,) = beside_an_instance(shop()).sweep(NOTHING, check=True)["plan"]
+    assert entry["reason"] == "for Jaeger ns/j; its pods restart"
+
+
 def test_an_unreadable_source_of_variables_restarts_nothing():
     cluster = beside_an_instance(NOTHING, shop(envFrom=[{"configMapRef": {"name": "unrelated"}}]))
     assert swept(cluster) == (["add"], "")

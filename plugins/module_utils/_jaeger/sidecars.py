@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .._core.errors import DaytwoError, Unreachable
 from .._core.objects import Json, Ref, dig, labels_of, present
@@ -13,6 +13,7 @@ from .._engine.plan import Action, Outcome, module_result
 from .._engine.record import Record
 from .._kube.api_types import CLAIM, SECRET
 from .._kube.client import ApiError
+from .._kube.disruption import RESTART
 from .._kube.live import Live
 from . import injection, names, openshift, pods
 from .agent import reports_to
@@ -35,6 +36,11 @@ class Rewrite(Action):
     pod: Json
     instance: Ref | None = None
     note: Json = field(default_factory=dict)
+
+    def with_its_effect(self) -> Rewrite:
+        before, after = self.sides()
+        restarts = before != after and dig(self.live, "spec", "replicas", default=1)
+        return replace(self, reason="; ".join(filter(None, [self.reason, RESTART]))) if restarts else self
 
     def perform(self, context: Context) -> None:
         metadata = {
@@ -102,7 +108,7 @@ def decide(deployment: Json, asked: str, survey: Survey) -> Outcome:
         outcome.warnings.append(f"it gets no agent: '{asked}' in its annotation {ASK} {found}{hint}")
     if current or (not choices and INJECTED in labels_of(deployment)):
         pod = injection.without_sidecar(deployment)
-        outcome.actions.append(Rewrite("remove", f"the agent from {ref}", "", deployment, pod))
+        outcome.actions.append(Rewrite("remove", f"the agent from {ref}", "", deployment, pod).with_its_effect())
         for record in survey.records.values():
             outcome.actions += record.remember(f"that {ref} has no agent", **{_attempt_key(deployment): None})
     return outcome
@@ -133,8 +139,8 @@ def _inject(outcome: Outcome, deployment: Json, instance: Ref, survey: Survey) -
         outcome.warnings.append(f"it is left as it is, since its pods might not start with the agent: {obstacles}")
         return outcome
     verb, target = ("update", "in") if agent else ("add", "to")
-    reason = f"for {instance}"
-    outcome.actions.append(Rewrite(verb, f"the agent {target} {outcome.ref}", reason, deployment, pod, instance, note))
+    rewrite = Rewrite(verb, f"the agent {target} {outcome.ref}", f"for {instance}", deployment, pod, instance, note)
+    outcome.actions.append(rewrite.with_its_effect())
     if owners:
         outcome.actions += record.remember(f"that {outcome.ref} was given an agent", **{key: note["digest"]})
     return outcome
@@ -154,10 +160,7 @@ def _obstacles(namespace: str, pod: Json, note: Json, survey: Survey) -> Iterato
             yield f"this user may not read {ref}"
         elif not body:
             yield f"{ref} does not exist"
-        elif lacking := pods.keys_read(ref, volumes) - {
-            *dig(body, "data", default=()),
-            *dig(body, "binaryData", default=()),
-        }:
+        elif lacking := pods.keys_read(ref, volumes).difference(body.get("data") or (), body.get("binaryData") or ()):
             yield f"{ref} has no key {min(lacking)}"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._core.objects import Json, Ref, annotation, condition, dig, digest, merged
+from .._core.objects import Json, Ref, annotation, condition, dig, merged
 from .._core.resources import Resource
 from .._engine.actions import Apply, Delete
 from .._engine.context import Context
@@ -12,6 +12,7 @@ from .._engine.converge import NEVER_PRUNED, applies, apply_if_needed
 from .._engine.plan import Action, Plan
 from .._kube import drift
 from .._kube.api_types import AUTOSCALER
+from .._kube.disruption import RESTART
 from .._kube.workloads import is_rolled_out, is_terminating, rollout_counts
 from . import hiding, jobs, names, passwords
 from .acceptance import missing_inputs
@@ -127,22 +128,16 @@ def _workload_change(wanted: Json, live: Json | None, state: State) -> Action | 
     change = apply_if_needed(wanted, live)
     if not (change and live):
         return change
-    if change.verb == "update" and _restarts(wanted, live):
-        change = replace(change, reason=_how_it_restarts(wanted, state))
+    if change.reason.endswith(RESTART) and wanted["kind"] == "Deployment":
+        change = replace(change, reason=change.reason + _how_it_restarts(wanted, state))
     if dig(wanted, "spec", "strategy", "type") == "Recreate" and dig(live, "spec", "strategy", "rollingUpdate"):
         return _ApplyAsRecreate(change.verb, change.target, change.reason, wanted, live)
     return change
 
 
-def _restarts(wanted: Json, live: Json) -> bool:
-    return digest(drift.our_view(live, wanted)["spec"]["template"]) != digest(wanted["spec"]["template"])
-
-
 def _how_it_restarts(workload: Json, state: State) -> str:
-    if workload["kind"] == "DaemonSet":
-        return "its pods restart, node by node"
     stops_first = dig(workload, "spec", "strategy", "type") == "Recreate"
-    how = "its pods restart, and stop before the new ones start" if stops_first else "its pods restart in turn"
+    how = ", and stop before the new ones start" if stops_first else " in turn"
     role = next(role for role, body in state.servers.items() if Ref.of(body) == Ref.of(workload))
     return f"{how}; its traces are in the pod, and go with it" if state.locations.get(role) == {} else how
 
