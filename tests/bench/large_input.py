@@ -66,6 +66,10 @@ def _zeros(count: int, depth: int = 1) -> str:
     return "[" * depth + "0," * count + "]" * depth
 
 
+def _deep_mappings(count: int) -> str:
+    return "[" + ("{a: " * 95 + "0" + "}" * 95 + ",") * count + "]"
+
+
 def _aliases() -> str:
     levels = [f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]" for n in range(1, 12)]
     return _widget("{l0: &l0 [a], " + ", ".join(levels) + "}")
@@ -89,8 +93,9 @@ SHAPES: dict[str, Callable[[], str]] = {
     "4 MB flat list": lambda: _widget(_zeros(2_000_000)),
     "64 MiB flat list": lambda: _widget(_zeros(32 * MIB - 100)),
     "flat lists, just within the limits": lambda: "".join(_widget(_zeros(240_000), n) for n in range(8)),
-    "4 MB deep mappings": lambda: _widget("[" + ("{a: " * 95 + "0" + "}" * 95 + ",") * 8400 + "]"),
+    "4 MB deep mappings": lambda: _widget(_deep_mappings(8400)),
     "mappings, just within the limits": lambda: "".join(_widget("[" + "{a: 0}," * 80_000 + "]", n) for n in range(8)),
+    "4 MB deep mappings, in small objects": lambda: "".join(_widget(_deep_mappings(100), n) for n in range(84)),
     "60 MiB of long keys": lambda: _widget("{" + ", ".join(f"? {'k' * MIB}{n} : 0" for n in range(60)) + "}"),
     "4 MB of lines, nested": lambda: _widget("[" * 95 + '"' + "a\\n" * 1_300_000 + '"' + "]" * 95),
     "aliases": _aliases,

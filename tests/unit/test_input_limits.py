@@ -1,14 +1,12 @@
 """The limits are lowered here, so that small input passes them. tests/bench/large_input.py tries the real ones."""
 
 import json
-import tracemalloc
 
 import pytest
 
 from plugins.module_utils._core import limits, sources
 from plugins.module_utils._core.errors import InvalidInput
 from plugins.module_utils._core.sources import read_documents
-from plugins.module_utils._core.yaml_reader import read_yaml
 
 
 @pytest.fixture
@@ -25,19 +23,6 @@ def low_limits(monkeypatch):
 
 def nested(value, depth):
     return nested([value], depth - 1) if depth else value
-
-
-def test_reading_a_value_takes_no_more_memory_for_its_depth():
-    def peak(depth):
-        text = json.dumps(nested([0] * 3000, depth)).encode()
-        tracemalloc.start()
-        try:
-            read_yaml(text, "f")
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-
-    assert peak(95) < 2 * peak(1)
 
 
 @pytest.mark.usefixtures("low_limits")

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from plugins.module_utils._core.known_secrets import HIDDEN
+from plugins.module_utils._core.redaction import HIDDEN
 from plugins.module_utils._engine.context import MANIFEST_OPTIONS, Operation
 from plugins.module_utils._engine.plan import Outcome, module_result
 from plugins.module_utils._engine.record import Record

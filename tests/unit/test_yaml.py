@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,3 +130,16 @@ values = st.recursive(
 @given(values)
 def test_what_is_written_reads_back(value):
     assert value_of(as_yaml({"key": value})) == {"key": value}
+
+
+def test_reading_a_value_takes_no_more_memory_for_its_depth():
+    def peak(depth):
+        text = ("[" * depth + "0," * 3000 + "]" * depth).encode()
+        tracemalloc.start()
+        try:
+            read_yaml(text, "f")
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(95) < 2 * peak(1)

@@ -19,7 +19,11 @@ Span = tuple[int, int]
 _NAME = r"(?:\\n|(?<![\w.-]))(?P<name>[\w.-]++)"
 _NAMES = re.compile(r"(?:\\n)?([\w.-]+)")
 _CLOSING = r"(?:\\{0,7}[\"'])?\]?"
-_ASSIGNMENT = re.compile(rf"{_NAME}(?:\[\d*\])?{_CLOSING}[ \t]*(?:=>|[:?+]=|=|:(?!//))[ \t]*")
+_ASSIGNMENT = re.compile(rf"{_NAME}(?:\[\d*\])?{_CLOSING}[ \t]*(?:=>|[:?+]=|=|:(?!//)|(?=\([\"']))[ \t]*")
+# A name of several words, as in `"password of db": x`.
+_WORDY_ASSIGNMENT = re.compile(
+    r"(?:^[ \t]*+|\")(?P<name>[\w.-]++(?:[ /][\w.-]++){1,7})(?:\"[ \t]*+[:=]|[ \t]*+=)[ \t]*", re.MULTILINE
+)
 _LINE_START = re.compile(r"[ \t]*(?:- +)*")
 _END_OF_A_PARAMETER = re.compile(r"[&\s\"']|\Z")
 _SECRET_MANIFEST = re.compile(r"\bkind\\{0,7}[\"']?: ?\\{0,7}[\"']?Secret\b")
@@ -28,7 +32,7 @@ _ANCHOR = re.compile(r"(?<!\S)&([\w-]+)(?![\w-])[ \t]*")
 
 _PAIR_PART = re.compile(
     rf"(?<![\w/])(?:(?:[Nn]ame|[Kk]ey|header){_CLOSING}[ \t]*[:=>][ \t]*\\{{0,7}}[\"']?(?P<name>[\w.-]+)"
-    rf"|[Vv]alues?{_CLOSING}[ \t]*(?P<sign>[:=>])[ \t]*)"
+    rf"|(?P<holder>[Vv]alues?|string(?=>)){_CLOSING}[ \t]*(?P<sign>[:=>])[ \t]*)"
 )
 _BETWEEN_ITEMS = re.compile(r"[}>]|\n[ \t]*- ")
 _ELEMENT = re.compile(r"<(?P<name>[A-Za-z_][\w.:-]*)(?P<attributes>\s[^<>]*)?>")
@@ -129,6 +133,15 @@ def _assigned(text: str) -> Iterator[Span]:
         yield from _anchored(text, aliases)
 
 
+def _assigned_to_several_words(text: str) -> Iterator[Span]:
+    indentation, position = _Indentation(text), 0
+    while found := _WORDY_ASSIGNMENT.search(text, position):
+        position = found.end()
+        if is_secret_name(found["name"]) and " -" not in found["name"]:
+            position = value_end(text, position, indentation.at(found.start()))
+            yield from _unless_harmless(found["name"], text, found.end(), position)
+
+
 def _anchored(text: str, aliases: set[str]) -> Iterator[Span]:
     """`password: *login` has its value at `&login`."""
     indentation, position = _Indentation(text), 0
@@ -156,7 +169,7 @@ def _paired(text: str) -> Iterator[Span]:
             unnamed = (position, indentation.at(found.start()))
         else:
             if found["sign"] == ">":
-                position = _element_end(text, found.end(), "value")
+                position = _element_end(text, found.end(), found["holder"])
             else:
                 position = value_end(text, found.end(), indentation.at(found.start()))
             yield from _unless_harmless(name, text, found.end(), position)
@@ -214,6 +227,8 @@ def _is_directive(text: str, found: re.Match[str]) -> bool:
     if name.lower() in ("password", "authorization") and text.startswith(("'", '"'), found.end()):
         return True
     before = text[max(found.start() - 40, 0) : found.start()].rpartition("\n")[2]
+    if before.rstrip().lower().endswith(("header", "header set")):
+        return True
     return not before.strip() and bool(_LAST_ARGUMENT.match(text, found.end()))
 
 
@@ -264,5 +279,5 @@ def _by_their_form(text: str) -> Iterator[Span]:
     return (found.span() for pattern in (CEPH_KEY, _KNOWN_FORMS) for found in pattern.finditer(text))
 
 
-_BY_NAME = (_assigned, _paired, _in_elements, _in_sections, _as_arguments)
+_BY_NAME = (_assigned, _assigned_to_several_words, _paired, _in_elements, _in_sections, _as_arguments)
 _BY_FORM = (_after_phrases, _in_logins, _private_keys, _by_their_form)

@@ -35,6 +35,8 @@ _PASTING_SLIPS = {
     rb"```": "a Markdown fence; remove the lines with ```",
 }
 _LONGEST_SLIP = 200
+# A field below this depth is reported with its parent's line.
+_DEEPEST_LINES = 20
 _AS_THEY_ARE = (str, dict, list)
 
 
@@ -205,7 +207,7 @@ class _Builder:
             item, inner_lines = self._value(event, depth + 1)
             items.append(item)
             lines.append(_lines_of(event, inner_lines))
-        return items, lines or None
+        return items, lines if depth < _DEEPEST_LINES else None
 
     def _mapping(self, depth: int) -> tuple[dict[str, Any], dict[str, Any] | None]:
         own: dict[str, Any] = {}
@@ -228,7 +230,7 @@ class _Builder:
                 self._merge(event, value, inherited)
             else:
                 own[key] = value
-        return inherited | own if inherited else own, lines or None
+        return inherited | own if inherited else own, lines if depth < _DEEPEST_LINES else None
 
     def _merge(self, event: Any, parents: Any, inherited: dict[str, Any]) -> None:
         values: dict[str, Any] = {}
