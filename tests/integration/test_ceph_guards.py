@@ -9,7 +9,7 @@ from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, ceph, small_cluster, toolbox
 from tests.integration.plan_check import AS_MODULE, in_both_modes, play
-from tests.integration.support import eventually, example, get, names, ok, refusal, secret
+from tests.integration.support import eventually, example, four_runs, get, names, ok, refusal, secret
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
@@ -36,6 +36,7 @@ FILES = resource("CephFilesystem", "files", metadataPool=COPIES, dataPools=[COPI
 CLIENT = resource("CephClient", "backup", caps={"mon": "allow r"})
 USER = resource("CephObjectStoreUser", "my-user", store="my-store")
 STORE, CLASS, CLAIM = (example(f"ceph-services/{name}.yaml") for name in ("store", "bucket-class", "bucket"))
+STORE["spec"]["allowUsersInNamespaces"] = ["app"]
 
 
 def pools():
@@ -98,6 +99,14 @@ def test_a_claim_in_another_namespace_takes_its_clusters_lease():
     assert {re.search(r"namespaces/([^/]+)/leases", each.uri)[1] for each in run.writes if "leases" in each.uri} == {
         NAMESPACE
     }
+
+
+def test_ceph_knows_which_namespace_a_user_belongs_to():
+    tenant = {**with_spec(USER, clusterNamespace=NAMESPACE), "metadata": {"name": "tenant", "namespace": "app"}}
+    four_runs([tenant])
+    assert toolbox("ceph", "config-key", "get", "daytwo/s3-user-namespace/my-store/tenant") == "app"
+    ok(play("delete", manifests=[tenant]))
+    assert "tenant" not in toolbox("radosgw-admin", "user", "list", *SCOPE) + toolbox("ceph", "config-key", "ls")
 
 
 def test_a_claim_whose_user_has_a_second_bucket_is_not_deleted():

@@ -211,6 +211,18 @@ def test_a_user_is_not_called_deleted_while_its_store_has_no_record():
         removal(ObjectUser, {"store": "s3"}, with_pools(*STORES_POOLS), "u", {})
 
 
+@pytest.mark.parametrize("note", [Reply(-2, "", ""), Reply(0, "another-namespace", "")])
+def test_a_record_in_a_tenants_namespace_gives_no_one_elses_user(note):
+    given, cluster = {"store": "s3", "clusterNamespace": "ns"}, with_store(allowUsersInNamespaces=["*"])
+    ceph = {"user": said({"keys": []}), "buckets": said([]), "owner": note}
+    forged = service(ObjectUser, given, cluster, "u", namespace="app", record={"spec": given})
+    with pytest.raises(Refusal, match="the S3 user u already exists and is not ours"):
+        ObjectUser().plan(answered(ObjectUser(), forged, ceph, removing=False))
+    assert removal(ObjectUser, given, cluster, "u", {}, ceph, namespace="app", confirmed=True) == []
+    ours = {**ceph, "owner": Reply(0, "app", "")}
+    assert removal(ObjectUser, given, cluster, "u", {}, ours, namespace="app")[0] == "delete the S3 user u"
+
+
 @pytest.mark.parametrize(("clients", "reason"), [({"client.c": 2}, "2 clients use"), (None, "not every monitor")])
 def test_a_clients_key_goes_only_when_nobody_is_seen_to_use_it(clients, reason):
     def deletion(connected):

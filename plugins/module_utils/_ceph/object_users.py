@@ -19,7 +19,7 @@ from .._kube.api_types import CONFIG_MAP, SECRET, ApiType
 from .._kube.live import Live
 from .._kube.ownership import owner_labels
 from .._kube.pod_specs import quantity
-from . import names, rgw, store_removal
+from . import names, rgw, store_removal, user_owners
 from .admin import Tell
 from .service_step import Service, ServiceKind
 from .spec_objects import NO_MASK, BucketClaimSpec, ObjectStoreSpec, ObjectUserSpec, UserQuotas
@@ -154,7 +154,8 @@ class ObjectUser(ServiceKind[ObjectUserSpec]):
         return str(record.get("spec", resource.given_spec).get("clusterNamespace") or resource.namespace)
 
     def questions(self, service: Service[ObjectUserSpec], removing: bool) -> dict[str, Json]:
-        return Account(service, service.spec.store, service.ref.name).questions(with_buckets=removing)
+        account = Account(service, service.spec.store, service.ref.name)
+        return account.questions(with_buckets=removing) | user_owners.questions(service)
 
     def plan(self, service: Service[ObjectUserSpec]) -> Plan:
         spec, account = service.spec, Account(service, service.spec.store, service.ref.name)
@@ -169,7 +170,7 @@ class ObjectUser(ServiceKind[ObjectUserSpec]):
                 f"the CephObjectStore {stores}/{spec.store} takes no users from {own}; "
                 "add that namespace to its allowUsersInNamespaces"
             )
-        service.refuse_foreign(f"the S3 user {account.uid}", bool(account.info))
+        service.refuse_foreign(f"the S3 user {account.uid}", bool(account.info), user_owners.is_anothers(service))
         values = dict(
             zip(
                 ("AccessKey", "SecretKey", "Endpoint"),
@@ -180,16 +181,16 @@ class ObjectUser(ServiceKind[ObjectUserSpec]):
         secret = _secret(service, f"rook-ceph-object-user-{spec.store}-{account.uid}", values)
         changes = account.changes(spec.display_name or account.uid, spec.quotas, spec.capabilities)
         publishing = Plan(actions=applies([secret], service.existing), details={"secretName": Ref.of(secret).name})
-        return in_turn(account.readiness(), service.accept(), changes, publishing)
+        return in_turn(account.readiness(), service.accept(), [*user_owners.noting(service), *changes], publishing)
 
     def removal(self, service: Service[ObjectUserSpec]) -> Plan:
         account = Account(service, service.spec.store, service.ref.name)
         account.refuse_unknown_store()
-        if not account.info:
-            return Plan(actions=own_objects(service))
+        if not account.info or user_owners.is_anothers(service):
+            return in_turn(user_owners.forgetting(service), own_objects(service))
         owning = f"it owns the buckets {', '.join(account.buckets)}"
         buckets = [Target(store_removal.named("bucket", name, account.store), owning) for name in account.buckets]
-        return in_turn([account.deletion(buckets)], own_objects(service))
+        return in_turn([account.deletion(buckets)], user_owners.forgetting(service), own_objects(service))
 
 
 class BucketClaim(ServiceKind[BucketClaimSpec]):

@@ -60,8 +60,8 @@ class Service(Generic[S]):
     def accept(self, **notes: Any) -> list[Action]:
         return self.record.remember("the accepted spec", spec=self.given_spec, deleting=None, **notes)
 
-    def refuse_foreign(self, what: str, exists: bool) -> None:
-        if exists and not self.record.values and not self.adopted:
+    def refuse_foreign(self, what: str, exists: bool, doubts_the_record: bool = False) -> None:
+        if exists and (doubts_the_record or not self.record.values) and not self.adopted:
             raise Refusal(f"{what} already exists and is not ours. To take it over, add -e adopt={self.ref.handle}")
 
     @property
