@@ -30,6 +30,11 @@ class Entry(NamedTuple):
         return _OF_AN_AGENT.sub("", _IN_A_MEMBER.sub("", self.target))
 
     @property
+    def is_certain(self):
+        """An image that is yet to be probed may be refused. If the run ends well, it has restarted the daemons."""
+        return not self.conditional or (self.verb == "restart" and "if the image" not in self.reason)
+
+    @property
     def is_disruptive(self):
         """Jobs are probes, which come and go."""
         is_named = self.verb.split()[0] in DISRUPTIVE or _OF_PODS.search(self.reason)
@@ -107,7 +112,7 @@ def _unnamed(planned, reported, seen):
 
 def _undone(planned, reported, seen):
     for entry in planned:
-        if not entry.conditional and not _has_happened(entry, reported, seen):
+        if entry.is_certain and not _has_happened(entry, reported, seen):
             yield f"the plan was to {entry.verb} {entry.target} ({entry.reason}), and that did not happen"
 
 

@@ -165,7 +165,10 @@ def test_a_store_that_is_half_adopted_keeps_its_objects():
 
 
 def test_what_is_empty_goes_in_one_run_as_planned():
-    toolbox("radosgw-admin", "bucket", "rm", "--bucket=second", "--purge-objects", "--bypass-gc", *SCOPE)
+    writers.put(writers.users_s3(), "second", bytes(9 * 2**20))
+    toolbox("radosgw-admin", "bucket", "rm", "--bucket=second", "--purge-objects", *SCOPE)
+    assert "__shadow_" in toolbox("rados", "-p", "my-store.rgw.buckets.data", "ls"), "garbage is part of the test"
+    toolbox("radosgw-admin", "user", "create", "--uid=dashboard", "--display-name=dashboard", *SCOPE)
     toolbox("rados", "-p", "blocks", "rm", "proof")
     ok(in_both_modes("delete", manifests=[POOL, STORE, USER, CLAIM]))
     assert pools() == {".mgr", ".rgw.root", "files-metadata", "files-data0"}

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,12 +16,14 @@ from plugins.module_utils._ceph.object_users import BucketClaim, ObjectUser
 from plugins.module_utils._ceph.service_daemons import DependantsState, MetadataServerStep
 from plugins.module_utils._ceph.service_step import ServiceRemoval, ServiceStep
 from plugins.module_utils._ceph.spec_filesystem import MetadataServer
+from plugins.module_utils._ceph.subvolume_group import SubVolumeGroup
 from plugins.module_utils._core.errors import NotNow, Refusal
 from plugins.module_utils._core.objects import Ref, encoded
 from plugins.module_utils._core.resources import Resource
 from plugins.module_utils._engine.record import Record, record_secret
 from plugins.module_utils._kube.live import Live
 from tests.unit.ceph_world import (
+    NODES,
     decide,
     reporting,
     running,
@@ -37,6 +40,7 @@ STORES_POOLS = [f"s3.rgw.{each}" for each in ("control", "meta", "log", "otp", "
 STORES_POOLS += ["s3.rgw.buckets.data"]
 CLAIM = {"storageClassName": "c", "bucketName": "own"}
 BINDING = {"namespace": "ns", "store": "s3", "bucket": "own", "retain": False}
+SERVER = mds.deployment(running(), "fs", MetadataServer(active_count=1), "fs-a")
 TIMED_OUT = Reply(-110, "", "timed out")
 
 
@@ -174,15 +178,51 @@ def test_no_file_system_is_made_over_a_pool_that_cannot_be_read():
         ),
         ({}, {"groups": said([{"name": "csi"}]), "subvolumes in csi": said([{"name": "v"}])}, "holds 1 subvolumes"),
         ({}, {"groups": said([{"name": "csi"}])}, "cannot be read"),
+        ({}, {"groups": said([]), "subvolumes in _nogroup": said([{"name": "v"}])}, "_nogroup of fs holds 1"),
         ({}, {}, "cannot be listed"),
     ],
 )
 def test_a_preserved_file_system_is_not_taken_from_its_users(records, ceph, reason):
     given = {**FILES, "preserveFilesystemOnDelete": True}
     cluster = with_records(with_filesystem(with_pools("fs-metadata", "fs-data0")), **records)
+    cluster = with_objects(cluster, [SERVER])
     with pytest.raises(Refusal, match=reason):
         removal(Filesystem, given, cluster, "fs", {}, ceph)
-    assert removal(Filesystem, given, cluster, "fs", {}, ceph, confirmed=True) == ["stop the file system fs"]
+    assert removal(Filesystem, given, cluster, "fs", {}, ceph, confirmed=True)[0] == "stop the file system fs"
+
+
+def test_a_file_system_that_is_failing_over_may_be_in_use():
+    cluster = with_objects(with_filesystem(with_pools("fs-metadata", "fs-data0"), state="up:reconnect"), [SERVER])
+    with pytest.raises(Refusal, match="may be in use"):
+        removal(Filesystem, {**FILES, "preservePoolsOnDelete": True}, cluster, "fs", {})
+
+
+def test_there_is_no_plan_for_a_service_that_ceph_cannot_be_asked_about():
+    cluster = with_filesystem(with_pools("p"), state="up:replay")
+    group = service(SubVolumeGroup, {"filesystemName": "fs"}, cluster, record={"spec": {}}, extras={"csi": None})
+    assert ServiceRemoval(SubVolumeGroup()).decide(None, group).blind == "the file system fs to answer"
+    cluster = reporting(cluster, managers=replace(cluster.report.managers, available=False))
+    pool = service(BlockPool, {"replicated": {"size": 1}}, cluster, "p", record={"spec": COPIES, **claiming("p")})
+    for step in (ServiceStep(BlockPool()), ServiceRemoval(BlockPool())):
+        assert step.decide(None, pool).blind == "a manager to become active"
+
+
+def test_a_plan_knows_that_a_deleted_resource_lets_go_of_its_pools():
+    cluster = with_records(with_pools("p"), fs=("CephFilesystem", claiming("p")))
+    assert removal(BlockPool, COPIES, cluster, "p", claiming("p")) == []
+    (forgetting,) = cluster.dependants[Ref("CephFilesystem", "ns", "fs")].forget()
+    gone = frozenset(forgetting.removes)
+    assert removal(BlockPool, COPIES, cluster, "p", claiming("p"), gone_by_now=gone) == ["delete the pool p"]
+
+
+def test_a_pool_that_no_record_claims_is_said_to_stay():
+    live = Live(SmallCluster(), ["ns"])
+    live.once(("cluster", "ns"), lambda: with_pools("p"))
+    context = SimpleNamespace(warnings=[])
+    for name in ("p", "never-made"):
+        ServiceRemoval(BlockPool()).observe(Resource(Ref("CephBlockPool", "ns", name), None, {}), live, context)
+    (warning,) = context.warnings
+    assert "the pool p stays, because no record says that it is ours" in warning
 
 
 def test_a_preserved_store_is_not_taken_from_its_users():
@@ -235,6 +275,16 @@ def test_a_clients_key_goes_only_when_nobody_is_seen_to_use_it(clients, reason):
         deletion(sessions(clients))
 
 
+def test_a_client_that_may_be_cut_off_keeps_its_key():
+    def deletion(cluster):
+        subject = service(Client, {"caps": {"mon": "allow r"}}, cluster)
+        return Client().removal(answered(Client(), subject, {"auth": said([{"key": "k"}]), **sessions({})}))
+
+    assert "reconnect" in deletion(reporting(running(), quorum_seconds=1)).waiting_for
+    with pytest.raises(Refusal, match="n5 is not ready"):
+        deletion(replace(running(), nodes={**NODES, "n5": replace(NODES["n5"], ready=False)}))
+
+
 def stored(ref, **values):
     return {**record_secret(ref), "data": encoded({key: json.dumps(value) for key, value in values.items()})}
 
@@ -273,7 +323,7 @@ def test_a_store_whose_record_is_older_than_its_deletion_gets_a_realm_again():
 
 
 def test_an_upgrade_does_not_leave_behind_daemons_whose_record_is_gone():
-    cluster = with_objects(upgraded(), [mds.deployment(running(), "fs", MetadataServer(active_count=1), "fs-a")])
+    cluster = with_objects(upgraded(), [SERVER])
     with pytest.raises(Refusal, match="adopt=CephFilesystem/ns/fs"):
         decide(MetadataServerStep(), DependantsState, cluster)
 
@@ -315,3 +365,5 @@ def test_one_copy_of_data_needs_consent():
 def test_a_size_can_be_lowered_to_what_fits():
     (update,) = shrinking(1, running(host_count=1), groups={**CLEAN, "inactive": 8, "unclean": 8}).actions
     assert str(update) == "update the pool p"
+    one_host_lost = with_osd(with_osd(running(), 0, up=False, is_in=False), 1, up=False, is_in=False)
+    assert shrinking(2, one_host_lost, groups={**CLEAN, "unclean": 8}).actions

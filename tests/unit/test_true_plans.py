@@ -200,6 +200,7 @@ def as_the_server_has_it():
         ({"replicas": 1}, POD, "2 of its 3 pods stop"),
         ({"replicas": 0}, {**POD, "hostNetwork": True}, "its pods stop"),
         ({}, {**POD, "hostNetwork": True}, "its pods restart"),
+        ({}, {**POD, "automountServiceAccountToken": False}, "its pods restart"),
         ({}, {**POD, "nodeSelector": {"a": "1"}}, "its pods restart"),
         ({}, {**POD, "containers": [{**POD["containers"][0], "args": ["a"]}]}, "its pods restart"),
         ({}, {**POD, "containers": [{**POD["containers"][0], "env": []}]}, "its pods restart"),

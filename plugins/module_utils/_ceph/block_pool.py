@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from .._core.errors import Refusal
-from .._core.objects import Json
+from .._core.objects import Json, Ref
+from .._engine.context import Context
 from .._engine.plan import Plan, in_turn
+from .._kube.live import Live
 from . import csi, names, pool_contents, pool_removal, pools
+from .cluster import observe_cluster_in
 from .service_step import Service, ServiceKind
 from .spec_pools import NEEDS_REPLICAS, BlockPoolSpec
 
@@ -41,3 +44,14 @@ class BlockPool(ServiceKind[BlockPoolSpec]):
         doomed = _doomed(service)
         evidence = [pool_contents.of(service, name, _BOOKKEEPING) for name in doomed]
         return Plan(actions=pool_removal.actions(service, doomed, evidence))
+
+    def said_of_a_stranger(self, ref: Ref, live: Live, context: Context) -> str:
+        cluster = live.once(("cluster", ref.namespace), lambda: observe_cluster_in(ref.namespace, live, context))
+        if not (cluster and cluster.report and ref.name in cluster.report.pools):
+            return ""
+        if owners := [each for each, record in cluster.dependants.items() if ref.name in record.get("pools", {})]:
+            return f"the pool {ref.name} stays, because the {owners[0].kind} {owners[0].name} has it"
+        return (
+            f"the pool {ref.name} stays, because no record says that it is ours. "
+            f"To delete it, first apply its manifest with -e adopt={ref.handle}"
+        )

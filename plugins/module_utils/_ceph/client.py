@@ -98,5 +98,6 @@ class Client(ServiceKind[ClientSpec]):
         if not _entry(service):
             return Plan(actions=own_objects(service))
         removal = Tell("delete", entity, "", service.cluster.admin, [mon("auth rm", entity=entity)])
-        use = sessions.use_of(entity, service.report, service.answers)
-        return in_turn([Destroy.of(removal, [use], service.consent)], own_objects(service))
+        use = sessions.use_of(entity, service.cluster, service.answers)
+        settled = Plan(waiting_for="" if service.confirmed else sessions.reconnecting(service.report))
+        return in_turn(settled, [Destroy.of(removal, [use], service.consent)], own_objects(service))

@@ -15,9 +15,6 @@ from .cluster import Cluster
 from .keys import type_of
 from .report import Report
 
-# A client that has lost its monitor tries the next after at most half as long.
-_SECONDS_TO_RECONNECT = 60
-
 
 @dataclass(frozen=True)
 class _Issued:
@@ -106,7 +103,7 @@ def clearing(cluster: Cluster, entities: Collection[str], answers: Mapping[str, 
         else:
             command = mon("auth rm", entity=entity)
             removal = Tell("remove", f"the key of {entity}", "no one uses it", cluster.admin, [command])
-            actions.append(Destroy.of(removal, [sessions.use_of(entity, report, answers)]))
-    if actions and cluster.report and cluster.report.quorum_seconds < _SECONDS_TO_RECONNECT:
-        return Plan(later=actions, waiting_for="clients to reconnect after the monitors' election", warnings=warnings)
+            actions.append(Destroy.of(removal, [sessions.use_of(entity, cluster, answers)]))
+    if actions and (waiting_for := sessions.reconnecting(report)):
+        return Plan(later=actions, waiting_for=waiting_for, warnings=warnings)
     return Plan(actions=actions, warnings=warnings)

@@ -12,6 +12,8 @@ from .service_step import Service
 from .spec_filesystem import FilesystemSpec
 
 Filesystem = Service[FilesystemSpec]
+# Ceph's own name for where the subvolumes of no group are.
+_NO_GROUP = "_nogroup"
 
 
 def questions(service: Filesystem, pools: list[str], is_preserved: bool) -> dict[str, Json]:
@@ -19,7 +21,10 @@ def questions(service: Filesystem, pools: list[str], is_preserved: bool) -> dict
         return pool_removal.questions(service, [*pool_removal.doomed(service, pools), *_data_pools(service)])
     if service.confirmed or not _is_open(service):
         return {}
-    return {"groups": mgr("fs subvolumegroup ls", vol_name=service.ref.name)}
+    return {
+        "groups": mgr("fs subvolumegroup ls", vol_name=service.ref.name),
+        f"subvolumes in {_NO_GROUP}": mgr("fs subvolume ls", vol_name=service.ref.name),
+    }
 
 
 def questions_on_groups(service: Filesystem) -> dict[str, Json]:
@@ -99,13 +104,13 @@ def _groups(service: Filesystem) -> list[str]:
 
 
 def _volumes(service: Filesystem) -> list[Target]:
-    """CSI keeps each volume as a subvolume. A file system that nobody serves has no user to lose it."""
-    if not _is_open(service):
+    """CSI keeps each volume as a subvolume. With no metadata server there is no service to take away."""
+    if not mds.deployed(service.cluster, service.ref.name):
         return []
     if service.answer("groups") is None:
         return [Target("its subvolume groups", "its subvolume groups cannot be listed, so it may be in use")]
     groups = [
         subvolume_group.contents(service.ref.name, group, service.answers.get(f"subvolumes in {group}"))
-        for group in _groups(service)
+        for group in (*_groups(service), _NO_GROUP)
     ]
     return [group for group in groups if group.name not in service.gone_by_now]

@@ -14,7 +14,12 @@ _LONGEST_LISTING = 20
 
 
 def questions(pools: Iterable[str]) -> dict[str, Json]:
-    return {f"objects in {name}": {"list": name} for name in pools}
+    return {f"objects in {name}": {"list": name, "skipping": _garbage_in(name)} for name in pools}
+
+
+def _garbage_in(pool: str) -> list[str]:
+    """The later parts of a deleted S3 object wait hours for garbage collection. Every live one has a first part."""
+    return ["__shadow_", "__multipart_"] if pool.endswith(".rgw.buckets.data") else []
 
 
 def of(service: Service[Any], pool: str, bookkeeping: Set[str] = frozenset()) -> Target:

@@ -16,9 +16,10 @@ _ON_THE_MOVE = re.compile(r"backfill|recover|peering")
 
 
 def _existing(service: Service[Any], name: str) -> int:
-    """A pool with too few failure domains never had all its copies."""
+    """A pool with too few failure domains does not have all its copies."""
     pool = service.report.pools[name]
-    room = crush.copies_that_fit(pool, service.report)
+    written_off = [osd.id for osd in service.report.osds.values() if osd.is_written_off]
+    room = crush.copies_that_fit(pool, service.report, without=written_off)
     return int(pool["size"] if room is None else min(pool["size"], room))
 
 

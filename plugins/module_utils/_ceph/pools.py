@@ -9,6 +9,7 @@ from typing import Any
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, present
 from .._engine.plan import Action, Plan, in_turn
+from .._engine.record import record_ref
 from .._kube.pod_specs import quantity
 from . import crush, pool_copies
 from .admin import Tell, mon
@@ -73,8 +74,10 @@ def _loses_copies(service: Service[Any], pool: WantedPool) -> bool:
 
 def other_claimant(service: Service[Any], pool: str) -> Ref | None:
     """The other resource whose record has this pool."""
-    records = service.cluster.dependants.items()
-    return next((ref for ref, record in records if ref != service.ref and pool in record.get("pools", {})), None)
+    for ref, record in service.cluster.dependants.items():
+        if ref != service.ref and pool in record.get("pools", {}) and str(record_ref(ref)) not in service.gone_by_now:
+            return ref
+    return None
 
 
 def _refuse_anothers(service: Service[Any], name: str) -> None:

@@ -54,6 +54,10 @@ class Service(Generic[S]):
     def report(self) -> Report:
         return self.cluster.report or Report()
 
+    @property
+    def can_be_asked_about(self) -> bool:
+        return self.report.managers.available
+
     def answer(self, question: str) -> Any:
         return self.answers[question].json() if question in self.answers else None
 
@@ -118,6 +122,10 @@ class ServiceKind(Generic[S]):
     def removal(self, service: Service[S]) -> Plan:
         """Done when only the record is left."""
 
+    def said_of_a_stranger(self, ref: Ref, live: Live, context: Context) -> str:
+        """For a deletion that finds no record, and yet the thing in Ceph."""
+        return ""
+
     def keeps_record(self, service: Service[S]) -> bool:
         return False
 
@@ -142,7 +150,7 @@ class ServiceKind(Generic[S]):
             gone_by_now=context.gone_by_now(namespace),
         )
         service = replace(service, extras=self.read(service, live))
-        if not (cluster.report and cluster.report.managers.available):
+        if not service.can_be_asked_about:
             return service
         for questions_of in (self.questions, self.further_questions):
             questions = questions_of(service, removing)
@@ -154,6 +162,13 @@ class ServiceKind(Generic[S]):
         """A user or a bucket claim in another namespace must not change Ceph during an upgrade or a deletion."""
         record = Record.among(live.owned(resource.ref, SECRET), resource.ref)
         return cluster_lease(resource.ref._replace(namespace=self.cluster_namespace(resource, record, live)))
+
+
+def _unless_unasked(service: Service[Any], plan: Plan) -> Plan:
+    """Without a manager, Ceph tells nothing of a service that exists."""
+    if service.cluster.report and not service.can_be_asked_about and service.record.values:
+        return replace(plan, blind="a manager to become active")
+    return unless_silent(service.cluster, plan)
 
 
 class ServiceStep(Step[S, Service[S]]):
@@ -176,9 +191,9 @@ class ServiceStep(Step[S, Service[S]]):
     def decide(self, resource: Resource[S], seen: Service[S]) -> Plan:
         if seen.cluster.healing and seen.record.get("deleting"):
             return Plan()
-        can_foresee = bool(seen.cluster.report) or not seen.record.values
+        can_foresee = seen.can_be_asked_about or not seen.record.values
         plan = self.logic.plan(seen) if can_foresee else Plan()
-        plan = unless_silent(seen.cluster, held_back(seen.cluster, [*plan.actions, *plan.later], "manager") or plan)
+        plan = _unless_unasked(seen, held_back(seen.cluster, [*plan.actions, *plan.later], "manager") or plan)
         return replace(plan, warnings=[*plan.warnings, *about_deleted_secrets(seen.cluster.existing.values())])
 
 
@@ -216,13 +231,15 @@ class ServiceRemoval(Removal[Service[S] | None]):
                 f"not deleted: {Ref.of(remains[0])} is still there, but {record_ref(ref)}, which says what else is "
                 f"its own, is gone. Apply its manifest with -e adopt={ref.handle}, and then delete it"
             )
+        if warning := self.logic.said_of_a_stranger(ref, live, context):
+            context.warnings.append(f"{ref}: {warning}")
         return None
 
     def decide(self, resource: Resource[Section], seen: Service[S] | None) -> Plan:
         if seen is None or (seen.record.get("deleting") and seen.cluster.record.get("deleting")):
             return Plan()
         if waiting := held_back(seen.cluster, [], "manager"):
-            return unless_silent(seen.cluster, waiting)
+            return _unless_unasked(seen, waiting)
         removal = self.logic.removal(seen)
         marking = seen.record.remember("that it is being deleted", deleting=True)
         return in_turn(marking, removal, [] if self.logic.keeps_record(seen) else seen.record.forget())

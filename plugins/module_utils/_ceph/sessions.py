@@ -8,7 +8,11 @@ from collections.abc import Mapping
 from .._core.objects import Json
 from .._engine.destruction import Target
 from .admin import Reply, mon
+from .cluster import Cluster
 from .report import Report
+
+# A client that has lost its monitor tries the next after at most half as long.
+_SECONDS_TO_RECONNECT = 60
 
 
 def questions(report: Report) -> dict[str, Json]:
@@ -30,8 +34,16 @@ def connected(report: Report, answers: Mapping[str, Reply]) -> Counter[str] | No
     return Counter(session["entity_name"] for reply in replies for session in reply.json())
 
 
-def use_of(entity: str, report: Report, answers: Mapping[str, Reply]) -> Target:
+def reconnecting(report: Report) -> str:
+    """What to wait for before the sessions say anything."""
+    return "clients to reconnect after the monitors' election" if report.quorum_seconds < _SECONDS_TO_RECONNECT else ""
+
+
+def use_of(entity: str, cluster: Cluster, answers: Mapping[str, Reply]) -> Target:
+    report = cluster.report or Report()
     name, clients = f"the key of {entity}", connected(report, answers)
+    if away := sorted(node.name for node in cluster.nodes.values() if not node.ready):  # its mounts have no session
+        return Target(name, f"{away[0]} is not ready, and may use {name}")
     if clients is None:
         return Target(name, f"not every monitor can say that no one uses {name}")
     if clients[entity]:

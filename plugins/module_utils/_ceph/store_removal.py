@@ -89,6 +89,9 @@ def _realm(service: Store, evidence: list[Target]) -> list[Action]:
     commands = [
         tool("radosgw-admin", level, verb, f"--rgw-{level}={store}", harmless=[ENOENT]) for level, verb in verbs.items()
     ]
+    # Left in the pools, it would count as data once the realm is gone.
+    if _DASHBOARDS_USER in (service.answer("user") or ()):
+        commands.insert(0, rgw.admin_tool(store, "user", "rm", f"--uid={_DASHBOARDS_USER}"))
     removal = Tell("delete", f"the realm {store}", "", service.cluster.admin, commands)
     return [
         Destroy.of(removal, [Target.as_good_as(f"the realm {store}", evidence)], service.consent),

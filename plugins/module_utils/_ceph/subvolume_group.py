@@ -108,4 +108,7 @@ def _readiness(service: Service[SubVolumeGroupSpec]) -> Plan:
     if reply and reply.code == ESHUTDOWN:  # it would keep the dead session for as long as anyone asks
         why = f"the file system {filesystem} has evicted it"
         return Plan(actions=[Tell("restart", "the active manager", why, service.cluster.admin, [mon("mgr fail")])])
-    return Plan(waiting_for="" if reply and reply.code in (0, ENOENT) else f"the file system {filesystem} to answer")
+    if reply and reply.code in (0, ENOENT):
+        return Plan()
+    silence = f"the file system {filesystem} to answer"
+    return Plan(waiting_for=silence, blind=silence if service.record.values else "")

@@ -82,6 +82,10 @@ class Destroy(Action):
         """For a claim or a key, which nobody can look into."""
         return cls.of(Delete.of(live), [Target(str(Ref.of(live)))], consent)
 
+    @property
+    def removes(self) -> list[str]:
+        return [target.name for target in self.targets]
+
     def require_evidence(self) -> None:
         if not self.targets:
             raise Refusal(f"stopped before it could {self}: it does not say what it destroys")

@@ -18,7 +18,6 @@ from .._kube.diagnosis import Trouble, find_troubles
 from .._kube.live import Live
 from .coming_secrets import ComingSecrets
 from .context import Context
-from .destruction import Destroy
 from .namespaces import creation_of
 from .plan import Action, Outcome, Plan
 from .run_leases import RunLeases
@@ -212,8 +211,8 @@ class Loop:
             raise _no_plan(plan.blind)
         if not plan.blocked:
             self._carry_forward(actions)
-        destroyed = [target.name for action in actions if isinstance(action, Destroy) for target in action.targets]
-        context.foresee_gone(self._own_leases[outcome.ref].namespace, destroyed)
+        removed = [name for action in actions for name in action.removes]
+        context.foresee_gone(self._own_leases[outcome.ref].namespace, removed)
 
     def _carry_forward(self, actions: list[Action]) -> None:
         """What a run stores before it acts. A note of what it has done would be untrue, since nothing was done."""

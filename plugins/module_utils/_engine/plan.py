@@ -35,6 +35,11 @@ class Action(ABC):
         """In check mode, lets later steps see what it would store. False if it does more than store."""
         return False
 
+    @property
+    def removes(self) -> list[str]:
+        """The names of what is gone afterwards, for later steps in check mode."""
+        return []
+
     def rights(self, client: Client) -> list[Right]:
         """What the API server must allow for it."""
         return []
@@ -89,6 +94,7 @@ def in_turn(*stages: Sequence[Action] | Plan) -> Plan:
     return replace(
         plans[index],
         later=[*plans[index].later, *later],
+        blind=next((plan.blind for plan in plans if plan.blind), ""),
         warnings=[text for plan in plans for text in plan.warnings],
         details={key: value for plan in plans for key, value in plan.details.items()},
     )

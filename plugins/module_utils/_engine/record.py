@@ -122,6 +122,10 @@ class Remember(Action):
 class Forget(Action):
     owner: Ref
 
+    @property
+    def removes(self) -> list[str]:
+        return [str(record_ref(self.owner))]
+
     def perform(self, context: Context) -> None:
         ref = record_ref(self.owner)
         if secret := context.client.get(SECRET, ref.namespace, ref.name):

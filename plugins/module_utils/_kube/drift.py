@@ -20,6 +20,10 @@ APPLIED = "daytwo.io/applied"
 _REPLICAS = ("spec", "replicas")
 # What the API server fills in within those parts of a pod that are only ever replaced as a whole.
 _DEFAULTS_IN_PODS = (("apiVersion", "v1"), ("divisor", "0"), ("expirationSeconds", 3600))
+_DROPPED_FROM_PODS = (
+    *("hostNetwork", "hostPID", "hostIPC", "stdin", "stdinOnce", "tty", "readOnly"),
+    *("hostPort", "initialDelaySeconds", "partition"),
+)
 
 
 def _fingerprint(wanted: Json) -> str:
@@ -133,7 +137,7 @@ def _view(live: Any, wanted: Any, owned: Json | None, is_of_pod: bool = False) -
             for key, value in live.items()
             if whole or key in wanted or f"f:{key}" in (owned or {})
         }
-        return _zero_values(wanted) | view
+        return _zero_values(wanted, is_of_pod) | view
     if not isinstance(live, list):
         return live
     pairs = [(item, _counterpart(item, index, wanted or [])) for index, item in enumerate(live)]
@@ -147,9 +151,12 @@ def _view(live: Any, wanted: Any, owned: Json | None, is_of_pod: bool = False) -
     ]
 
 
-def _zero_values(wanted: Json) -> Json:
-    """The server drops fields that hold their zero value."""
-    return {key: value for key, value in wanted.items() if not value}
+def _zero_values(wanted: Json, is_of_pod: bool) -> Json:
+    """The server drops fields that hold their zero value, but it keeps most switches and numbers of a pod."""
+    zeros = {key: value for key, value in wanted.items() if not value}
+    if not is_of_pod:
+        return zeros
+    return {key: value for key, value in zeros.items() if not isinstance(value, int) or key in _DROPPED_FROM_PODS}
 
 
 def _without_defaults(live: Any, wanted: Any) -> Any:
@@ -159,7 +166,9 @@ def _without_defaults(live: Any, wanted: Any) -> Any:
         return live
     wanted = wanted if isinstance(wanted, dict) else {}
     given = {key: value for key, value in live.items() if key in wanted or (key, value) not in _DEFAULTS_IN_PODS}
-    return _zero_values(wanted) | {key: _without_defaults(value, wanted.get(key)) for key, value in given.items()}
+    return _zero_values(wanted, is_of_pod=True) | {
+        key: _without_defaults(value, wanted.get(key)) for key, value in given.items()
+    }
 
 
 def _counterpart(item: Any, index: int, wanted: list[Any]) -> Any:

@@ -17,6 +17,9 @@ OWN_SETTINGS = {
 TRIAL_SECONDS = 12
 TIMED_OUT, REFUSED = -110, -111
 
+# So that a listing ends in time. What comes after these counts as data.
+MOST_OBJECTS_SKIPPED = 50000
+
 
 def summarise_placement_groups(listing: Dict[str, Any], osd_map: Dict[str, Any]) -> Dict[str, int]:
     """Ceph's reports lag. One that predates the last start or stop of the group's OSDs says nothing."""
@@ -82,15 +85,19 @@ def create_bucket(order: Dict[str, Any]) -> Dict[str, Any]:
         return {"code": -11, "output": "", "message": str(error)}
 
 
-def first_objects(cluster: Any, pool: str) -> Dict[str, Any]:
-    import itertools
-
+def first_objects(cluster: Any, pool: str, skipping: List[str]) -> Dict[str, Any]:
+    """Up to 20 names, leaving out those that contain a word of `skipping`."""
     import rados
 
     try:
         objects = cluster.open_ioctx(pool)
         objects.set_namespace(rados.LIBRADOS_ALL_NSPACES)
-        found = [each.key for each in itertools.islice(objects.list_objects(), 20)]
+        found = []
+        for count, each in enumerate(objects.list_objects()):
+            if count >= MOST_OBJECTS_SKIPPED or not any(word in each.key for word in skipping):
+                found.append(each.key)
+            if len(found) == 20:
+                break
     except rados.Error as error:
         return {"code": -5, "output": "", "message": str(error)}
     return {"code": 0, "output": json.dumps(found), "message": ""}
@@ -98,7 +105,7 @@ def first_objects(cluster: Any, pool: str) -> Dict[str, Any]:
 
 def answer(cluster: Any, command: Dict[str, Any]) -> Dict[str, Any]:
     if "list" in command:
-        return first_objects(cluster, command["list"])
+        return first_objects(cluster, command["list"], command["skipping"])
     if "bucket" in command:
         return create_bucket(command)
     send = cluster.mgr_command if command.get("manager") else cluster.mon_command
