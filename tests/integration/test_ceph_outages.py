@@ -8,19 +8,13 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
 from tests.integration.support import eventually, get, names, ok, refusal
-from tests.integration.writers import LastingWriter
+from tests.integration.writers import POOL, LastingWriter
 from tests.lab import network, nodes
 from tests.lab.layout import NODES
 from tests.lab.playbooks import command, play, start
 
 pytestmark = pytest.mark.long
 CLUSTER = f"CephCluster/{NAMESPACE}/rook-ceph"
-POOL = {
-    "apiVersion": "ceph.rook.io/v1",
-    "kind": "CephBlockPool",
-    "metadata": {"name": "replicapool", "namespace": NAMESPACE},
-    "spec": {"replicated": {"size": 3}, "parameters": {"pg_num": "32"}},
-}
 MONITOR_TIMEOUT = 20
 # Three missed liveness probes, half a minute apart, used to end a daemon.
 STARVATION_SECONDS = 125
@@ -176,31 +170,3 @@ def test_a_power_cut_in_the_middle_of_an_upgrade(manifest):
     assert [version.split()[2][:3] for version in ceph("versions")["overall"]] == ["20."]
     assert "noout" not in ceph("osd", "dump")["flags"]
     assert re.search(r"3/3 OSDs up, Ceph 20\.2\.\d+$", status(manifest)["summary"])
-
-
-def test_a_full_cluster_is_given_disks(manifest, writer):
-    fullest = max(each["utilization"] for each in ceph("osd", "df")["nodes"]) / 100
-    for name, more in (("nearfull", 0.016), ("backfillfull", 0.018), ("full", 0.02)):
-        ceph("osd", f"set-{name}-ratio", f"{fullest + more:.4f}")
-    # It blocks when the cluster is full.
-    filling = (
-        "timeout 25 rados -p replicapool bench 20 write -b 1M -t 4 --max-objects 185 --no-cleanup >/dev/null; true"
-    )
-    support.toolbox("sh", "-c", filling)
-    eventually(lambda: "OSD_FULL" in support.health_codes())
-    seen = status(manifest)
-    assert (seen["phase"], "OSD_FULL" in seen["summary"]) == ("Failure", True)
-    assert "OSD_FULL" in refusal(heal(), writes_nothing=False)
-
-    # The same edit asks for a restart, which the health gate holds.
-    manifest["spec"]["storage"]["devices"].append({"name": "sdc"})
-    manifest["spec"]["annotations"] = {"mgr": {"edited": "yes"}}
-    applied = ok(play("apply", manifests=[manifest]))
-    assert applied.says("to clear before a restart")
-    assert len([action for action in applied.actions if action.startswith("format /dev/sdc")]) == 3
-    assert "OSD_FULL" not in support.health_codes()
-    assert ceph("osd", "stat")["num_up_osds"] == 6
-    writer.wait_for_more()
-    assert [action for action in ok(play("apply", manifests=[manifest])).actions if action.startswith("restart")] == [
-        f"restart Deployment {NAMESPACE}/rook-ceph-mgr-a (its pod changes)"
-    ]

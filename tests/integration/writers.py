@@ -93,6 +93,12 @@ def stop_and_read_back(service):
     return json.loads(in_client("python3", "-c", PROGRAM, service, "read"))
 
 
+POOL = {
+    "apiVersion": "ceph.rook.io/v1",
+    "kind": "CephBlockPool",
+    "metadata": {"name": "replicapool", "namespace": NAMESPACE},
+    "spec": {"replicated": {"size": 3}, "parameters": {"pg_num": "32"}},
+}
 # A pod's main process, so that it starts again after a power cut. Its journal is on the node.
 LASTING_PROGRAM = """
 import hashlib, json, os, sys, time, uuid

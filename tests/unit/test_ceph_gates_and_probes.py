@@ -7,12 +7,25 @@ import pytest
 
 from plugins.module_utils._ceph import mon_objects, osd_objects
 from plugins.module_utils._ceph.admin import Reply
+from plugins.module_utils._ceph.cluster import Cluster
+from plugins.module_utils._ceph.health import HealthStep
 from plugins.module_utils._ceph.programs.admin import summarise_placement_groups
 from plugins.module_utils._ceph.report import QUESTIONS, Check, Report
 from plugins.module_utils._core.errors import NotNow
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._kube.diagnosis import _pod_troubles
-from tests.unit.ceph_world import edited, monitors, osds, reporting, running, seat, targets, upgraded, with_objects
+from tests.unit.ceph_world import (
+    decide,
+    edited,
+    monitors,
+    osds,
+    reporting,
+    running,
+    seat,
+    targets,
+    upgraded,
+    with_objects,
+)
 
 RESTART_ALL = {"labels": {"all": {"a": "b"}}}
 
@@ -107,3 +120,12 @@ def test_power_cuts_are_not_called_crashes(reason, count):
     container = {"name": "mon", "restartCount": 2, "state": {"terminated": {"exitCode": 255, "reason": reason}}}
     pod = {"kind": "Pod", "metadata": {"name": "p"}, "status": {"containerStatuses": [container]}}
     assert len(list(_pod_troubles(SimpleNamespace(client=None), pod))) == count
+
+
+def test_data_that_moves_onto_new_disks_counts_as_progress():
+    def waiting_for(misplaced):
+        cluster = reporting(with_error(running(), "OSD_FULL"), groups={"misplaced_objects": misplaced})
+        return decide(HealthStep(), Cluster, cluster).waiting_for
+
+    assert waiting_for(0) == "OSD_FULL (trouble) to clear"
+    assert waiting_for(7) == "OSD_FULL (trouble) to clear, while 7 objects are yet to move"

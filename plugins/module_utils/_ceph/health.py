@@ -42,6 +42,8 @@ class HealthStep(ClusterStep[Cluster]):
             check for check in checks if check.code not in ignored and (check.is_error or check.code in _SETTLING)
         ]
         waiting_for = f"{', '.join(map(str, obstacles))} to clear" if obstacles else ""
+        if obstacles and (misplaced := report.groups.get("misplaced_objects")):  # as onto a full cluster's new disks
+            waiting_for += f", while {misplaced} objects are yet to move"
         if "PG_AVAILABILITY" not in ignored:
             waiting_for = waiting_for or unsettled_groups(report)
         return Plan(
