@@ -65,11 +65,11 @@ def test_a_variable_gives_a_number_or_a_list_but_keeps_text_where_text_belongs()
     given = ceph_cluster(
         mon={"count": "${N}"},
         network={"provider": "host", "addressRanges": {"public": "${NETS}"}},
-        cephConfig={"global": {"osd_pool_default_size": "${N}", "admin_socket": "/run/${name}.asok"}},
+        cephConfig={"global": {"osd_pool_default_size": "${N}", "log_file": "/run/${name}.log"}},
     )
     cluster = Reading(given, flux_variables={"N": 3, "NETS": "[10.0.0.0/24]"}).cluster
     assert (cluster["mon"], cluster["network"]["addressRanges"]) == ({"count": 3}, {"public": ["10.0.0.0/24"]})
-    assert cluster["cephConfig"]["global"] == {"osd_pool_default_size": "3", "admin_socket": "/run/${name}.asok"}
+    assert cluster["cephConfig"]["global"] == {"osd_pool_default_size": "3", "log_file": "/run/${name}.log"}
 
 
 def test_variables_come_from_the_files_that_flux_reads(tmp_path):
