@@ -9,6 +9,7 @@ import shlex
 import pytest
 
 from tests.integration import ceph_support as support
+from tests.integration import plan_check
 from tests.integration.ceph_support import NAMESPACE, ceph
 from tests.integration.support import eventually, get, names, ok, refusal
 from tests.lab import nodes
@@ -118,7 +119,7 @@ def test_the_keys_stay_until_every_noted_disk_is_wiped(stored, manifest):
         run = play("delete", manifests=doomed(manifest), confirm_delete=CLUSTER)
     assert "on node-3 was not found" in refusal(run, writes_nothing=False)
     assert "rook-ceph-mon" in names(NAMESPACE, "secrets")
-    ok(play("delete", manifests=doomed(manifest), confirm_delete=CLUSTER))
+    ok(plan_check.play("delete", manifests=doomed(manifest), confirm_delete=CLUSTER))
     assert names(NAMESPACE, "secrets,deployments,services,jobs") == []
     assert {read(node, 0) for node in ("node-1", "node-2", "node-3")} == {bytes(4096)}
 

@@ -163,6 +163,10 @@ def test_a_node_with_no_survey_and_no_monitor_is_wiped_too(noted):
     assert wiped_nodes(wipe(site(**noted), **CONFIRMED)) == ["n0", "n1", "n2", "n3"]
 
 
+def test_the_plan_of_a_wipe_names_what_it_makes_and_then_deletes():
+    assert lines(wipe(site(), **CONFIRMED)).count("delete ConfigMap ns/rook-ceph-programs") == 1
+
+
 def test_a_node_that_is_gone_is_named_as_not_wiped():
     (warning,) = wipe(site(without=["n2"]), **CONFIRMED)["warnings"]
     assert "n2: the Node is gone" in warning

@@ -146,6 +146,11 @@ def test_an_old_note_of_a_removal_drains_and_stops_nothing(stopped, state, use_a
     assert noted(planned) == {"removing": None}
 
 
+def test_the_plan_of_a_removal_names_the_deployment_that_goes():
+    planned = plan(with_osd(THREE, 0, up=False), confirmed=frozenset([0]))
+    assert everything(planned) == ["drain osd.0", "delete osd-0", "purge osd.0"]
+
+
 def stopped_for_removal():
     cluster = with_osd(weighing(THREE, 0, 0), 0, up=False, is_in=False)
     cluster = remembering(cluster, removing={"uuid-0": {"stopped": True, "weight": 1.0}})

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from .._core.errors import Refusal
 from .._core.objects import Json
 from .._engine import holds
+from .._engine.actions import Delete
 from .._engine.destruction import Destroy, Target
 from .._engine.plan import Action, Plan, in_turn
 from . import crush, device_sets, disks, osd_losses, osd_objects, osd_room
@@ -89,8 +90,16 @@ def foreseen(cluster: Storage, confirmed: Collection[int]) -> list[Action]:
     leaving = [osd for osd in cluster.osds_by_uuid.values() if osd.id in confirmed]
     return [
         *(_drain(cluster, osd) for osd in leaving if osd.is_in),
+        *_stops(cluster, leaving),
         *(Tell("purge", f"osd.{osd.id}", "", cluster.admin, []) for osd in leaving),
     ]
+
+
+def _stops(cluster: Storage, leaving: list[Osd]) -> list[Action]:
+    """Foreseen only. Once an OSD may stop it has no seat, and its Deployment goes with the other leftovers."""
+    stopped = {uuid for uuid, note in begun(cluster).items() if note["stopped"]}
+    deployments = (cluster.daemons("osd").get(str(osd.id)) for osd in leaving if osd.uuid not in stopped)
+    return [Delete.of(body, "no longer wanted") for body in deployments if body]
 
 
 def _drain(cluster: Storage, osd: Osd) -> Action:
@@ -136,7 +145,7 @@ def plan(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int]
         drains,
         Plan(waiting_for="; ".join(unsafe)),
         cluster.record.remember("which OSDs may stop", removing=stopping or None),
-        Plan(waiting_for="; ".join(running)),
+        Plan(waiting_for="; ".join(running), later=_stops(cluster, leaving)),
         [action for osd in leaving for action in _destruction(cluster, report, osd, answers.get(osd.uuid))],
     )
 

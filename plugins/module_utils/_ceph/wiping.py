@@ -56,13 +56,16 @@ def plan(wipe: Wipe) -> Plan:
     nodes, claims = _nodes(cluster), _claims(cluster)
     _refuse_out_of_reach(wipe, nodes, claims)
     places = [*claims, *nodes]
+    programs = [identity.programs(cluster)] if places else []
     preparation = [
-        *(applies([identity.programs(cluster)], cluster.existing) if places else []),
+        *applies(programs, cluster.existing),
         # From here on `apply` refuses: it would take a wiped disk for a new one.
         *cluster.record.remember("where the wiping has begun", wiped=places or None),
     ]
     # A node sees a claim's volume too, and two Jobs cannot have one disk.
     wiping = in_turn(preparation, _run_jobs(wipe, claims), _run_jobs(wipe, nodes))
+    made_for_the_jobs = [Delete.of(body) for body in programs if Ref.of(body) not in cluster.existing]
+    wiping = replace(wiping, later=[*wiping.later, *made_for_the_jobs])
     if wiping.is_done:
         wiping = Plan(actions=_fail_for_missed_disks(wipe, places))
     gone = sorted(cluster.hosts - cluster.nodes.keys())
