@@ -7,8 +7,8 @@ import warnings
 import requests
 import urllib3
 
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, example, get, ok, peer_data, secret
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 NAMESPACE = "rook-ceph"

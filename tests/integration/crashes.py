@@ -6,8 +6,9 @@ import re
 from collections import Counter
 
 from tests.integration import fault_proxy
+from tests.integration.plan_check import play
 from tests.integration.support import get, ok
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 _KINDS = "deploy,sts,ds,svc,cm,secret,sa,ingress,hpa,cronjob,job,pdb,role,rolebinding,pvc"

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.integration.plan_check import check_and_play
 from tests.lab.layout import CHECKOUT, KUBECONFIG
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -157,18 +157,15 @@ def refusal(run, writes_nothing=True):
 
 def four_runs(manifests, playbook="apply", conditional=False, **variables):
     """Check, apply, check, apply. Returns the first two."""
-    check = ok(play(playbook, "--check", "--diff", manifests=manifests, **variables))
-    assert all("dryRun=All" in write.uri for write in check.writes), check.writes
+    check, real = map(ok, check_and_play(playbook, manifests=manifests, **variables))
     assert check.changed
-    real = ok(play(playbook, manifests=manifests, **variables))
     predicted, performed = ([a for a in run.actions if not a.startswith(BOOKKEEPING)] for run in (check, real))
     if conditional:
         assert "unverified" in check.output
         assert set(predicted) <= set(performed), (check.output, real.output)
     else:
         assert sorted(predicted) == sorted(performed), (check.output, real.output)
-    for arguments in (["--check", "--diff"], []):
-        again = ok(play(playbook, *arguments, manifests=manifests, **variables))
+    for again in map(ok, check_and_play(playbook, manifests=manifests, **variables)):
         assert again.requests, "the audit log shows nothing, so it proves nothing"
         assert (again.changed, again.writes) == (0, []), again.output
     return check, real

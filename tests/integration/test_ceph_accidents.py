@@ -11,10 +11,11 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration import plan_check
 from tests.integration.ceph_support import NAMESPACE, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, get, names, ok, refusal
 from tests.lab import nodes
 from tests.lab.layout import DISK_BYTES, NODES
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -4,8 +4,9 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import example, four_runs, get, names, ok
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl, run
 
 pytestmark = pytest.mark.long

@@ -6,10 +6,10 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph, small_cluster
+from tests.integration.plan_check import play
 from tests.integration.support import create, get, install_schemas, names, ok, open_schema, refusal
 from tests.lab import block_devices, nodes
 from tests.lab.layout import NODES
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl, run
 
 pytestmark = pytest.mark.long

@@ -4,10 +4,10 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, ok, refusal
 from tests.integration.writers import POOL, LastingWriter
 from tests.lab.layout import NODES
-from tests.lab.playbooks import play
 
 pytestmark = pytest.mark.long
 QUICK_BACKFILL = {

@@ -8,8 +8,8 @@ from tests.charts.folders import OUR_CHART, ROOKS_CHART
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import create, eventually, get, names, ok, open_schema, refusal, secret
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -9,8 +9,9 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, ceph, rooks, small_cluster
+from tests.integration.plan_check import play
 from tests.integration.support import BOOKKEEPING, eventually, get, ok, repeating, secret
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import LabError, kubectl
 
 pytestmark = pytest.mark.long

@@ -7,8 +7,9 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import create, get, names, ok, refusal, secret
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -8,9 +8,9 @@ import yaml
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, applied_twice, ceph, rooks
+from tests.integration.plan_check import play
 from tests.integration.support import get, names, ok, refusal, secret
 from tests.lab import lifecycle
-from tests.lab.playbooks import play
 from tests.lab.processes import run
 
 pytestmark = pytest.mark.long

@@ -7,11 +7,12 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, get, names, ok, refusal
 from tests.integration.writers import POOL, LastingWriter
 from tests.lab import network, nodes
 from tests.lab.layout import NODES
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 
 pytestmark = pytest.mark.long
 CLUSTER = f"CephCluster/{NAMESPACE}/rook-ceph"

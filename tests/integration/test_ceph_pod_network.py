@@ -5,8 +5,8 @@ import yaml
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, four_runs, get, names, ok, peer_data, refusal
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.integration.plan_check import play
 from tests.integration.support import example, names, refusal
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 

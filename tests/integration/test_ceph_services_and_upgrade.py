@@ -10,6 +10,7 @@ import yaml
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, ceph, rooks, small_cluster
+from tests.integration.plan_check import play
 from tests.integration.support import (
     eventually,
     four_runs,
@@ -21,7 +22,7 @@ from tests.integration.support import (
     repeating,
     secret,
 )
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 BUCKET = ("examples/ceph-services/bucket-class.yaml", "examples/ceph-services/bucket.yaml")

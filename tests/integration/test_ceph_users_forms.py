@@ -8,8 +8,8 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, applied_twice, ceph
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, fetch, get, ok, secret
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

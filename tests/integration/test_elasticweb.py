@@ -1,8 +1,9 @@
 import pytest
 
+from tests.integration.plan_check import play
 from tests.integration.support import create, eventually, fetch, four_runs, get, names, ok, refusal, repeating, web
 from tests.lab.layout import NODES
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 

@@ -9,10 +9,11 @@ import urllib.request
 
 import pytest
 
+from tests.integration.plan_check import play
 from tests.integration.support import create, eventually, get, ok, open_schema, play_controller, refusal, repeating
 from tests.lab import images, nodes
 from tests.lab.layout import NODES, PROGRAMS, RUN
-from tests.lab.playbooks import command, environment, play, start
+from tests.lab.playbooks import command, environment, start
 from tests.lab.processes import kubectl, run
 
 MEMBERS = {f"etcd-{node.name}": node for node in list(NODES.values())[:3]}

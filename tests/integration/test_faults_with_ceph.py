@@ -8,8 +8,8 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph, toolbox
 from tests.integration.crashes import crash_chain, end_state
+from tests.integration.plan_check import play
 from tests.integration.support import example, ok
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -11,9 +11,10 @@ import pytest
 from tests.integration import fault_proxy
 from tests.integration.crashes import crashes_after, end_state, is_converged
 from tests.integration.jaeger_support import jaeger, without_pods
+from tests.integration.plan_check import play
 from tests.integration.support import create, get, kubeconfig_of, names, ok, refusal, web
 from tests.lab import control_plane
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from tests.integration.crashes import crash_chain, end_state
 from tests.integration.opsmanager_support import NAME, NAMESPACE, OLD, Database, bucket_keys, deployment, with_stores
+from tests.integration.plan_check import play
 from tests.integration.support import get, ok
-from tests.lab.playbooks import play
 
 pytestmark = pytest.mark.long
 

@@ -7,9 +7,10 @@ import pytest
 
 from tests.integration import jaeger_support as support
 from tests.integration.jaeger_support import application, containers, jaeger, on_opensearch, round_trip
+from tests.integration.plan_check import play
 from tests.integration.support import DIRECT, create, eventually, fetch, four_runs, get, names, ok, refusal
 from tests.lab import stores
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 from tests.tools import jaeger_flags
 

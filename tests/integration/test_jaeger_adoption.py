@@ -6,10 +6,11 @@ import pytest
 
 from tests.integration import jaeger_support as support
 from tests.integration.jaeger_support import containers, jaeger, on_opensearch, round_trip
+from tests.integration.plan_check import play
 from tests.integration.support import create, eventually, four_runs, get, install_schemas, names, ok, refusal, secret
 from tests.lab import go_programs, images, lifecycle, processes, stores
 from tests.lab.layout import HUB, RUN, SYSTEM_KUBECONFIG
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -7,9 +7,9 @@ import yaml
 
 from tests.integration import jaeger_support as support
 from tests.integration.jaeger_support import application, assert_the_programs_agree, containers, jaeger, without_pods
+from tests.integration.plan_check import play
 from tests.integration.support import create, four_runs, get, names, ok, peer_data, refusal
 from tests.lab.layout import CHECKOUT
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -4,9 +4,9 @@ import pytest
 
 from tests.integration import jaeger_support as support
 from tests.integration.jaeger_support import BROKERS, jaeger, on_opensearch, round_trip
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, four_runs, names, ok, refusal
 from tests.lab import stores
-from tests.lab.playbooks import play
 
 pytestmark = pytest.mark.long
 

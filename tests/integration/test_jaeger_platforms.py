@@ -15,6 +15,7 @@ from tests.integration.jaeger_support import (
     pod_spec,
     without_pods,
 )
+from tests.integration.plan_check import play
 from tests.integration.support import (
     create,
     four_runs,
@@ -30,7 +31,7 @@ from tests.integration.support import (
     secret,
 )
 from tests.lab.layout import KUBECONFIG
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

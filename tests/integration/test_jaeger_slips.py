@@ -12,10 +12,10 @@ import pytest
 
 from tests.integration import jaeger_support as support
 from tests.integration.jaeger_support import OPENSEARCH_URL, containers, jaeger, on_opensearch, round_trip
+from tests.integration.plan_check import play
 from tests.integration.support import DIRECT, eventually, get, kubeconfig_of, ok, refusal, repeating
 from tests.lab import processes, stores
 from tests.lab.layout import HUB
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -5,8 +5,9 @@ import json
 import subprocess
 import threading
 
+from tests.integration.plan_check import play
 from tests.integration.support import create, eventually, four_runs, get, names, ok, open_schema, refusal, secret, web
-from tests.lab.playbooks import command, environment, play, start
+from tests.lab.playbooks import command, environment, start
 from tests.lab.processes import kubectl
 
 PASSWORD = "correct-horse-battery"

@@ -7,9 +7,9 @@ import pytest
 
 from tests.integration.ceph_support import NAMESPACE, ceph, pods, read_object, small_cluster, toolbox, write_object
 from tests.integration.operator_support import about, is_gone, reaches, status, submit, uid_of
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, get, names, ok
 from tests.lab import operating, operator_image
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -17,10 +17,10 @@ from tests.integration.operator_support import (
     status,
     submit,
 )
+from tests.integration.plan_check import play
 from tests.integration.support import create, eventually, fetch, get, names, ok, open_schema, web
 from tests.lab import operating, operator_image
 from tests.lab.layout import NODES
-from tests.lab.playbooks import play
 from tests.lab.processes import LabError, kubectl
 
 pytestmark = pytest.mark.long

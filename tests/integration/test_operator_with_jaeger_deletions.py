@@ -6,9 +6,9 @@ import pytest
 
 from tests.integration.jaeger_support import jaeger
 from tests.integration.operator_support import about, events, is_gone, reaches, status, submit, uid_of
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, get, names, ok, refusal, web
 from tests.lab import operating, operator_image
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -26,8 +26,9 @@ from tests.integration.opsmanager_support import (
     with_stores,
     writing,
 )
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, four_runs, ok, refusal
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 FAULTS = {

@@ -16,9 +16,8 @@ from tests.integration.opsmanager_support import (
     stand_in,
     writing,
 )
-from tests.integration.plan_check import check_and_play
+from tests.integration.plan_check import check_and_play, play
 from tests.integration.support import BOOKKEEPING, ok, refusal, repeating
-from tests.lab.playbooks import play
 
 pytestmark = pytest.mark.long
 SECURITY = {"certsSecretPrefix": "lab", "tls": {"ca": "ca"}}

@@ -20,9 +20,9 @@ from tests.integration.opsmanager_support import (
     stand_in,
     writing,
 )
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, four_runs, ok, refusal
 from tests.lab import images
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -7,10 +7,10 @@ import pytest
 from pymongo import WriteConcern
 
 from tests.integration.opsmanager_support import HANDLE, NAME, Database, deployment, given, items, stand_in, writing
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, four_runs, ok, refusal
 from tests.lab import mesh
 from tests.lab.layout import KUBECONFIG
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 from tests.integration.operator_support import events, status, submit
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, get, names, ok, open_schema, web
 from tests.integration.test_reconcile_playbook import SETTINGS
 from tests.lab.layout import CHECKOUT
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 from tests.unit.planting import MARK, resources_with_secrets, value_from
 from tests.unit.secret_shapes import OBJECTS, TEXTS, planted

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.integration.plan_check import play
 from tests.integration.support import create, example, get, install_schemas, ok, open_schema, play_controller, refusal
 from tests.lab import nodes
 from tests.lab.layout import NODES
-from tests.lab.playbooks import command, play, start
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long

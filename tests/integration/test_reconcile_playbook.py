@@ -3,9 +3,9 @@
 import yaml
 
 from tests.integration.operator_support import about, events, status, submit
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, names, ok, web
 from tests.lab.layout import CHECKOUT
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 (WATCH,) = [each for each in yaml.safe_load((CHECKOUT / "watches.yaml").read_text()) if each["kind"] == "ElasticWeb"]
