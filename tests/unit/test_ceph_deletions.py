@@ -191,6 +191,21 @@ def test_a_preserved_file_system_is_not_taken_from_its_users(records, ceph, reas
     assert removal(Filesystem, given, cluster, "fs", {}, ceph, confirmed=True)[0] == "stop the file system fs"
 
 
+def test_a_preserved_file_system_starts_only_when_its_old_daemons_are_gone():
+    def plan(standbys=(), stopping=()):
+        stopped = {"fs_name": "fs", "metadata_pool": 1, "data_pools": [2], "max_mds": 0, "info": {}}
+        mds_map = {"filesystems": [{"mdsmap": stopped}], "standbys": [{"name": n, "state": ""} for n in standbys]}
+        cluster = with_pools("fs-metadata", "fs-data0", application_metadata={"cephfs": {}})
+        cluster = with_objects(cluster, [manifest("v1", "Secret", "rook-ceph-mds-fs-a-keyring")])
+        record = {"spec": FILES, "has_served": True, **claiming("fs-metadata", "fs-data0")}
+        subject = service(Filesystem, FILES, reporting(cluster, mds_map=mds_map), "fs", record=record)
+        return Filesystem().plan(replace(subject, extras={"stopping": stopping}))
+
+    assert targets(plan(standbys=["of-somebody-else"]).actions) == ["start the file system fs"]
+    for waiting in (plan(standbys=["fs-a"]), plan(stopping=["fs-a"])):
+        assert (waiting.actions, waiting.waiting_for) == ((), "mds.fs-a to be gone")
+
+
 def test_a_file_system_that_is_failing_over_may_be_in_use():
     cluster = with_objects(with_filesystem(with_pools("fs-metadata", "fs-data0"), state="up:reconnect"), [SERVER])
     with pytest.raises(Refusal, match="may be in use"):

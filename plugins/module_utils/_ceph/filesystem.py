@@ -5,7 +5,8 @@ from __future__ import annotations
 from .._core.errors import NotNow, Refusal
 from .._core.objects import Json
 from .._engine.plan import Action, Plan, in_turn
-from . import csi, filesystem_removal, mds, names, pool_contents, pools
+from .._kube.live import Live
+from . import csi, filesystem_removal, mds, names, pool_contents, pools, rolling
 from .admin import Tell, mon
 from .service_step import Service, ServiceKind
 from .spec_filesystem import FilesystemSpec
@@ -31,6 +32,9 @@ class Filesystem(ServiceKind[FilesystemSpec]):
     preserving_fields = ("preserveFilesystemOnDelete", "preservePoolsOnDelete")
     daemon_label = mds.LABEL
 
+    def read(self, service: Service[FilesystemSpec], live: Live) -> Json:
+        return {"stopping": mds.stopping_pods(service.cluster, live)}
+
     def questions(self, service: Service[FilesystemSpec], removing: bool) -> dict[str, Json]:
         name, wanted = service.ref.name, _pools(service)
         if removing:
@@ -52,7 +56,8 @@ class Filesystem(ServiceKind[FilesystemSpec]):
             raise Refusal("two of its pools get the same name; one with no name is called metadata or data<index>")
         layout = _layout(service, [pool.name for pool in wanted])
         daemons = mds.plan(service.cluster, name, service.spec.metadata_server, service.answers)
-        return in_turn(pools.plan_pools(service, wanted), layout, daemons, csi.users(service.cluster, "cephfs"))
+        storage, drivers = pools.plan_pools(service, wanted), csi.users(service.cluster, "cephfs")
+        return in_turn(storage, _departures(service), layout, daemons, drivers)
 
     def keeps_record(self, service: Service[FilesystemSpec]) -> bool:
         return service.spec.preserve_filesystem_on_delete or service.spec.preserve_pools_on_delete
@@ -61,6 +66,13 @@ class Filesystem(ServiceKind[FilesystemSpec]):
         if self.keeps_record(service):
             return filesystem_removal.stopping(service)
         return filesystem_removal.destruction(service, _names(service))
+
+
+def _departures(service: Service[FilesystemSpec]) -> Plan:
+    """A rank that Ceph hands to a daemon on its way out never starts, and the next daemon finds it damaged."""
+    is_running = service.report.filesystems.get(service.ref.name, {}).get("max_mds")
+    leaving = sorted({*service.extras.get("stopping", ()), *mds.departed(service.cluster)})
+    return Plan(waiting_for="" if is_running or not leaving else f"{rolling.listed('mds', leaving)} to be gone")
 
 
 def _names(service: Service[FilesystemSpec]) -> list[str]:

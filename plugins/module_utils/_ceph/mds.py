@@ -8,7 +8,10 @@ from dataclasses import replace
 from .._core.objects import Json, labels_of
 from .._engine.actions import Delete
 from .._engine.plan import Action, Plan, in_turn
+from .._kube.api_types import POD
+from .._kube.live import Live
 from .._kube.pod_specs import quantity
+from .._kube.workloads import is_terminating
 from . import names, pods, rolling, service_pods
 from .admin import Reply, Tell, mon
 from .cluster import Cluster
@@ -60,6 +63,23 @@ def _states(report: Report) -> dict[str, str]:
     """By daemon, wherever Ceph has put it."""
     ranked = [each for mds_map in report.filesystems.values() for each in mds_map["info"].values()]
     return {each["name"]: each["state"] for each in [*report.mds_map.get("standbys", ()), *ranked]}
+
+
+def stopping_pods(cluster: Cluster, live: Live) -> list[str]:
+    """The daemons whose pods are being deleted, on nodes that still run them."""
+    return [
+        labels_of(pod)[names.DAEMON_ID]
+        for pod in live.owned(cluster.ref, POD).values()
+        if labels_of(pod).get(names.DAEMON_TYPE) == "mds" and is_terminating(pod)
+        if (node := cluster.nodes.get(pod["spec"].get("nodeName", ""))) and node.ready
+    ]
+
+
+def departed(cluster: Cluster) -> list[str]:
+    """Standbys of ours that have no Deployment. Ceph lists one for some seconds after its end."""
+    standbys = [each["name"] for each in (cluster.report or Report()).mds_map.get("standbys", ())]
+    ours = [name for name in standbys if cluster.get("Secret", service_pods.keyring_name("mds", name))]
+    return [name for name in ours if name not in cluster.daemons("mds")]
 
 
 def _fleet(cluster: Cluster, filesystem: str, spec: MetadataServer) -> rolling.Fleet:
