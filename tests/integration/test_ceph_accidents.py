@@ -11,7 +11,7 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration import plan_check
 from tests.integration.ceph_support import NAMESPACE, ceph
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import eventually, get, names, ok, refusal
 from tests.lab import nodes
 from tests.lab.layout import DISK_BYTES, NODES
@@ -103,7 +103,7 @@ def test_a_deleted_namespace_comes_back_with_no_earlier_export(stored, manifest,
     assert ok(play("delete", manifests=[manifest])).says("run ceph_export")
     assert play("status", manifests=[manifest]).says("run ceph_export")
 
-    ok(play("ceph_export", *vault, manifests=[manifest], dest=export))
+    ok(in_both_modes("ceph_export", *vault, manifests=[manifest], dest=export))
     way_on = refusal(play("ceph_restore", *vault, manifests=export))
     kubectl(*shlex.split(re.search(r"kubectl (.*)", way_on)[1]))
     eventually(lambda: get("", "namespace", NAMESPACE) is None, 120)

@@ -8,7 +8,7 @@ import yaml
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, applied_twice, ceph, rooks
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import get, names, ok, refusal, secret
 from tests.lab import lifecycle
 from tests.lab.processes import run
@@ -78,7 +78,7 @@ def test_rooks_erasure_coded_manifests_apply_unchanged():
 
 
 def test_rook_14945_each_file_system_is_upgraded_by_its_own_count():
-    actions = ok(play("ceph_upgrade", manifests=[support.small_cluster("v20.2.4")])).actions
+    actions = ok(in_both_modes("ceph_upgrade", manifests=[support.small_cluster("v20.2.4")])).actions
     # Each daemon restarts once more after this, for its new key.
     upgrade = list(takewhile(lambda action: not action.startswith("rotate the key"), actions))
     restarts = [index for index, action in enumerate(upgrade) if "Deployment rook-ceph/rook-ceph-mds-" in action]

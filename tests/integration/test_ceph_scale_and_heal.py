@@ -4,7 +4,7 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import eventually, example, get, names, ok, refusal, secret
 from tests.lab import nodes
 from tests.lab.layout import NODES
@@ -134,7 +134,7 @@ def test_the_quorum_is_restored_from_one_monitor():
     # The survivor goes on answering until its lease runs out.
     eventually(lambda: play("ceph_restore_quorum", "--check", **variables).failed)
     assert f"confirm_restore={CLUSTER}" in refusal(play("ceph_restore_quorum", **variables))
-    ok(play("ceph_restore_quorum", **variables, confirm_restore=CLUSTER))
+    ok(in_both_modes("ceph_restore_quorum", **variables, confirm_restore=CLUSTER))
     assert not set(others) & set(monitor_nodes())
     support.assert_healthy(monitors=3, osds=3)
 
@@ -147,7 +147,7 @@ def test_the_namespace_is_rebuilt_from_an_export(manifest, tmp_path):
     assert export.read_text().startswith("$ANSIBLE_VAULT")
     support.let_go("secret/rook-ceph-mon", "secret/daytwo-cephcluster-rook-ceph")
     kubectl("delete", "namespace", NAMESPACE)
-    ok(play("ceph_restore", *vault, manifests=export))
+    ok(in_both_modes("ceph_restore", *vault, manifests=export))
     ok(play("apply", manifests=[manifest]))
     support.assert_healthy(monitors=3, osds=3)
 

@@ -9,7 +9,7 @@ import urllib.request
 
 import pytest
 
-from tests.integration.plan_check import play
+from tests.integration.plan_check import AS_MODULE, in_both_modes, play
 from tests.integration.support import create, eventually, get, ok, open_schema, play_controller, refusal, repeating
 from tests.lab import images, nodes
 from tests.lab.layout import NODES, PROGRAMS, RUN
@@ -150,7 +150,7 @@ def test_members_shrink_one_at_a_time_with_the_leader_last_and_no_write_lost(etc
     check = ok(play("etcd_defrag", "--check", "--diff", **QUICK))
     assert (len(check.actions), defragmentations()) == (3, {})
     with repeating(lambda: put(f"written/{next(numbers):06}"), pause=0.01) as (acknowledged, _errors):
-        real = ok(play("etcd_defrag", **QUICK))
+        real = ok(in_both_modes("etcd_defrag", **QUICK))
     order = sorted(defragmentations().items(), key=lambda item: item[1])
     assert (
         [name for name, _times in order]
@@ -217,6 +217,7 @@ def test_the_node_report_tells_what_each_kubelet_runs_with():
     play_controller("default", "node/node-2", {"capacity": {"example.com/gpu": "2"}})
     eventually(lambda: "example.com/gpu" in get("default", "node/node-2")["status"]["allocatable"])
     report = {each["name"]: each for each in ok(play("node_report")).stats["daytwo_status"]}
+    assert ok(play("node_report", **AS_MODULE)).stats["daytwo_status"] == list(report.values())
     policies = {name: (each["cpuManagerPolicy"], each["topologyManagerPolicy"]) for name, each in report.items()}
     assert policies == {**dict.fromkeys(NODES, ("none", "none")), "node-4": ("static", "restricted")}
     state = json.loads((NODES["node-4"].folder / "lib/kubelet/cpu_manager_state").read_text())

@@ -6,8 +6,9 @@ import pytest
 import yaml
 
 from tests.integration import jaeger_support as support
+from tests.integration.crashes import is_converged
 from tests.integration.jaeger_support import application, assert_the_programs_agree, containers, jaeger, without_pods
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import create, four_runs, get, names, ok, peer_data, refusal
 from tests.lab.layout import CHECKOUT
 from tests.lab.processes import kubectl
@@ -120,7 +121,8 @@ def test_an_instance_moves_to_the_default_version_only_through_the_upgrade(names
     ok(play("apply", manifests=[jaeger(namespace, version="1.40.0", allInOne=options)], **variables))
     ok(play("apply", manifests=[unpinned := jaeger(namespace, allInOne=options)], **variables))
     assert image() == "jaegertracing/all-in-one:1.40.0"
-    four_runs([unpinned], "jaeger_upgrade", **variables)
+    ok(in_both_modes("jaeger_upgrade", manifests=[unpinned], **variables))
+    assert is_converged("jaeger_upgrade", [unpinned], **variables)
     assert image() == "jaegertracing/all-in-one:1.75.0"
     assert containers(namespace, "traces")["jaeger"]["args"][0] == "--collector.zipkin.cors.allowed-origins=*"
 

@@ -15,7 +15,7 @@ from tests.integration.jaeger_support import (
     pod_spec,
     without_pods,
 )
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import (
     create,
     four_runs,
@@ -78,7 +78,7 @@ def test_kafka_is_provisioned_waited_for_and_never_pruned(namespace, tmp_path):
     collector = flags(namespace, "traces-collector", "jaeger-collector")
     assert collector["kafka.producer.brokers"] == f"traces-kafka-bootstrap.{namespace}.svc:9093"
     assert_the_programs_agree(tmp_path, 3)
-    ok(play("jaeger_migrate", manifests=[manifest], wait_ready=False))
+    ok(in_both_modes("jaeger_migrate", manifests=[manifest], wait_ready=False))
     assert_the_programs_agree(tmp_path, 3)
 
     manifest["spec"] |= {"strategy": "production", "collector": {"replicas": 0}, "query": {"replicas": 0}}

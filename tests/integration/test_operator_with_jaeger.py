@@ -17,7 +17,7 @@ from tests.integration.operator_support import (
     status,
     submit,
 )
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import create, eventually, fetch, get, names, ok, open_schema, web
 from tests.lab import operating, operator_image
 from tests.lab.layout import NODES
@@ -145,9 +145,14 @@ def test_a_new_pod_sends_spans_and_finishes_a_deletion():
 
 def test_the_uninstaller_leaves_workloads_and_lets_resources_be_deleted():
     pods = pod_uids("tracing")
-    ok(play("operator_uninstall"))
+    ok(in_both_modes("operator_uninstall"))
     assert not [name for name in names("", "clusterroles,clusterrolebindings") if operating.NAMESPACE in name]
     assert names(operating.NAMESPACE, "deploy,pods,roles,sidecarsweeps") == []
     about(TRACES, "delete", "--timeout=10s")
     assert (is_gone(TRACES), pod_uids("tracing")) == (True, pods)
     assert ok(play("operator_uninstall")).changed == 0
+
+
+def test_the_installer_does_the_same_as_an_ordinary_module():
+    assert ok(in_both_modes("operator_install", operator_image=operator_image.NAME)).changed
+    assert ok(play("operator_install", operator_image=operator_image.NAME)).changed == 0

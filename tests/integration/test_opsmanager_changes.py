@@ -20,7 +20,7 @@ from tests.integration.opsmanager_support import (
     stand_in,
     writing,
 )
-from tests.integration.plan_check import play
+from tests.integration.plan_check import AS_MODULE, play
 from tests.integration.support import eventually, four_runs, ok, refusal
 from tests.lab import images
 from tests.lab.processes import kubectl
@@ -133,7 +133,8 @@ def test_tls_is_turned_on_rotated_and_turned_off_with_the_database_up(tmp_path):
 
 
 def test_the_compatibility_version_follows_the_last_member_when_asked():
-    _check, real = four_runs(manifests({"version": NEW, "featureCompatibilityVersion": "AlwaysMatchVersion"}))
+    matching = manifests({"version": NEW, "featureCompatibilityVersion": "AlwaysMatchVersion"})
+    _check, real = four_runs(matching, "opsmanager_upgrade", **AS_MODULE)
     reasons = [each.partition("(")[2] for each in real.actions if "automation configuration" in each]
     assert reasons == [f"MongoDB {OLD} to {NEW})", "feature compatibility version 8.0)"]
     with contextlib.closing(Database()) as database:

@@ -7,7 +7,7 @@ import pytest
 from pymongo import WriteConcern
 
 from tests.integration.opsmanager_support import HANDLE, NAME, Database, deployment, given, items, stand_in, writing
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import eventually, four_runs, ok, refusal
 from tests.lab import mesh
 from tests.lab.layout import KUBECONFIG
@@ -102,7 +102,11 @@ def test_three_two_loses_its_majority_with_the_first_cluster_and_is_recovered():
         assert f"confirm_recovery={HANDLE}" in refusal(
             play("opsmanager_recover", manifests=wanted, lost_clusters="east", **from_west)
         )
-        ok(play("opsmanager_recover", manifests=wanted, lost_clusters="east", confirm_recovery=HANDLE, **from_west))
+        ok(
+            in_both_modes(
+                "opsmanager_recover", manifests=wanted, lost_clusters="east", confirm_recovery=HANDLE, **from_west
+            )
+        )
         assert (database.write("after"), "before" in database.stored()) == ("after", True)
     assert sorted(members(WEST)) == ["1-0", "1-1"]
     assert stand_in("data", WEST, f"{NAME}-1-0")["users"] == ["admin@example.com"]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.integration.plan_check import play
+from tests.integration.plan_check import AS_MODULE, in_both_modes, play
 from tests.integration.support import create, example, get, install_schemas, ok, open_schema, play_controller, refusal
 from tests.lab import nodes
 from tests.lab.layout import NODES
@@ -28,13 +28,15 @@ def thing(api_version, kind, name, namespace=None, labels=None, **spec):
 
 def unchanged(playbook, **variables):
     run = ok(play(playbook, **variables))
-    assert (run.changed, run.writes) == (0, [])
+    as_module = ok(play(playbook, **variables, **AS_MODULE))
+    assert (run.changed, run.writes, as_module.changed, as_module.writes) == (0, [], 0, [])
     return run
 
 
 def planned(playbook, **variables):
     run = ok(play(playbook, "--check", "--diff", **variables))
     assert all("dryRun=All" in write.uri for write in run.writes)
+    assert ok(play(playbook, "--check", **variables, **AS_MODULE)).actions == run.actions
     return run.actions
 
 
@@ -246,4 +248,4 @@ def test_an_lvm_cluster_is_waited_for_measured_and_never_loses_a_device():
     run = start(command("lvm_storage", manifests=[lvm("/dev/sdc", "/dev/sdd")])).read_until("the devices of vg1")
     report_volume_group("Degraded", "/dev/sdc", reason="/dev/sdd does not exist")
     assert "Degraded; vg1 on node-1: /dev/sdd does not exist" in refusal(run.finish(), writes_nothing=False)
-    ok(play("lvm_storage", manifests="examples/lvm", wait_ready=False))
+    ok(in_both_modes("lvm_storage", manifests="examples/lvm", wait_ready=False))

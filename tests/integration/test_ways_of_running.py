@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.integration.plan_check import AS_MODULE, in_both_modes, play
 from tests.integration.support import get, names, ok, refusal, web
 from tests.lab.layout import API_SERVER, CHECKOUT, KUBECONFIG, RUN
 from tests.lab.playbooks import command, environment, start
@@ -54,6 +55,17 @@ def test_a_module_gives_the_same_result_wherever_it_runs(namespace, port, tmp_pa
     assert (detached["plan"], detached["ready"]) == (inside["plan"], True)
     assert (after["changed"], after["ready"]) == (False, True)
     assert "very-secret-text" not in run.output
+
+
+def test_the_playbooks_for_every_kind_do_the_same_as_ordinary_modules(namespace, port, tmp_path):
+    manifests = [web(namespace, port, totalQPS=1)]
+    assert ok(in_both_modes("apply", manifests=manifests)).changed
+    inside, outside = ok(play("status", manifests=manifests)), ok(play("status", manifests=manifests, **AS_MODULE))
+    assert inside.stats == outside.stats
+    assert ok(play("render", manifests=manifests, dest=tmp_path, **AS_MODULE)).changed
+    assert not ok(play("render", manifests=manifests, dest=tmp_path)).changed
+    ok(in_both_modes("delete", manifests=manifests))
+    assert names(namespace, "deployments,secrets,leases") == []
 
 
 def test_connection_options_environment_and_no_log(namespace, port, tmp_path):

@@ -83,3 +83,18 @@ def test_a_role_declares_its_variables_and_passes_on_every_option(role):
 
 def test_the_tables_of_fields_are_current():
     assert {path: path.read_text() for path in pages()} == pages(), "run make docs"
+
+
+def integration_tests():
+    return {path.name: path.read_text() for path in CHECKOUT.glob("tests/integration/*.py")}
+
+
+@pytest.mark.parametrize("playbook", sorted(path.stem for path in CHECKOUT.glob("playbooks/*.yml")))
+def test_every_playbook_is_also_run_as_ordinary_modules(playbook):
+    as_module = rf'(in_both_modes|planned)\(\s*"{playbook}"|"{playbook}".*AS_MODULE'
+    assert any(re.search(as_module, text) for text in integration_tests().values())
+
+
+def test_no_integration_test_goes_round_the_check_of_its_plan():
+    unchecked = re.compile(r"from tests.lab.playbooks import .*\bplay\b|playbooks\.play\(")
+    assert [name for name, text in integration_tests().items() if unchecked.search(text)] == ["plan_check.py"]
