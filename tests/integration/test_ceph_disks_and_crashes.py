@@ -178,7 +178,7 @@ def test_an_osd_is_found_after_its_disk_changed_names(last_run, manifest, finger
     second.rename(first)
     (devices / "swap").rename(second)
     kubectl("-n", NAMESPACE, "delete", "pod", "-l", "topology-location-host=node-1")
-    assert ok(play("apply", manifests=[manifest])).writes == []
+    assert ok(play("apply", manifests=[manifest])).actions == ["store the state of node-1's disks"]
     support.assert_healthy(monitors=3, osds=4)
     assert fingerprint("node-1", "sdc") == fingerprints[0]
 

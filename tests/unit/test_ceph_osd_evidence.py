@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph import osd_objects, surveys
+from plugins.module_utils._ceph import osd, osd_objects, surveys
 from plugins.module_utils._ceph.admin import Reply
 from plugins.module_utils._ceph.disks import Disk
 from plugins.module_utils._ceph.osd import OsdState, OsdStep
@@ -219,6 +219,24 @@ def test_a_survey_that_differs_is_stored_once(stored):
     (found,) = stored_by(plan(BOOTED, stored=stored, fresh=fresh))
     assert (found.node, found.boot, found.disks[0].path) == ("n0", "second", "/dev/sdc")
     assert plan(BOOTED, stored={"n0": found}, fresh=fresh).is_done
+
+
+def test_a_node_is_surveyed_as_soon_as_its_osds_pod_is_ready_again(monkeypatch):
+    def survey_through(_client, pods, _listed):
+        return dict.fromkeys(pods, json.dumps({"disks": [vars(disk_of(0, "sdc"))]}))
+
+    def look(ready):
+        pod = {
+            "metadata": {"labels": {"ceph_daemon_type": "osd"}},
+            "spec": {"nodeName": "n0"},
+            "status": {"conditions": [{"type": "Ready", "status": ready}]},
+        }
+        live = SimpleNamespace(owned=lambda *_what: {"pod": pod}, client=None)
+        return list(osd._fresh_surveys(OsdState(**BOOTED.as_fields(), task="now"), live, context))
+
+    monkeypatch.setattr(surveys, "survey_through", survey_through)
+    context = SimpleNamespace(scratch={})
+    assert [look("False"), look("True")] == [[], ["n0"]]
 
 
 def test_a_disk_that_vanishes_stays_noted_while_ceph_has_its_osd():

@@ -222,13 +222,15 @@ def _fresh_surveys(cluster: Storage, live: Live, context: Context) -> dict[str, 
             outputs.pop(name, None)
         boots[name] = node.boot_id
     open_nodes = ({*cluster.selections, *cluster.deployed} & cluster.nodes.keys()) - outputs.keys()
+    # A Job has the disks to itself, and what it found in this task stands.
+    open_nodes -= {*cluster.jobs, *(place for place, each in cluster.stored.items() if each.task == cluster.task)}
     if open_nodes and cluster.report:
         ready = filter(pod_is_ready, live.owned(cluster.ref, POD).values())
         osd_pods = [pod for pod in ready if labels_of(pod).get(names.DAEMON_TYPE) == "osd"]
         on_disks = (pod for pod in osd_pods if device_sets.CLAIM_LABEL not in labels_of(pod))
         reachable = {pod["spec"]["nodeName"]: pod for pod in on_disks if pod["spec"]["nodeName"] in open_nodes}
         listed = {node: cluster.listed_devices(node) for node in reachable}
-        outputs |= dict.fromkeys(open_nodes, "") | surveys.survey_through(live.client, reachable, listed)
+        outputs |= surveys.survey_through(live.client, reachable, listed)
     found = {name: Survey.in_output(output) for name, output in outputs.items() if name in cluster.nodes}
     return {name: survey for name, survey in found.items() if survey}
 
