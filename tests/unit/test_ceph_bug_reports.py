@@ -84,7 +84,7 @@ def test_10650_a_failover_that_was_cut_short_goes_on_and_shares_no_address():
 def test_6206_a_monitor_keeps_its_network_and_is_replaced_by_failover():
     plan = monitors(edited(running(), network={"provider": ""}))
     assert targets(plan.actions) == ["retire mon.a"]
-    assert targets(plan.later) == ["retire mon.b", "retire mon.c"]
+    assert [each for each in targets(plan.later) if "retire" in each] == ["retire mon.b", "retire mon.c"]
 
 
 def test_14945_another_file_systems_standbys_do_not_hold_up_an_upgrade():

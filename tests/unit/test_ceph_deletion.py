@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._ceph import identity, mon_objects, pods, surveys, teardown
+from plugins.module_utils._ceph import device_sets, identity, mon_objects, osd_objects, pods, surveys, teardown
 from plugins.module_utils._ceph.backup import Export, Restore
 from plugins.module_utils._ceph.disks import Disk
 from plugins.module_utils._ceph.identity import IdentityStep
@@ -14,7 +14,7 @@ from plugins.module_utils._core.objects import encoded, merged
 from plugins.module_utils._engine.context import Context
 from plugins.module_utils._engine.probes import Phase, Probe
 from plugins.module_utils._kube.ownership import owner_labels
-from tests.unit.ceph_world import REF, SPEC, live, running
+from tests.unit.ceph_world import REF, SPEC, live, running, seat
 from tests.unit.small_cluster import SmallCluster, manifest
 
 WORLD = running(osds_per_host=1)
@@ -221,3 +221,49 @@ def test_the_proof_of_a_wipe_outlasts_the_keys_and_the_record_goes_last(after_th
 
 def test_jobs_that_are_older_than_the_daemons_prove_nothing(after_the_jobs):
     assert wiped_nodes(wipe(after_the_jobs({"u0": "quick"}, is_running=True), **CONFIRMED)) == ["n0", "n1", "n2"]
+
+
+def finished_wipe(monkeypatch, *bodies, method="quick", places=("n0", "n1", "n2"), **state):
+    """A real run, after Jobs that found no disk."""
+    monkeypatch.setattr(teardown, "observe_probe", lambda job, _live: Probe(job, Phase.SUCCEEDED, '{"wiped": {}}'))
+    pod = {"template": {"spec": {"containers": [{"command": ["wipe", "quick"]}]}}}
+    jobs = [
+        owned("batch/v1", "Job", osd_objects.job_name("cluster-cleanup-job", at), "wipe", spec=pod) for at in places
+    ]
+    cluster = site(*bodies, *jobs, live(identity.programs(WORLD)), **state)
+    policy = {"confirmation": "yes-really-destroy-data", "sanitizeDisks": {"method": method}}
+    result = cluster.run(teardown.Teardown(), [merged(CLUSTER, {"spec": {"cleanupPolicy": policy}})], **CONFIRMED)
+    return cluster, result
+
+
+@pytest.mark.parametrize("place", ["gone-node", device_sets.place_of("gone-claim")])
+def test_the_keys_stay_while_a_noted_disk_is_out_of_sight(place, monkeypatch):
+    cluster, result = finished_wipe(monkeypatch, survey(place, "u9"))
+    assert f"the disk of the OSD u9 on {place} was not found" in result["msg"]
+    assert cluster.find("Secret", IDENTITY)
+
+
+def test_a_real_wipe_names_the_node_that_it_left_out(monkeypatch):
+    cluster, result = finished_wipe(monkeypatch, places=("n0", "n1"), without=["n2"])
+    assert result["ready"]
+    assert any("n2: the Node is gone" in line for line in cluster.said)
+
+
+def test_a_claims_quick_wipe_does_not_pass_for_a_complete_one(monkeypatch):
+    place = device_sets.place_of("data-0")
+    claim = owned("v1", "PersistentVolumeClaim", "data-0", "osd", spec={"volumeName": "pv"})
+    state = {"places": (place, "n0", "n1", "n2")}
+    _cluster, result = finished_wipe(monkeypatch, claim, survey(place, "u9"), method="complete", **state)
+    assert "was not overwritten" in result["msg"]
+    assert finished_wipe(monkeypatch, claim, survey(place, "u9"), **state)[1]["ready"]
+
+
+def test_a_plain_deletion_notes_the_nodes_for_a_later_wipe():
+    cluster = site(osd_objects.deployment(WORLD, seat(3, 1)), is_running=True, hosts=None)
+    assert cluster.run(teardown.Teardown(), [CLUSTER], **CONFIRMED)["ready"]
+    assert wiped_nodes(wipe(cluster, **CONFIRMED)) == ["n0", "n1", "n2", "n3"]
+
+
+def test_a_record_from_before_a_wipe_does_not_hide_it():
+    cluster = site(owned("batch/v1", "Job", "cluster-cleanup-job-n0", "wipe"), deleting=False)
+    assert "it is partly wiped" in cluster.run(IdentityStep(), [CLUSTER], check=True)["msg"]

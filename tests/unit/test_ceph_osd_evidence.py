@@ -268,3 +268,33 @@ def test_lvm_knows_an_osds_device_only_from_a_survey_of_this_boot():
     assert not may_wipe_another_disk(deployment, survey("first"))
     assert not may_wipe_another_disk(deployment, survey("second", osd_id=1))
     assert not may_wipe_another_disk(survey("first"))
+
+
+def with_a_changed_survey(cluster, **state):
+    stored = {f"n{i}": Survey((disk_of(2 * i), disk_of(2 * i + 1, "sdc")), f"n{i}") for i in range(4)}
+    cluster = with_objects(cluster, [surveys.config_map(cluster, place, each) for place, each in stored.items()])
+    return plan(cluster, stored=stored, fresh={**stored, "n3": Survey((disk_of(6),), "n3")}, **state)
+
+
+@pytest.mark.parametrize("is_in", [False, True])
+def test_the_plan_names_a_purge_whatever_is_stored_first(is_in):
+    cluster = replace(
+        with_osd(edited(FOUR, removeOSDsIfOutAndSafeToRemove=True), 7, up=False, is_in=is_in), healing=True
+    )
+    planned = with_a_changed_survey(cluster, safe_to_destroy={} if is_in else {"uuid-7": Reply(0, "", "")})
+    assert {"delete osd-7", "purge osd.7"} <= set(everything(planned))
+    assert bool(planned.unverified) == is_in
+
+
+def test_a_plan_is_refused_where_its_run_would_be():
+    with pytest.raises(Refusal, match="has not failed"):
+        with_a_changed_survey(FOUR, confirmed=frozenset([1]))
+
+
+def test_a_heal_goes_on_past_restarts_that_a_pool_forbids():
+    single = {**THREE.report.pools["p"], "size": 1, "min_size": 1}
+    cluster = edited(mapped(THREE, pools=[single]), annotations={"osd": {"a": "b"}}, storage={"useAllNodes": False})
+    healed = plan(replace(cluster, healing=True))
+    assert (healed.is_done, "the pool p has size 1" in healed.warnings[-1]) == (True, True)
+    with pytest.raises(Refusal, match="the pool p has size 1"):
+        plan(cluster)

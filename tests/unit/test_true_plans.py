@@ -31,17 +31,20 @@ from tests.integration.plan_check import Entry, lies
 from tests.integration.witnesses import Seen, subject_of
 from tests.unit.applying_cluster import fields_of
 from tests.unit.ceph_world import (
+    NODES,
     REF,
     after,
     decide,
     edited,
     monitors,
+    on_host,
     osds,
     remembering,
     reporting,
     running,
     targets,
     upgraded,
+    with_monitors,
 )
 from tests.unit.small_cluster import SmallCluster, manifest
 from tests.unit.test_ceph_keys_and_pods import TENTACLE, keys, on_reef, rotated
@@ -151,6 +154,26 @@ def test_the_plan_of_a_maintenance_names_what_stops():
     cluster = after(running(), decision.actions)
     found = targets(action for plan in (osds(cluster), monitors(cluster)) for action in (*plan.actions, *plan.later))
     assert {"stop osd-0", "stop osd-1", "stop mon-a", "set the flag noout on n0"} <= set(found)
+
+
+def test_the_plan_of_a_maintenance_has_no_restart_that_waits_for_its_end():
+    assert restarts(remembering(edited(running(), annotations={"all": {"a": "b"}}), maintenance="n0")) == []
+
+
+def test_the_plan_of_a_failover_names_the_monitor_that_goes_and_its_successor():
+    nodes = {name: node for name, node in NODES.items() if name != "n2"}
+    plan = monitors(replace(reporting(running(), quorum=("a", "b")), healing=True, nodes=nodes), settle=True)
+    assert {"retire mon.c", "create mon-d", "remove mon.c", "delete mon-c"} <= set(targets(plan.later))
+
+
+def test_monitors_that_leave_are_named_before_the_image_is_probed_and_not_restarted():
+    five = with_monitors(running(), [on_host(name, number) for number, name in enumerate("abcde")], 5)
+    found = targets(monitors(edited(five, cephVersion={"image": "unseen"})).later)
+    assert [each for each in found if each.endswith(("mon.e", "mon-e"))] == [
+        "retire mon.e",
+        "remove mon.e",
+        "delete mon-e",
+    ]
 
 
 def test_a_paused_upgrade_says_why_health_is_in_error(monkeypatch):

@@ -7,6 +7,7 @@ import posixpath
 from .._core.errors import Refusal, did_you_mean
 from .._core.objects import decoded, dig
 from .._engine.record import record_ref
+from .._kube.ownership import part_of
 from .._kube.scheduling import HOSTNAME
 from . import lockout, names, protection, releases
 from .ceph_conf import settings_in
@@ -116,7 +117,8 @@ def _refuse_locking_override(cluster: Cluster) -> None:
 
 def _refuse_lost_state(cluster: Cluster) -> None:
     # Wiping begins once the daemons are gone, so beside them its marks come from an old record.
-    if (cluster.record.get("wiped") or cluster.record.get("is_wiped")) and not cluster.all_daemons:
+    has_wipe_jobs = any(part_of(body) == names.WIPE_PART for body in cluster.existing.values())
+    if (has_wipe_jobs or cluster.record.get("wiped") or cluster.record.get("is_wiped")) and not cluster.all_daemons:
         raise Refusal("it is partly wiped; run delete again to finish that")
     if not cluster.identity and (cluster.monitors or cluster.all_daemons):
         raise Refusal(

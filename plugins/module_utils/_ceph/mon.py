@@ -11,7 +11,7 @@ from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.converge import applies, prunes
 from .._engine.plan import Action, Plan
-from .._engine.record import Record
+from .._engine.record import Record, Remember
 from .._kube import drift
 from .._kube.live import Live
 from . import mon_membership, mon_objects, mon_pods, names, pods, rolling
@@ -54,11 +54,17 @@ class MonitorStep(ClusterStep[MonitorState]):
         return MonitorState(**cluster.as_fields(), objection=objection, maybe_in_quorum=frozenset(in_doubt))
 
     def plan(self, cluster: MonitorState) -> Plan:
+        return _with_departures(cluster, self._next(cluster))
+
+    def _after(self, note: Remember, cluster: MonitorState) -> Plan:
+        """Stores it, and foresees what follows from it."""
+        stored = Record(cluster.ref, {**cluster.record.values, **note.changes})
+        afterwards = self._next(replace(cluster, record=stored))
+        return replace(afterwards, actions=[note], later=[*afterwards.actions, *afterwards.later])
+
+    def _next(self, cluster: MonitorState) -> Plan:
         if reprieve := mon_membership.reprieve(cluster):
-            afterwards = self.plan(
-                replace(cluster, record=Record(cluster.ref, {**cluster.record.values, **reprieve.changes}))
-            )
-            return replace(afterwards, actions=[reprieve], later=[*afterwards.actions, *afterwards.later])
+            return self._after(reprieve, cluster)
         monitors, newcomers = cluster.monitors, _newcomers(cluster)
         everyone = [*monitors, *newcomers]
         foreseen = [
@@ -92,6 +98,8 @@ class MonitorStep(ClusterStep[MonitorState]):
         if fleet.at_once or not cluster.report:
             return replace(plan, later=later)
         if not (failover := mon_membership.failover(cluster)).is_done:
+            if failover.actions and isinstance(note := failover.actions[0], Remember):
+                return self._after(note, cluster)
             return replace(failover, warnings=plan.warnings, details=details)
         is_changing = any(monitor.retiring for monitor in monitors)
         if mon_membership.out_of_quorum(cluster) and len(cluster.active_monitors) > cluster.spec.mon.wanted:
@@ -110,6 +118,25 @@ class MonitorStep(ClusterStep[MonitorState]):
                 actions=membership, later=[*fleet.changes, *(each for each in leaving if each not in membership)]
             )
         return plan
+
+
+def _with_departures(cluster: Cluster, plan: Plan) -> Plan:
+    """Whatever the step does first, the plan names each monitor that leaves, and no restart of it."""
+    if plan.is_done or (plan.paused and not plan.actions) or cluster.resting_host:
+        return plan
+    planned = [*plan.actions, *plan.later]
+    if not any(action.verb == "keep" for action in planned):
+        planned += mon_membership.surplus(cluster) or mon_membership.migration(cluster)
+    retired, kept = ({each.target for each in planned if each.verb == verb} for verb in ("retire", "keep"))
+    leaving = [each for each in cluster.monitors if each.retiring or f"mon.{each.name}" in retired]
+    leaving = [each for each in leaving if f"mon.{each.name}" not in kept]
+    for monitor in leaving:
+        planned += mon_membership.foreseen_departure(cluster, monitor)
+    spared = {f"Deployment {cluster.ref.namespace}/{names.daemon('mon', each.name)}" for each in leaving}
+    later = {str(each): each for each in planned if not (each.verb == "restart" and each.target in spared)}
+    for action in plan.actions:
+        later.pop(str(action), None)
+    return replace(plan, later=list(later.values()))
 
 
 def _others_in_this_run(cluster: Cluster, live: Live, context: Context) -> list[Neighbour]:

@@ -105,15 +105,25 @@ def removal(cluster: Cluster) -> list[Action]:
     if not (leaving and cluster.report and cluster.active_monitors):
         return []
     if leaving.name in cluster.report.monitors:
-        return [
-            Tell("remove", f"mon.{leaving.name}", "from the map", cluster.admin, [mon("mon remove", name=leaving.name)])
-        ]
-    objects = (cluster.get(kind, names.daemon("mon", leaving.name)) for kind in ("Deployment", "Service"))
+        return [_removal_from_the_map(cluster, leaving)]
     staying = [asdict(each) for each in cluster.monitors if each != leaving]
-    return [
-        *(Delete.of(body) for body in objects if body),
-        *cluster.record.remember(f"that mon.{leaving.name} is gone", monitors=staying),
-    ]
+    hosts = sorted({*cluster.record.get("hosts", ()), leaving.node})  # its folder stays there, until a wipe
+    gone = cluster.record.remember(f"that mon.{leaving.name} is gone", monitors=staying, hosts=hosts)
+    return [*_deletions(cluster, leaving), *gone]
+
+
+def foreseen_departure(cluster: Cluster, leaving: Monitor) -> list[Action]:
+    is_in_map = not cluster.report or leaving.name in cluster.report.monitors
+    return [*([_removal_from_the_map(cluster, leaving)] if is_in_map else []), *_deletions(cluster, leaving)]
+
+
+def _removal_from_the_map(cluster: Cluster, leaving: Monitor) -> Action:
+    return Tell("remove", f"mon.{leaving.name}", "from the map", cluster.admin, [mon("mon remove", name=leaving.name)])
+
+
+def _deletions(cluster: Cluster, leaving: Monitor) -> list[Action]:
+    objects = (cluster.get(kind, names.daemon("mon", leaving.name)) for kind in ("Deployment", "Service"))
+    return [Delete.of(body) for body in objects if body]
 
 
 def _last_ready(cluster: Cluster, monitor: Monitor) -> float:

@@ -30,6 +30,7 @@ PROBE_ACCOUNT = "rook-ceph-cmd-reporter"
 DAEMON_TYPE = "ceph_daemon_type"
 DAEMON_ID = "ceph_daemon_id"
 VERSION_LABEL = "ceph-version"
+WIPE_PART = "wipe"
 KEY_ROUND = "daytwo.io/key-round"
 DO_NOT_RECONCILE = "ceph.rook.io/do-not-reconcile"
 

@@ -110,13 +110,17 @@ class OsdStep(ClusterStep[OsdState]):
             *_leftovers(cluster, [*watcher, *budget]),
             *losses.actions,
         ]
+        is_adding = work.waiting_for or work.later or any(action.verb != "store" for action in work.actions)
         removal = (
-            osd_removal.plan(cluster, places, cluster.confirmed, cluster.safe_to_destroy)
-            if not (work.actions or work.waiting_for)
-            else Plan(later=osd_removal.foreseen(cluster, cluster.confirmed))
+            Plan(later=osd_removal.foreseen(cluster, places, cluster.confirmed))
+            if is_adding
+            else osd_removal.plan(cluster, places, cluster.confirmed, cluster.safe_to_destroy)
         )
         unverified = work.unverified
-        foreseen = [*work.actions, *work.later, *objects, *fleet.changes]
+        if not is_adding and losses.actions and (purges := osd_removal.once_out(cluster, places, leaving)):
+            removal = replace(removal, later=[*removal.later, *purges])
+            unverified = unverified or "whether Ceph can do without the lost OSDs at once"
+        foreseen = [*work.actions, *work.later, *objects, *removal.actions, *removal.later, *fleet.changes]
         if foreseen and rolling.is_beyond_the_pause(cluster, "osd"):
             return rolling.PAUSED
         if waiting := held_back(cluster, foreseen, "manager"):
@@ -150,6 +154,8 @@ class OsdStep(ClusterStep[OsdState]):
             return replace(
                 removal, warnings=plan.warnings, details=plan.details, later=[*removal.later, *fleet.restarts.values()]
             )
+        if fleet.restarts and cluster.healing and (obstacle := osd_restarts.unstoppable_pool(cluster)):
+            return replace(plan, later=[], warnings=[*plan.warnings, obstacle])  # there may be more to heal
         if fleet.restarts:
             osd_restarts.refuse_unstoppable_pools(cluster)
         rolled = rolling.roll(cluster, fleet, lambda: osd_restarts.next_batch(cluster, cluster.clearance))

@@ -85,14 +85,21 @@ def _placing(osd: Osd, weight: float) -> list[Json]:
     return [reweight, mon("osd in" if weight else "osd out", ids=[str(osd.id)])]
 
 
-def foreseen(cluster: Storage, confirmed: Collection[int]) -> list[Action]:
+def foreseen(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int]) -> list[Action]:
     """While new disks are on their way, whether the rest has room cannot be judged yet."""
-    leaving = [osd for osd in cluster.osds_by_uuid.values() if osd.id in confirmed]
-    return [
-        *(_drain(cluster, osd) for osd in leaving if osd.is_in),
-        *_stops(cluster, leaving),
-        *(Tell("purge", f"osd.{osd.id}", "", cluster.admin, []) for osd in leaving),
-    ]
+    leaving = _candidates(cluster, seats, confirmed)
+    drains = [_drain(cluster, osd) for osd in leaving if osd.is_in and osd.id in confirmed]
+    return [*drains, *_foreseen_ends(cluster, leaving)]
+
+
+def once_out(cluster: Storage, seats: Mapping[int, Seat], leaving: Collection[int]) -> list[Action]:
+    """What removeOSDsIfOutAndSafeToRemove does to the OSDs that a heal is taking out."""
+    lost = [osd for osd in _candidates(cluster, seats, ()) if osd.is_in and osd.id not in leaving]
+    return _foreseen_ends(cluster, lost)
+
+
+def _foreseen_ends(cluster: Storage, leaving: list[Osd]) -> list[Action]:
+    return [*_stops(cluster, leaving), *(Tell("purge", f"osd.{osd.id}", "", cluster.admin, []) for osd in leaving)]
 
 
 def _stops(cluster: Storage, leaving: list[Osd]) -> list[Action]:
@@ -126,7 +133,7 @@ def plan(cluster: Storage, seats: Mapping[int, Seat], confirmed: Collection[int]
     if any(osd.is_in and osd.uuid not in noted for osd in leaving):
         staying = [osd for osd in report.osds.values() if osd.id in seats and osd not in leaving]
         if joining := [f"osd.{osd.id}" for osd in staying if osd.never_started]:
-            return Plan(waiting_for=f"{', '.join(joining)} to add its room", later=foreseen(cluster, confirmed))
+            return Plan(waiting_for=f"{', '.join(joining)} to add its room", later=foreseen(cluster, seats, confirmed))
         ids = [osd.id for osd in leaving]
         if lack := osd_room.lack_of_domains(report, ids) or osd_room.lack_of_space(report, ids):
             raise Refusal(f"remove_osds: {lack}")

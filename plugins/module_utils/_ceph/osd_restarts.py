@@ -84,16 +84,23 @@ def next_batch(cluster: Cluster, clearance: Clearance) -> tuple[Sequence[str], s
     return [str(osd_id) for osd_id in batch or first[:1]], ""
 
 
-def refuse_unstoppable_pools(cluster: Cluster) -> None:
+def unstoppable_pool(cluster: Cluster) -> str:
+    """Why no OSD could ever be restarted, with the way on."""
     if not (cluster.report and _asks_ceph(cluster) and rolling.heeds_ok_to_stop(cluster)):
-        return
+        return ""
     for name, pool in cluster.report.pools.items():
         if pool["min_size"] >= pool["size"]:
-            raise Refusal(
+            return (
                 f"the OSDs must restart, but the pool {name} has size {pool['size']} and min_size "
                 f"{pool['min_size']}, so stopping any of them blocks it. Change the pool, or accept the pauses "
                 "with continueUpgradeAfterChecksEvenIfNotHealthy"
             )
+    return ""
+
+
+def refuse_unstoppable_pools(cluster: Cluster) -> None:
+    if obstacle := unstoppable_pool(cluster):
+        raise Refusal(obstacle)
 
 
 def under_noout(cluster: Cluster, plan: Plan) -> Plan:

@@ -33,7 +33,9 @@ def state_of(site: Site) -> str:
 
 
 def up_to_the_pause(cluster: Cluster, plan: Plan) -> Plan:
-    """A step that waits for its turn foresees all its restarts. This leaves out those that the pause forbids."""
+    """A step that waits for its turn foresees all its restarts. This leaves out those that are held up."""
+    if cluster.resting_host:
+        return replace(plan, later=[action for action in plan.later if not _restarted_stage(action)])
     if not cluster.record.get("pause"):
         return plan
     restarts = Counter(filter(None, map(_restarted_stage, plan.actions)))

@@ -84,7 +84,8 @@ class Storage(Cluster):
     def hosts(self) -> set[str]:
         """Every node that is known to have had a monitor's folder or an OSD's disk."""
         surveyed = [place for place in self.stored if not device_sets.claim_at(place)]
-        return {*self.record.get("hosts", ()), *surveyed, *self.deployed, *(each.node for each in self.monitors)}
+        noted = [getattr(self.node(name), "name", name) for name in self.record.get("hosts", ())]
+        return {*noted, *surveyed, *self.deployed, *(each.node for each in self.monitors)}
 
     def listed_devices(self, place: str) -> list[str]:
         """Those to look at even if they are not plain disks."""

@@ -204,8 +204,10 @@ def _marking(seen: TeardownState) -> list[Action]:
     marks: Json = {"deleting": True, "versions": sorted(map(str, guards.deployed_versions(seen)))}
     if _forgets_monitors(seen):
         marks |= {"monitors": None, "versions": None}
-    if seen.cluster:
-        marks["hosts"] = sorted(seen.cluster.hosts) or None
+    # The Deployments are about to go, and a later wipe has to find their nodes.
+    hosts = {osd_objects.Seat.of(body).hostname for body in seen.daemons("osd").values()} - {""}
+    hosts |= {*seen.record.get("hosts", ()), *(monitor.node for monitor in seen.monitors)}
+    marks["hosts"] = sorted(hosts) or None
     return seen.record.remember("that the cluster is being deleted", **marks)
 
 
@@ -234,9 +236,10 @@ def _destruction(seen: TeardownState) -> Plan:
     if not seen.cluster:
         return Plan(actions=_dropping(seen))
     jobs = {} if seen.all_daemons else seen.jobs
+    noting = seen.record.remember("that the cluster is wiped", is_wiped=True)
     return in_turn(
         wiping.plan(wiping.Wipe(seen.cluster, seen.policy.sanitize_disks, seen.consent, jobs)),
-        seen.record.remember("that the cluster is wiped", is_wiped=True),
+        [replace(note, reason=wiping.left_out(seen.cluster)) for note in noting],
         _dropping(seen),
     )
 

@@ -16,11 +16,11 @@ from .._engine.destruction import Destroy, Target
 from .._engine.plan import Action, Plan, in_turn
 from .._engine.probes import Phase, Probe, probe_job
 from .._kube.workloads import is_terminating
-from . import device_sets, identity, osd_objects, pods, surveys
+from . import device_sets, identity, names, osd_objects, pods, surveys
 from .provisioning import Storage
 from .spec_cleanup import Sanitize
 
-PART = "wipe"
+PART = names.WIPE_PART
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,12 @@ class Wipe:
     def probe(self, place: str) -> Probe | None:
         return self.jobs.get(Ref("Job", self.cluster.ref.namespace, osd_objects.job_name("cluster-cleanup-job", place)))
 
+    def method_at(self, place: str) -> str:
+        """Of the Job that has run, which may be an earlier run's."""
+        probe = self.probe(place)
+        containers = dig(probe.job, "spec", "template", "spec", "containers", default=()) if probe else ()
+        return "complete" if any("complete" in each["command"] for each in containers) else "quick"
+
     def is_done_at(self, place: str) -> bool:
         probe = self.probe(place)
         return bool(probe and probe.phase is Phase.SUCCEEDED)
@@ -68,9 +74,12 @@ def plan(wipe: Wipe) -> Plan:
     wiping = replace(wiping, later=[*wiping.later, *made_for_the_jobs])
     if wiping.is_done:
         wiping = Plan(actions=_fail_for_missed_disks(wipe, places))
+    return replace(wiping, warnings=list(filter(None, [left_out(cluster)])))
+
+
+def left_out(cluster: Storage) -> str:
     gone = sorted(cluster.hosts - cluster.nodes.keys())
-    warnings = [f"{', '.join(gone)}: the Node is gone, so its disks and folders are not wiped"] if gone else []
-    return replace(wiping, warnings=warnings)
+    return f"{', '.join(gone)}: the Node is gone, so its disks and folders are not wiped" if gone else ""
 
 
 def _nodes(cluster: Storage) -> list[str]:
@@ -131,11 +140,12 @@ def _receipts(probe: Probe | None) -> dict[str, str]:
 def _fail_for_missed_disks(wipe: Wipe, places: list[str]) -> list[Action]:
     """Every disk that a survey has noted must be in some Job's report. It may have moved to another node."""
     cluster = wipe.cluster
-    noted = {place: cluster.stored[place].osd_uuids(cluster.fsid) for place in places if place in cluster.stored}
+    noted = {place: survey.osd_uuids(cluster.fsid) for place, survey in cluster.stored.items()}
     receipts = {uuid: method for place in places for uuid, method in _receipts(wipe.probe(place)).items()}
-    settled = {uuid for uuid, method in receipts.items() if method != "quick" or wipe.how.method == "quick"}
     # A claim has one volume, which its Job cannot miss.
-    settled |= {uuid for place, uuids in noted.items() if device_sets.claim_at(place) for uuid in uuids}
+    for place in filter(device_sets.claim_at, places):
+        receipts |= dict.fromkeys(noted.get(place, ()), wipe.method_at(place))
+    settled = {uuid for uuid, method in receipts.items() if method != "quick" or wipe.how.method == "quick"}
     missed = {place: sorted(uuids - settled) for place, uuids in noted.items() if uuids - settled}
     if not missed:
         return []
@@ -151,4 +161,6 @@ def _fail_for_missed_disks(wipe: Wipe, places: list[str]) -> list[Action]:
         "it is gone for good, or you have wiped it yourself, say so with: "
         f"kubectl -n {cluster.ref.namespace} delete configmap {notes}"
     )
-    return [*(Delete.of(probe.job, "finished") for probe in map(wipe.probe, missed) if probe), failure]
+    # So that the next run looks again. A claim's Job stays, as the only proof of how it was wiped.
+    probes = [wipe.probe(place) for place in missed if not device_sets.claim_at(place)]
+    return [*(Delete.of(probe.job, "finished") for probe in probes if probe), failure]
