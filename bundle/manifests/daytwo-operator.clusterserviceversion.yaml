@@ -680,7 +680,7 @@ spec:
   - jaeger
   - mongodb
   maturity: alpha
-  minKubeVersion: 1.29.0
+  minKubeVersion: 1.30.0
   provider:
     name: The daytwo.operators contributors
   relatedImages:

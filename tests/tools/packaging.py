@@ -150,7 +150,7 @@ def _service_version() -> Json:
         "cannot be installed beside their operators.",
         "version": VERSION,
         "maturity": "alpha",
-        "minKubeVersion": "1.29.0",
+        "minKubeVersion": "1.30.0",
         "provider": {"name": GALAXY["authors"][0]},
         "keywords": ["ansible", "ceph", "jaeger", "mongodb"],
         "icon": [_icon()],
