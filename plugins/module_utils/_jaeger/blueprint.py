@@ -20,6 +20,7 @@ from . import (
     openshift,
     passwords,
     pods,
+    retention,
     untyped_storage,
     v2_file,
     versions,
@@ -85,6 +86,17 @@ class Blueprint:
     def locations(self) -> dict[Role, Location]:
         """The server that writes to the storage comes first."""
         return {server.role: server.location for server in self.servers}
+
+    @property
+    def outline(self) -> Json:
+        """What later runs learn from the accepted spec. Without its passwords, as a digest of it is widely readable."""
+        spec = self.instance.spec
+        return {
+            "servers": {role.name: location for role, location in self.locations.items()},
+            "storage": spec.storage.kind,
+            "agents": spec.agent.is_daemon_set,
+            "retention": retention.of(self.parts[names.JOBS]),
+        }
 
     @cached_property
     def parts(self) -> dict[str, list[Json]]:

@@ -5,15 +5,14 @@ The servers that run tell where the traces are. The record is asked only where t
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from .._core.errors import InvalidInput, Refusal
-from .._core.objects import Json, dig
+from .._core.objects import dig
 from .._core.resources import as_stored
 from .._kube.workloads import rollout_counts
-from . import badger, location, names
+from . import badger, location, names, retention
 from .blueprint import Blueprint
 from .location import TYPE, Location
 from .observation import State
@@ -21,17 +20,19 @@ from .roles import ALL_IN_ONE, Role
 from .server_notes import has_never_served, note_of
 from .spec import JaegerSpec
 
-_DAY = 86400
-_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": _DAY, "weeks": 7 * _DAY}
-_UNITS |= {"months": 30 * _DAY, "years": 365 * _DAY}
-
 
 def require_consent(state: State) -> list[str]:
     """Returns what the change costs, once the user has agreed to that."""
     if state.inherited and not state.adopts:
         return []  # it is someone else's, which the first step says
     accepted = _as_accepted(state)
-    losses = [*_moves(state, accepted), *_shorter_retention(state, accepted), *_badger_leaving_its_pod(state)]
+    found = _last_locations(state, accepted)
+    losses = [
+        *_moves(state, found),
+        *_changed_secrets(state),
+        *_shorter_retention(state, accepted, found or {}),
+        *_badger_leaving_its_pod(state),
+    ]
     if losses:
         state.consent.require("; ".join(losses))
     return losses
@@ -62,8 +63,7 @@ def _as_accepted(state: State) -> Blueprint | None:
         return None
 
 
-def _moves(state: State, accepted: Blueprint | None) -> Iterator[str]:
-    found = _last_locations(state, accepted)
+def _moves(state: State, found: dict[Role, Location] | None) -> Iterator[str]:
     if found is None:
         yield "it cannot be told where the stored traces are, so this spec may put them out of reach"
         return
@@ -84,7 +84,25 @@ def _last_locations(state: State, accepted: Blueprint | None) -> dict[Role, Loca
         if served is None and role not in recorded:
             return None
         found[role] = recorded[role] if served is None else served
-    return found
+    # Where no server has ever stored anything, those that are missing were never made.
+    if not any(found.values()):
+        return found
+    return (recorded if accepted else _as_the_others(state, found)) | found
+
+
+def _as_the_others(state: State, found: dict[Role, Location]) -> dict[Role, Location]:
+    """With no record, a server that is missing is taken to have used the same storage as those that are left."""
+    shared = next((each for each in found.values() if TYPE in each), {})
+    return {role: shared for role in state.instance.spec.roles if state.instance.uses_storage(role)}
+
+
+def _changed_secrets(state: State) -> Iterator[str]:
+    roles = [role for role in state.changed_secrets if served_location(state, role) != {}]
+    if secrets := sorted({name for role in roles for name in state.changed_secrets[role]}):
+        yield (
+            f"the Secret {' or '.join(secrets)}, or a file that the servers read, has changed since an earlier release "
+            "started them, so it cannot be told whether the stored traces stay in reach"
+        )
 
 
 def _changes_for(role: Role, old: Location, state: State) -> Iterator[str]:
@@ -106,42 +124,15 @@ def _successors(role: Role, old: Location, wanted: dict[Role, Location]) -> list
     return [writer, reader] if role is ALL_IN_ONE else [reader] if role.queries else [writer]
 
 
-def _shorter_retention(state: State, accepted: Blueprint | None) -> Iterator[str]:
-    served = [served_location(state, role) or {} for role in state.servers]
-    if not state.instance.uses_elasticsearch or not any("es.server-urls" in each for each in served):
+def _shorter_retention(state: State, accepted: Blueprint | None, found: dict[Role, Location]) -> Iterator[str]:
+    if not state.instance.uses_elasticsearch or not any("es.server-urls" in each for each in found.values()):
         return
-    # A CronJob that is missing may be one that this very spec is yet to make.
-    before = _retention(accepted.parts[names.JOBS] if accepted else ()) | _retention(state.existing.values())
-    after = _retention(state.blueprint.parts[names.JOBS])
-    for job, fate, field in (
-        ("cronjob-es-index-cleaner", "deleted", "esIndexCleaner.numberOfDays"),
-        ("cronjob-es-lookback", "out of reach", "esRollover.readTTL"),
-    ):
-        if after.get(job, math.inf) < before.get(job, math.inf):
-            was = f"after {_period(before[job])}" if before.get(job, math.inf) < math.inf else "never"
-            yield f"traces would be {fate} after {_period(after[job])} (spec.storage.{field}), and until now {was}"
-
-
-def _retention(bodies: Iterable[Json]) -> dict[str, float]:
-    """In seconds, by the component of each CronJob that limits it."""
-    found = {}
-    for body in (each for each in bodies if each["kind"] == "CronJob"):
-        component = dig(body, "metadata", "labels", "app.kubernetes.io/component")
-        container = body["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"][0]
-        env = {each["name"]: each.get("value") for each in container.get("env", ())}
-        if component == "cronjob-es-index-cleaner":
-            found[component] = _count(next(iter(container.get("args", ())), "")) * _DAY
-        elif component == "cronjob-es-lookback":
-            found[component] = _count(env.get("UNIT_COUNT") or "1") * _UNITS.get(env.get("UNIT") or "days", 1)
-    return found
-
-
-def _count(text: str) -> float:
-    return int(text) if text.isdecimal() else math.inf
-
-
-def _period(seconds: float) -> str:
-    return f"{seconds // _DAY:.0f} d" if seconds % _DAY == 0 else f"{seconds:.0f} s"
+    before = retention.of(state.existing.values())
+    # A CronJob that is missing may be one that the accepted spec is yet to make.
+    # A record with no revision may be an older one, so it proves nothing.
+    if accepted and state.record.get("revision"):
+        before = retention.of(accepted.parts[names.JOBS]) | before
+    yield from retention.losses(before, retention.of(state.blueprint.parts[names.JOBS]))
 
 
 def _badger_leaving_its_pod(state: State) -> Iterator[str]:

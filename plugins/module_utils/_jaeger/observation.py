@@ -20,8 +20,8 @@ from .._kube.autoscaling import is_autoscaled
 from .._kube.drift import APPLIED
 from .._kube.live import Live, unless_forbidden
 from .._kube.rights import to_apply
-from . import adoption, agent, elasticsearch, holdings, names, openshift, passwords, rollout, unnoted, versions
-from .blueprint import Blueprint
+from . import adoption, agent, elasticsearch, holdings, names, openshift, passwords, rollout, unnoted, v2_file, versions
+from .blueprint import INPUTS, Blueprint
 from .instance import ECK, OPENSHIFT, STRIMZI, Instance
 from .location import Location
 from .roles import Role
@@ -49,6 +49,8 @@ class State:
     running: Choice | None = None
     # Where each server that exists looks for its traces. None if that cannot be told.
     locations: Mapping[Role, Location | None] = field(default_factory=dict)
+    # For each server with no note, the Secrets that may have told its pods another location than they tell now.
+    changed_secrets: Mapping[Role, list[str]] = field(default_factory=dict)
     # In check mode, where the first step has stored nothing.
     is_foreseen: bool = False
     adopts: bool = False
@@ -87,7 +89,8 @@ class State:
 
     @cached_property
     def revision(self) -> Revision:
-        settings = digest([self.sidecar, self.instance.images.overrides, self.instance.images.pull_secrets])
+        images = self.instance.images
+        settings = digest([self.sidecar, images.overrides, images.pull_secrets, self.blueprint.outline])
         return newest_revision(self.record, self.servers.values()).followed_by(self.choice, settings)
 
     @property
@@ -154,6 +157,7 @@ def look(resource: Resource[JaegerSpec], live: Live, context: Context, request: 
         images=images,
         running=running,
         locations={role: _location(role, body, existing, live) for role, body in servers.items()},
+        changed_secrets=_changed_secrets(blueprint, record, live),
         is_foreseen=context.check_mode,
         adopts=adopts,
         inherited=tuple(inherited),
@@ -192,6 +196,24 @@ def _location(role: Role, deployment: Json, existing: Mapping[Ref, Json], live: 
     secrets = [live.given(SECRET, namespace, name, awaited=False) for name in unnoted.secrets_of(deployment)]
     variables = {key: value for secret in secrets for key, value in decoded(secret).items()}
     return unnoted.location_of(role, deployment, existing, variables)
+
+
+def _changed_secrets(blueprint: Blueprint, record: Record, live: Live) -> dict[Role, list[str]]:
+    """The first release put a digest of all that the pods read into their template."""
+    existing = blueprint.instance.existing
+    if record.get("revision"):
+        return {}  # the first step has asked, and has since changed our own files
+
+    def content(source: Ref) -> object:
+        return v2_file.without_copies(dig(existing.get(source), "data", default={})) or _fingerprint(source, live)
+
+    def has_changed(server: Json) -> bool:
+        at_the_start = annotation(server["spec"]["template"], INPUTS)
+        return bool(at_the_start) and at_the_start != digest([*map(content, sorted(blueprint.inputs_of(server)))])
+
+    servers = servers_among(existing, record.owner)
+    readers = {role: body for role, body in servers.items() if not note_of(body) and unnoted.secrets_of(body)}
+    return {role: unnoted.secrets_of(body) for role, body in readers.items() if has_changed(body)}
 
 
 def _claims(instance: Instance, live: Live) -> dict[str, Json | None]:

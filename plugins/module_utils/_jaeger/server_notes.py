@@ -25,12 +25,12 @@ _UNFINISHED = (
 
 
 class Revision(NamedTuple):
-    """What a run decides beyond the spec. The record has it first, and then each server."""
+    """What a run decides, as far as a later one relies on it. The record has it first, and then each server."""
 
     number: int
     version: str
     migrated: bool
-    # A digest of the image settings and of the sidecar.
+    # A digest of the image settings, the sidecar and the outline of the spec.
     settings: str
 
     @classmethod
