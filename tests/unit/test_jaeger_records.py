@@ -101,8 +101,8 @@ def test_pods_do_not_fall_back_to_the_public_image(mishap):
     cluster = JaegerCluster().running({})
     older = cluster.find("Secret", RECORD)
     mishap(cluster.running({}, **MIRROR), older)
-    assert "Give image_overrides once" in cluster.refusal({})
-    assert only_the_record_is_written(cluster.converge({}, **MIRROR))
+    assert only_the_record_is_written(cluster.converge({}))
+    assert cluster.container("j")["image"] == "mirror/all-in-one:1.75.0"
 
 
 def test_a_binding_that_may_not_be_read_takes_nothing_from_the_proxy():

@@ -6,6 +6,7 @@ Each of the two is either not given, and then the stored one holds, or given, ev
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,7 @@ KEY = "image_settings"
 _NOTE = "daytwo.io/image-settings"
 _WAY_ON = "Give image_overrides once; -e image_overrides={} means that there are none"
 _NONE: Json = {"overrides": {}, "pull_secrets": []}
+_RELEASE = re.compile(r":v?\d+(\.\d+)+$")
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,13 @@ def image_settings(
 
     def running() -> Running:
         accepted = as_stored(resource.ref, record.get("spec"), type(resource.spec)) if record.is_accepted else resource
-        return _compare(plain_objects(accepted), existing) if existing else Running()
+        return compare(plain_objects(accepted), existing) if existing else Running()
 
-    def named_images() -> Iterable[str]:
-        return [image for body in plain_objects(resource) for image in _images_by_container(body).values()]
+    return settle(given, record, resource.given_spec, running, lambda: images_in(plain_objects(resource)))
 
-    return settle(given, record, resource.given_spec, running, named_images)
+
+def images_in(bodies: Iterable[Json]) -> list[str]:
+    return [image for body in bodies for image in _images_by_container(body).values()]
 
 
 def settle(
@@ -153,7 +156,7 @@ def _refuse_unmatched(named_images: Iterable[str], inferred: Images) -> None:
             )
 
 
-def _compare(plain_objects: Iterable[Json], existing: Mapping[Ref, Json]) -> Running:
+def compare(plain_objects: Iterable[Json], existing: Mapping[Ref, Json]) -> Running:
     images: dict[str, str] = {}
     pull_secrets: dict[str, None] = {}
     for plain in plain_objects:
@@ -164,14 +167,20 @@ def _compare(plain_objects: Iterable[Json], existing: Mapping[Ref, Json]) -> Run
         ours = drift.our_view(live, {"metadata": {}})
         running = _images_by_container(ours)
         for container, named in _images_by_container(plain).items():
-            # Another tag of the same image is an update under way.
             image = running.get(container, named)
-            if repository(image) != repository(named):
+            if not may_be_an_update(image, named):
                 images[named] = image
             else:
                 images.setdefault(named, named)
         pull_secrets |= dict.fromkeys(name for name in _pull_secrets(ours) if name not in _pull_secrets(plain))
     return Running(images, list(pull_secrets))
+
+
+def may_be_an_update(running: str, named: str) -> bool:
+    """Another tag of the same image is an update under way. A digest, or a special build for a release, is not."""
+    is_pinned = "@" in running and "@" not in named
+    is_special_build = bool(_RELEASE.search(named)) and not _RELEASE.search(running)
+    return repository(running) == repository(named) and not (is_pinned or is_special_build)
 
 
 def _pods(value: Any) -> Iterator[Json]:

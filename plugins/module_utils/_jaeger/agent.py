@@ -24,6 +24,11 @@ def given_options(instance: Instance) -> tuple[Options, list[str]]:
     return renames.migrated(flattened(agent.options), "agent", version)
 
 
+def image(instance: Instance) -> str:
+    default = versions.image_name("jaeger-agent", min(instance.version, versions.LAST_AGENT))
+    return instance.images.resolve(instance.spec.agent.image or default)
+
+
 def _container(instance: Instance, service_ca: str) -> tuple[Json, Wiring, int]:
     given, agent = Settings(given_options(instance)[0]), instance.spec.agent
     wiring = Wiring(
@@ -32,9 +37,8 @@ def _container(instance: Instance, service_ca: str) -> tuple[Json, Wiring, int]:
     if openshift.serves_tls(instance) and "reporter.grpc.tls.enabled" not in given and TARGET not in given:
         wiring += openshift.agent_tls(service_ca)
     settings = configuration.settings_of(given, wiring)
-    default_image = versions.image_name("jaeger-agent", min(instance.version, versions.LAST_AGENT))
     container = {
-        "image": instance.images.resolve(agent.image or default_image),
+        "image": image(instance),
         "args": settings.flags(),
         "ports": container_ports([*roles.AGENT_PORTS, _ADMIN], settings),
         **pods.probes((agent, instance.spec), settings.port(_ADMIN)),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,19 +13,31 @@ from .._core.redaction import is_sensitive
 from .._core.resources import Resource
 from .._engine.consent import CHANGE, Consent
 from .._engine.context import Context
-from .._engine.image_settings import GivenImages, ImageSettings, image_settings
+from .._engine.image_settings import GivenImages, ImageSettings
 from .._engine.record import Record
 from .._kube.api_types import CLAIM, CLUSTER_ROLE_BINDING, CONFIG_MAP, DEPLOYMENT, SECRET, SERVICE_ACCOUNT
 from .._kube.autoscaling import is_autoscaled
-from .._kube.drift import APPLIED
 from .._kube.live import Live, unless_forbidden
 from .._kube.rights import to_apply
-from . import adoption, agent, elasticsearch, holdings, names, openshift, passwords, rollout, unnoted, v2_file, versions
+from . import (
+    adoption,
+    agent,
+    elasticsearch,
+    holdings,
+    image_choice,
+    names,
+    openshift,
+    passwords,
+    rollout,
+    unnoted,
+    v2_file,
+    versions,
+)
 from .blueprint import INPUTS, Blueprint
 from .instance import ECK, OPENSHIFT, STRIMZI, Instance
 from .location import Location
 from .roles import Role
-from .server_notes import Revision, is_outdated, newest_revision, note_of, running_version, runs_v2, servers_among
+from .server_notes import Revision, is_outdated, newest_revision, note_of, running_version, servers_among
 from .spec import JaegerSpec
 from .versions import Choice
 
@@ -140,8 +152,9 @@ def look(resource: Resource[JaegerSpec], live: Live, context: Context, request: 
     )
     instance = replace(instance, secrets=_secrets(instance, live, context), claims=_claims(instance, live))
     instance, served, borrowed = _with_providers(instance, live)
-    trusted = Record(ref) if is_outdated(record, servers.values()) else record
-    images = _image_settings(resource, instance, trusted, running, context)
+    images = image_choice.settings(
+        GivenImages.of(context), resource, instance, record, (running or choice).version, live
+    )
     may_delegate = _may_delegate(instance, outside.get(CLUSTER_ROLE_BINDING), live)
     instance = replace(instance, images=images.images, may_delegate=may_delegate)
     may_link = _may_link(outside.get(names.CONSOLE_LINK), context)
@@ -168,25 +181,6 @@ def look(resource: Resource[JaegerSpec], live: Live, context: Context, request: 
         scaled_by_others=frozenset(filter(lambda key: _is_scaled_by_others(key, blueprint, live), existing)),
         borrowed=borrowed,
     )
-
-
-def _image_settings(
-    resource: Resource[JaegerSpec], instance: Instance, record: Record, running: Choice | None, context: Context
-) -> ImageSettings:
-    version = running.version if running else instance.version
-
-    def plain_objects(each: Resource[JaegerSpec]) -> Iterable[Json]:
-        is_still_to_come = each is resource and record.is_accepted
-        plain = replace(instance, spec=each.spec, version=instance.version if is_still_to_come else version)
-        return Blueprint(plain).by_ref.values()
-
-    def is_comparable(body: Json) -> bool:
-        """The Go operator's images were never an override, nor are those of a server on its way to v2 or back."""
-        is_on_its_way = body["kind"] == DEPLOYMENT.kind and runs_v2(body) != (version.major == 2)
-        return bool(annotation(body, APPLIED)) and not is_on_its_way
-
-    ours = {ref: body for ref, body in instance.existing.items() if is_comparable(body)}
-    return image_settings(GivenImages.of(context), resource, record, ours, plain_objects)
 
 
 def _location(role: Role, deployment: Json, existing: Mapping[Ref, Json], live: Live) -> Location | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from .._core.objects import Json, Ref, annotation, condition, dig, merged
 from .._core.resources import Resource
+from .._engine import image_settings
 from .._engine.actions import Apply, Delete
 from .._engine.context import Context
 from .._engine.converge import NEVER_PRUNED, applies, apply_if_needed
@@ -64,7 +65,8 @@ def part_plan(part: str, state: State) -> Plan:
         workload = merged(workload, {"spec": {"replicas": live["spec"]["replicas"]}})
         warnings.append(f"an autoscaler sets the replicas of {ref}, so the count in the spec has no effect")
     if workload["kind"] == "Deployment":
-        workload = _with_note(workload, next(role for role in ROLES if role.part == part), state)
+        role = next(role for role in ROLES if role.part == part)
+        workload = _with_note(image_settings.with_note(workload, state.images), role, state)
     change = _workload_change(workload, live, state)
     # A Service that now sends its traffic to another Deployment or port goes on doing so until the new pods are ready.
     services = [body for body in wanted if body["kind"] == "Service"]
