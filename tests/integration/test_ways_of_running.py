@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.integration.plan_check import AS_MODULE, in_both_modes, play
-from tests.integration.support import get, names, ok, refusal, web
+from tests.integration.support import eventually, get, names, ok, refusal, web
 from tests.lab.layout import API_SERVER, CHECKOUT, KUBECONFIG, RUN
 from tests.lab.playbooks import command, environment, start
 from tests.lab.processes import kubectl
@@ -68,6 +68,10 @@ def test_the_playbooks_for_every_kind_do_the_same_as_ordinary_modules(namespace,
     assert names(namespace, "deployments,secrets,leases") == []
 
 
+def key_files_in_memory():
+    return set(Path("/dev/shm").glob("daytwo-*/*"))
+
+
 def test_connection_options_environment_and_no_log(namespace, port, tmp_path):
     quiet = {"daytwo.operators.elasticweb": {"definition": web(namespace, port, "unseen", totalQPS=0)}, "no_log": True}
     role = {
@@ -82,10 +86,14 @@ def test_connection_options_environment_and_no_log(namespace, port, tmp_path):
             "module_defaults": {"group/daytwo.operators.k8s": {"kubeconfig": json.loads(KUBECONFIG.read_text())}},
         },
     )
+    in_memory_before = key_files_in_memory()
     run = ok(start(command(site, "--diff"), env={"KUBECONFIG": "/nowhere", "TMPDIR": str(tmp_path)}).finish())
     assert names(namespace, "deployments,leases") == ["shop", "unseen"]
     assert "unseen" not in run.output
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["site.yml"], "key files were left behind"
+    # The folder is shared, so another program may have some there for a while.
+    new_files = key_files_in_memory() - in_memory_before
+    eventually(lambda: not new_files & key_files_in_memory())
 
 
 def test_a_token_with_rights_in_one_namespace(namespace, port):

@@ -6,7 +6,6 @@ import base64
 import copy
 import functools
 import os
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from .._core.errors import InvalidInput
 from .._core.libraries import kubernetes, urllib3, yaml
 from .._core.objects import Json, dig
+from .._core.private_files import private_folder
 from . import proxies
 
 _PROXY_HEADERS = ("proxy_basic_auth", "basic_auth", "user_agent")
@@ -82,7 +82,7 @@ class Connection:
             and _POD_NAMESPACE.exists()
         )
         # The client writes embedded keys to files, and its exit hook never runs in Ansible's workers.
-        self._key_files = tempfile.TemporaryDirectory(prefix="daytwo-")
+        self._key_files = private_folder()
 
     def contexts(self) -> list[str]:
         """The names of the contexts in the kubeconfig, if there is one."""

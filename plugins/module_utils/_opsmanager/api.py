@@ -6,14 +6,15 @@ import contextlib
 import itertools
 import socket
 import ssl
-import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from .._core.errors import NotNow, Refusal
 from .._core.libraries import requests
 from .._core.objects import Json
+from .._core.private_files import private_folder
 
 ROOT = "/api/public/v1.0"
 PAGE_SIZE = 500
@@ -60,10 +61,10 @@ class Api:
 
     @contextlib.contextmanager
     def trusting(self, authority: str) -> Iterator[Api]:
-        with self.session, tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-            file.write(authority)
-            file.flush()
-            self.session.verify = file.name if authority else True
+        with self.session, private_folder() as folder:
+            file = Path(folder, "ca.crt")
+            file.write_text(authority, encoding="utf-8")
+            self.session.verify = str(file) if authority else True
             yield self
 
     def request(self, method: str, path: str, body: Json | None = None, **query: Any) -> Json:
