@@ -119,9 +119,7 @@ def test_a_namespace_with_no_keys_in_it_goes_and_an_event_says_so(namespace, por
 def test_a_second_installation_must_not_overlap_and_its_removal_leaves_the_first_alone(namespace, port):
     running(shop := idle_web(namespace, port))
     overlapping = operating.install(operator_namespace=SECOND, operator_components=["jaeger"])
-    # The audit log has the first operator's writes too.
-    assert "already serves Jaeger" in refusal(overlapping, writes_nothing=False)
-    assert (overlapping.actions, get("", "namespace", SECOND)) == ([], None)
+    assert "already serves Jaeger" in refusal(overlapping)
     ok(operating.install(operator_namespace=SECOND, operator_components=["opsmanager"]))
     ok(play("operator_uninstall", operator_namespace=SECOND))
     assert get(namespace, "elasticweb/shop")["metadata"]["finalizers"] == ["daytwo.io/teardown"]

@@ -12,6 +12,7 @@ from .layout import AUDIT_LOG, RUN
 class Request(NamedTuple):
     verb: str
     uri: str
+    is_the_operators: bool = False
 
     @property
     def is_write(self) -> bool:
@@ -31,7 +32,7 @@ def requests_since(position: int) -> list[Request]:
         log.seek(position)
         events = [json.loads(line) for line in log if line.endswith("\n")]
     return [
-        Request(event["verb"], event["requestURI"])
+        Request(event["verb"], event["requestURI"], event["user"]["username"].endswith(":daytwo-operator"))
         for event in events
         if not event.get("userAgent", "").startswith("kubectl")
     ]

@@ -68,7 +68,7 @@ class Run:
                 return self
         self.process.wait()
         self.seconds = time.monotonic() - self.started
-        self.requests = audit.requests_since(self.audit_mark)
+        self.requests = [each for each in audit.requests_since(self.audit_mark) if not each.is_the_operators]
         if pattern:
             raise AssertionError(f"the run ended before it printed {pattern!r}:\n{self.output}")
         return self
