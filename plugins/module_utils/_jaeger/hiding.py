@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._core.errors import InvalidInput, Refusal
-from .._core.objects import dig
+from .._core.objects import Ref, dig
 from .._core.resources import as_stored
 from .._kube.workloads import rollout_counts
-from . import badger, location, names, retention
+from . import badger, elasticsearch, location, names, retention, storage_restarts
 from .blueprint import Blueprint
 from .location import TYPE, Location
 from .observation import State
@@ -32,6 +32,7 @@ def require_consent(state: State) -> list[str]:
         *_changed_secrets(state),
         *_shorter_retention(state, accepted, found or {}),
         *_badger_leaving_its_pod(state),
+        *_restarts_of_the_storage(state),
     ]
     if losses:
         state.consent.require("; ".join(losses))
@@ -133,6 +134,15 @@ def _shorter_retention(state: State, accepted: Blueprint | None, found: dict[Rol
     if accepted and state.record.get("revision"):
         before = retention.of(accepted.parts[names.JOBS]) | before
     yield from retention.losses(before, retention.of(state.blueprint.parts[names.JOBS]))
+
+
+def _restarts_of_the_storage(state: State) -> Iterator[str]:
+    instance = state.instance
+    is_still_starting = instance.needs_elasticsearch and elasticsearch.waiting_for(instance, None) and not state.servers
+    for body in state.blueprint.parts[names.STORAGE]:
+        loss = storage_restarts.loss(body, state.existing.get(Ref.of(body)))
+        if loss and not (is_still_starting and body["kind"] == "Elasticsearch"):
+            yield loss
 
 
 def _badger_leaving_its_pod(state: State) -> Iterator[str]:

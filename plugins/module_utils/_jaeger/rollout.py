@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._core.objects import Json, dig, merged
+from .._core.objects import Json, Ref, dig, merged
+from .._kube.scheduling import has_labels
 from . import badger, pods
 from .instance import Instance
 from .options import Settings
@@ -12,6 +13,7 @@ from .roles import Role
 from .wiring import Wiring
 
 ROLLING = {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": "25%", "maxUnavailable": 0}}
+ONE_FEWER = merged(ROLLING, {"rollingUpdate": {"maxUnavailable": 1}})
 RECREATE = {"type": "Recreate"}
 # The nodes go on sending new connections to a pod for a moment after it has left its Service.
 DRAIN_SECONDS = 5
@@ -45,7 +47,8 @@ def obstacle(instance: Instance, role: Role, settings: Settings) -> str:
     for volume in _volumes(instance, role):
         if volume.keys() & _DISKS:
             return f"the volume {volume['name']} can be attached to one node only"
-    runs_rolling = dig(instance.live("Deployment", role.workload(instance.ref.name)), "spec", "strategy") == ROLLING
+    live = instance.live("Deployment", role.workload(instance.ref.name))
+    runs_rolling = dig(live, "spec", "strategy") in (ROLLING, ONE_FEWER)
     for name in claims_of(instance, role):
         claim = instance.claims.get(name)
         if not claim and not runs_rolling:
@@ -59,6 +62,39 @@ def strategy(instance: Instance, role: Role, settings: Settings) -> Json:
     if given := instance.spec.server(role).strategy:
         return given.as_json()
     return dict(RECREATE if obstacle(instance, role, settings) else ROLLING)
+
+
+def keeps_apart_by(deployment: Json) -> str:
+    """The label of the nodes, such as their zone, that no two of its pods may have in common. Empty if none."""
+    template, namespace = deployment["spec"]["template"], Ref.of(deployment).namespace
+    required = ("affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    for term in dig(template["spec"], *required, default=()):
+        is_here = "namespaceSelector" in term or namespace in (term.get("namespaces") or [namespace])
+        spares_old_pods = "pod-template-hash" in term.get("matchLabelKeys", ())
+        if is_here and not spares_old_pods and has_labels(template, term.get("labelSelector")):
+            return str(term["topologyKey"])
+    return ""
+
+
+def with_room(instance: Instance, role: Role, deployment: Json) -> Json:
+    """Pods that keep apart may hold every place, so one must go first. An only pod stays: nothing else would serve."""
+    spec = deployment["spec"]
+    is_our_choice = spec["strategy"] == ROLLING and not instance.spec.server(role).strategy
+    if is_our_choice and spec["replicas"] > 1 and keeps_apart_by(deployment):
+        return merged(deployment, {"spec": {"strategy": ONE_FEWER}})
+    return deployment
+
+
+def described(role: Role, deployment: Json) -> str:
+    """The end of the sentence "its pods restart"."""
+    chosen = deployment["spec"]["strategy"]
+    if chosen.get("type") == "Recreate":
+        return ", and stop before the new ones start"
+    if chosen == ONE_FEWER:
+        return " in turn, with one pod fewer meanwhile"
+    if chosen == ROLLING and deployment["spec"]["replicas"] == 1 and (label := keeps_apart_by(deployment)):
+        return f" in turn; the new pod needs a second {label}, or else spec.{role.field}.strategy.type: Recreate"
+    return " in turn"
 
 
 def drained(instance: Instance, role: Role, rollout: Json, pod: Json) -> Json:

@@ -8,13 +8,13 @@ from .._core.objects import Json, Ref, annotation, condition, dig
 from .._core.resources import Resource
 from .._engine.actions import Create, Delete, Fail, refuse_foreign
 from .._engine.context import Context
-from .._engine.converge import applies
+from .._engine.converge import apply_if_needed
 from .._engine.plan import Action, Plan
 from .._kube.api_types import POD
 from .._kube.diagnosis import last_log_lines
 from .._kube.live import Live
 from .._kube.workloads import is_terminating, selects
-from . import elasticsearch, hiding, jobs, kafka, names
+from . import elasticsearch, hiding, jobs, kafka, names, storage_restarts
 from .acceptance import shared_changes
 from .observation import State
 from .server_notes import note_of
@@ -45,11 +45,19 @@ def storage_plan(state: State) -> Plan:
     foreseen = [*preparing.actions, *preparing.later]
     if unserved := sorted({body["kind"] for body in wanted} - state.served):
         return Plan(waiting_for=f"an operator to serve the kind {unserved[-1]}", later=foreseen)
-    if changes := applies(wanted, state.existing):
+    if changes := [change for body in wanted if (change := _change(body, state))]:
         return Plan(actions=changes, later=foreseen)
     if waiting_for := _unready(state):
         return Plan(waiting_for=waiting_for, later=foreseen)
     return preparing
+
+
+def _change(wanted: Json, state: State) -> Action | None:
+    live = state.existing.get(Ref.of(wanted))
+    if not (change := apply_if_needed(wanted, live)):
+        return None
+    reasons = [change.reason, storage_restarts.effect_of(wanted, live).text]
+    return replace(change, reason="; ".join(filter(None, reasons)))
 
 
 def _unready(state: State) -> str:

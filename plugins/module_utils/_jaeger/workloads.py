@@ -15,7 +15,7 @@ from .._kube import drift
 from .._kube.api_types import AUTOSCALER
 from .._kube.disruption import RESTART
 from .._kube.workloads import is_rolled_out, is_terminating, rollout_counts
-from . import hiding, jobs, names, passwords
+from . import hiding, jobs, names, passwords, rollout
 from .acceptance import missing_inputs
 from .adoption import DATA_KINDS
 from .blueprint import WORKLOADS
@@ -66,6 +66,7 @@ def part_plan(part: str, state: State) -> Plan:
         warnings.append(f"an autoscaler sets the replicas of {ref}, so the count in the spec has no effect")
     if workload["kind"] == "Deployment":
         role = next(role for role in ROLES if role.part == part)
+        workload = rollout.with_room(state.instance, role, workload)
         workload = _with_note(image_settings.with_note(workload, state.images), role, state)
     change = _workload_change(workload, live, state)
     # A Service that now sends its traffic to another Deployment or port goes on doing so until the new pods are ready.
@@ -138,9 +139,8 @@ def _workload_change(wanted: Json, live: Json | None, state: State) -> Action | 
 
 
 def _how_it_restarts(workload: Json, state: State) -> str:
-    stops_first = dig(workload, "spec", "strategy", "type") == "Recreate"
-    how = ", and stop before the new ones start" if stops_first else " in turn"
     role = next(role for role, body in state.servers.items() if Ref.of(body) == Ref.of(workload))
+    how = rollout.described(role, workload)
     return f"{how}; its traces are in the pod, and go with it" if state.locations.get(role) == {} else how
 
 
