@@ -67,9 +67,12 @@ def test_no_slip_and_no_rollout_turns_a_trace_away_or_loses_one(namespace):
         assert "did you mean 'es.num-shards'" in refusal(apply())
         del es["num-shardz"]
         es["num-shards"] = "one"
-        assert 'invalid argument "one" for "--es.num-shards"' in refusal(apply(), writes_nothing=False)
+        assert "es.num-shards must be a whole number" in refusal(apply())
+        es["num-shards"], collector["options"] = 1, {"log-level": "loud"}
+        assert 'unrecognized level: "loud"' in refusal(apply(), writes_nothing=False)
 
-        es["num-shards"], manifest["spec"]["version"] = 1, "2.x"
+        del collector["options"]
+        manifest["spec"]["version"] = "2.x"
         ok(apply())
         es["server-urls"] = OPENSEARCH_URL.replace("9200", "9201")
         assert f"confirm_change={handle}" in refusal(apply())

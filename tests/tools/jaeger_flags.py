@@ -1,7 +1,8 @@
-"""Writes the names of Jaeger's flags, as the real programs print them. It needs the lab's cache, but no running lab."""
+"""Writes Jaeger's flags and their types, as the real programs print them. It needs the lab's cache, but no lab."""
 
 from __future__ import annotations
 
+import functools
 import re
 import subprocess
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,8 @@ TABLE = CHECKOUT / "plugins/module_utils/_jaeger/flag_names.py"
 SERVERS = ("all-in-one", "collector", "ingester", "query")
 # The variables that give a server more flags, with the values that they take besides a storage type.
 SWITCHES = {"SAMPLING_CONFIG_TYPE": ("file", "adaptive"), "METRICS_STORAGE_TYPE": ("prometheus",)}
-_FLAG = re.compile(r"^ {2,6}(?:-\w, )?--([\w.-]+)", re.MULTILINE)
+_FLAG = re.compile(r"^ {2,6}(?:-\w, )?--([\w.-]+)(?: (\S+))?(.*)", re.MULTILINE)
+_PARSED = ("bool", "duration", "float", "int", "uint")
 
 
 def _release(recipe: str) -> str:
@@ -23,10 +25,33 @@ def _release(recipe: str) -> str:
     return found[1]
 
 
-def _flags(program: str, **variables: str) -> set[str]:
+@functools.cache
+def _types(program: str, **variables: str) -> dict[str, str]:
     binary = go_programs.built("jaeger-agent" if program == "agent" else "jaeger") / program
     printed = subprocess.run([binary, "--help"], env=variables, capture_output=True, text=True, check=True).stdout
-    return set(_FLAG.findall(printed)) - {"help"}
+    return {name: _type(word, text) for name, word, text in _FLAG.findall(printed) if name != "help"}
+
+
+def _type(word: str, text: str) -> str:
+    """A switch has no word after its name. Where the help has another word than the type, the default tells."""
+    if word in ("", "string", *_PARSED):
+        return word or "bool"
+    return "int" if re.search(r"\(default \d+\)$", text) else "string"
+
+
+def _flags(program: str, **variables: str) -> set[str]:
+    return set(_types(program, **variables))
+
+
+def _by_type() -> dict[str, set[str]]:
+    helps = [_types("agent")]
+    for server in SERVERS:
+        helps += [_types(server, SPAN_STORAGE_TYPE=storage) for storage in PREFIXES]
+        for variable, values in SWITCHES.items():
+            helps += [_types(server, SPAN_STORAGE_TYPE="blackhole", **{variable: value}) for value in values]
+    pairs = {pair for each in helps for pair in each.items()}
+    assert len(pairs) == len(dict(pairs)), "the programs differ in the type of a flag"
+    return {parsed: {name for name, its_type in pairs if its_type == parsed} for parsed in _PARSED}
 
 
 def _own(server: str) -> set[str]:
@@ -83,6 +108,7 @@ def source() -> str:
                 "OF_SWITCH",
                 (_entry(f'("{name}", "{value}")', names) for (name, value), (_servers, names) in switched.items()),
             ),
+            _table("The others are text.", "OF_TYPE", (_entry(f'"{key}"', each) for key, each in _by_type().items())),
             _table("Who heeds each.", "HEEDED_BY", (_entry(f'"{key}"', each) for key, each in heeded_by.items())),
         ]
     )

@@ -125,11 +125,11 @@ def test_the_old_pods_of_v2_keep_their_configuration_while_new_ones_fail():
     cluster = running("v2")
     old = cluster.find("Deployment", "j-collector")
     good, cluster.pods_start = mounted(old), False
-    for slip in ("one", "another"):
+    for slip in ("111s", "222s"):
         cluster.running(merged(SPECS["v2"], options(es__timeout=slip)))
         assert (mounted(old), slip in mounted(cluster.find("Deployment", "j-collector"))) == (good, True)
     cluster.finish_rollouts()
-    assert cluster.plan(merged(SPECS["v2"], options(es__timeout="another"))) == []
+    assert cluster.plan(merged(SPECS["v2"], options(es__timeout="222s"))) == []
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_the_refusal_comes_before_any_write():
         (in_collector("cassandra.port"), "it is one of the storage type cassandra"),
         (streaming(collector={"options": {"es.num-shards": 1}}), "this server writes to kafka"),
         (production(query={"options": {"prometheus.server-url": "a"}}), "metricsStorage"),
-        (in_collector("sampling.delay"), "SAMPLING_CONFIG_TYPE=adaptive"),
+        (in_collector("sampling.aggregation-buckets"), "SAMPLING_CONFIG_TYPE=adaptive"),
         ({"agent": {"options": {"reporter.grpc.hostport": "a"}}}, "did you mean 'reporter.grpc.host-port'"),
         (in_storage("es.api-key-file", version="1.65.0"), "it came with 1.72"),
         (in_collector("es-archive.api-key-file", "jaegertracing/jaeger-collector:1.65"), "it came with 1.72"),
@@ -72,8 +72,8 @@ def test_a_refusal_says_where_the_option_belongs(spec, message):
         in_storage("es.max-num-spans", version="1.19.0"),
         in_collector("es.api-key-file", "jaegertracing/jaeger-collector:latest", version="1.65.0"),
         production(query={"options": {"prometheus.server-url": "a"}, "metricsStorage": {"type": "prometheus"}}),
-        in_collector("sampling.delay", storage={"secretName": "s"}),
-        in_collector("sampling.delay", storage={"secretName": "not-read"}),
+        in_collector("sampling.aggregation-buckets", storage={"secretName": "s"}),
+        in_collector("sampling.aggregation-buckets", storage={"secretName": "not-read"}),
     ],
 )
 def test_what_the_running_release_knows_is_accepted(spec):

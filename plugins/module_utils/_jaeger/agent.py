@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from .._core.errors import Refusal
 from .._core.objects import Json, Ref, merged, present
 from .._kube.api_types import DAEMON_SET
 from .._kube.ownership import owner_labels
-from . import configuration, names, openshift, pods, renames, roles, versions
+from . import configuration, names, openshift, passwords, pods, renames, roles, versions
 from .instance import Instance
 from .options import Options, Settings, flattened, single
 from .servers import container_ports
@@ -15,6 +16,8 @@ from .wiring import Wiring
 
 SIDECAR = "jaeger-agent"
 TARGET = "reporter.grpc.host-port"
+# The agent fills these in from its own variables.
+_REFERENCE = re.compile(r"\$\{\w+:?\}")
 _ADMIN = roles.admin_port(14271)
 
 
@@ -22,6 +25,21 @@ def given_options(instance: Instance) -> tuple[Options, list[str]]:
     agent = instance.spec.agent
     version = versions.of_image(agent.image) or min(instance.version, versions.LAST_AGENT)
     return renames.migrated(flattened(agent.options), "agent", version)
+
+
+def secret_options(instance: Instance) -> list[str]:
+    """No sidecar gets them: an application's Deployment is widely readable, and its namespace has no Secret of ours."""
+    options = given_options(instance)[0]
+    return [name for name in options if any(passwords.is_secret(name, _REFERENCE.sub("", v)) for v in options[name])]
+
+
+def refuse_passwords_in_sidecars(instance: Instance) -> None:
+    if (found := secret_options(instance)) and not instance.spec.agent.is_daemon_set:
+        raise Refusal(
+            f"spec.agent.options: {', '.join(found)} holds a password or token, which every Deployment with the agent "
+            "would show. Move it to the collector's option collector.tags, or set spec.agent.strategy: DaemonSet; "
+            "both keep it in a Secret"
+        )
 
 
 def image(instance: Instance) -> str:
@@ -75,8 +93,10 @@ def sidecar(instance: Instance) -> Json:
     container, wiring, _admin_port = _container(instance, openshift.EVERY_NAMESPACES_CA)
     volumes, mounts = pods.files(layers[:1], wiring)
     fields = {"POD_NAME": "metadata.name", "HOST_IP": "status.hostIP"}
+    left_out = tuple(f"--{name}=" for name in secret_options(instance))
     container |= {
         "name": SIDECAR,
+        "args": [each for each in container["args"] if not each.startswith(left_out)],
         "env": [{"name": name, "valueFrom": {"fieldRef": {"fieldPath": path}}} for name, path in fields.items()],
         "volumeMounts": mounts,
         "resources": pods.resources(layers),

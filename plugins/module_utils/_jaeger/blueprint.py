@@ -18,6 +18,7 @@ from . import (
     kafka,
     names,
     openshift,
+    option_values,
     passwords,
     pods,
     retention,
@@ -49,6 +50,8 @@ class Blueprint:
         instance, spec = self.instance, self.instance.spec
         untyped_storage.refuse(instance)
         flags.refuse_unknown(instance)
+        option_values.refuse_unreadable(instance)
+        agent.refuse_passwords_in_sidecars(instance)
         if spec.storage.kind == "badger":
             badger.refuse_unmeant_loss(instance)
         if spec.ingress.security == "oauth-proxy" and not instance.openshift:

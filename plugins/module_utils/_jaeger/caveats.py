@@ -107,6 +107,8 @@ def _agent(instance: Instance, given_spec: Json) -> Iterator[str]:
     unused = [f"spec.agent.{key}" for key in _ONLY_IN_A_DAEMON_SET if dig(given_spec, "agent", key)]
     if unused and not instance.spec.agent.is_daemon_set:
         yield f"{', '.join(unused)}: no effect on sidecars, and spec.agent.strategy is not DaemonSet"
+    for name in agent.secret_options(instance):
+        yield f"sidecars go without the option {name}: it holds a password or token, which their Deployments would show"
 
 
 def _scaling(instance: Instance) -> Iterator[str]:

@@ -64,6 +64,10 @@ def refuse_unknown(instance: Instance) -> None:
         raise Refusal("\n".join(reversed(by_option.values())))
 
 
+def of_server(instance: Instance, role: Role) -> frozenset[str]:
+    return _server(instance, role).flags
+
+
 def unchecked(instance: Instance) -> Iterator[str]:
     for _field, name, program in _given(instance):
         if not program.is_familiar and name not in _EVERY_FLAG:

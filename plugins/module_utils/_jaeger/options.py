@@ -100,8 +100,11 @@ class Settings:
         return self.options[name][-1] if name in self.options else self.variables.get(variable_name(name), default)
 
     def expanded(self, name: str, default: str = "") -> str:
-        """With each $(VARIABLE) filled in, as the kubelet does."""
-        return _REFERENCE.sub(lambda found: self.variables.get(found[1], found[0]), self.get(name, default))
+        return self.filled_in(self.get(name, default))
+
+    def filled_in(self, value: str) -> str:
+        """With each $(VARIABLE) replaced, as the kubelet does."""
+        return _REFERENCE.sub(lambda found: self.variables.get(found[1], found[0]), value)
 
     def is_from_a_secret(self, name: str) -> bool:
         return name in self and (name not in self.options or self.expanded(name) != self.get(name))

@@ -51,7 +51,7 @@ def _pieces(text: str) -> list[str]:
     return pieces
 
 
-def _has_password(name: str, value: str) -> bool:
+def is_secret(name: str, value: str) -> bool:
     literal = "".join(_pieces(value)[::2])
     return bool(literal and (_NAME.search(name) or _WITHIN.search(literal)))
 
@@ -73,7 +73,7 @@ class _Container:
 
     def _argument(self, argument: str) -> list[str]:
         flag, _equals, value = argument.partition("=") if argument.startswith("--") else ("", "", argument)
-        if not _has_password(flag, value):
+        if not is_secret(flag, value):
             return [argument]
         variable = variable_name(flag.removeprefix("--")) or "ARGUMENT"
         is_repeated = sum(each.startswith(f"{flag}=") for each in self._container["args"]) > 1
@@ -85,7 +85,7 @@ class _Container:
 
     def _variable(self, variable: Json) -> list[Json]:
         name, value = variable["name"], variable.get("value", "")
-        if not _has_password(name, value):
+        if not is_secret(name, value):
             return [variable]
         if len(_pieces(value)) == 1:
             self._store(name, _pieces(value)[0])

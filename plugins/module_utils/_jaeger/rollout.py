@@ -79,10 +79,10 @@ def keeps_apart_by(deployment: Json) -> str:
 def with_room(instance: Instance, role: Role, deployment: Json) -> Json:
     """Pods that keep apart may hold every place, so one must go first. An only pod stays: nothing else would serve."""
     spec = deployment["spec"]
-    is_our_choice = spec["strategy"] == ROLLING and not instance.spec.server(role).strategy
-    if is_our_choice and spec["replicas"] > 1 and keeps_apart_by(deployment):
-        return merged(deployment, {"spec": {"strategy": ONE_FEWER}})
-    return deployment
+    if instance.spec.server(role).strategy or spec["strategy"] == RECREATE:
+        return deployment
+    must_make_room = spec["replicas"] > 1 and keeps_apart_by(deployment)
+    return merged(deployment, {"spec": {"strategy": ONE_FEWER if must_make_room else ROLLING}})
 
 
 def described(role: Role, deployment: Json) -> str:

@@ -143,6 +143,7 @@ class ServerObjects:
             "template": template,
         }
         deployment = self._labelled(DEPLOYMENT, self.name, self.role.name, spec=spec)
+        deployment = rollout.with_room(instance, self.role, deployment)
         return merged(deployment, pods.workload_metadata(instance, server, self.role.part, self._selector))
 
     def _service_port(self, port: Port) -> Json:

@@ -33,3 +33,10 @@ def _signs(instance: Instance) -> Iterator[tuple[str, str]]:
         yield from ((f"the variable {name}", storage) for name in variables if name.startswith(variable_name(prefix)))
     if spec.storage.elasticsearch.storage.size or spec.storage.elasticsearch.do_not_provision:
         yield "spec.storage.elasticsearch", "elasticsearch"
+    # With streaming, Kafka only feeds the storage.
+    behind_kafka = "elasticsearch" if spec.asked_strategy == "streaming" else "kafka"
+    yield from ((f"the option {name}", behind_kafka) for name in options if name.startswith("kafka."))
+    yield from ((f"the variable {name}", behind_kafka) for name in variables if name.startswith("KAFKA_"))
+    for field, writer in (("collector", spec.collector), ("ingester", spec.ingester)):
+        if writer.kafka_secret_name:
+            yield f"spec.{field}.kafkaSecretName", behind_kafka

@@ -66,6 +66,7 @@ def part_plan(part: str, state: State) -> Plan:
         warnings.append(f"an autoscaler sets the replicas of {ref}, so the count in the spec has no effect")
     if workload["kind"] == "Deployment":
         role = next(role for role in ROLES if role.part == part)
+        # The count of pods may have changed just above.
         workload = rollout.with_room(state.instance, role, workload)
         workload = _with_note(image_settings.with_note(workload, state.images), role, state)
     change = _workload_change(workload, live, state)
