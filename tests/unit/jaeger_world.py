@@ -41,7 +41,7 @@ class World:
         )
         self.blueprint = Blueprint(self.instance)
         self.blueprint.refuse_the_impossible()
-        record = Record(self.resource.ref, {"spec": spec})
+        record = Record(self.resource.ref, {"spec": spec, "revision": 1})
         self.state = State(blueprint=self.blueprint, record=record, choice=choice, fingerprints=fingerprints or {})
         self.objects = [body for part in self.blueprint.parts for body in self.state.wanted(part)]
         self.objects += self.blueprint.jobs.first()
