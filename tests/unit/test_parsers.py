@@ -28,7 +28,7 @@ from plugins.module_utils._kube.pod_specs import quantity
 from plugins.module_utils._opsmanager import certificates, server_objects, stores
 from plugins.module_utils._opsmanager.spec import OpsManagerSpec, Servers
 from plugins.module_utils._opsmanager.spec_appdb import LogRotation, MemberConfig
-from plugins.module_utils._platform import tuning, version_ranges
+from plugins.module_utils._platform import kubelet_settings, version_ranges
 from tests.unit import odd_specs
 
 TEXTS_PER_PARSER = 400
@@ -87,9 +87,9 @@ def version_range(text):
 
 
 def cpu_list(text):
-    cpus = tuning._cpus(text)
+    cpus = kubelet_settings.reserved_cpus({"reservedSystemCPUs": text})
     assert text.isascii()
-    assert tuning._cpus(",".join(map(str, cpus))) == cpus
+    assert kubelet_settings.reserved_cpus({"reservedSystemCPUs": ",".join(map(str, cpus))}) == cpus
 
 
 def device_filter(text):
