@@ -13,9 +13,10 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from .objects import Json
-from .secret_names import is_secret_name
+from .secret_names import is_circumstance, is_object_name, is_reference, is_secret_name, last_word, looks_random
 from .secrets_in_objects import LAST_APPLIED, Place, rewritten
-from .secrets_in_text import CEPH_KEY, Span, joined, secret_spans
+from .secrets_in_text import CEPH_KEY, joined, secret_spans
+from .value_ends import Span
 
 HIDDEN = "(hidden)"
 _SHORTEST = 6
@@ -29,6 +30,9 @@ _ODD_WORD = re.compile(r"[^\s\"',;&<>\[\]{}=\\]+")
 _PEM_EDGE = "-----"
 # A field such as `credentials` may only name a Secret, and a message about that Secret has to say which.
 _BEFORE_A_SECRETS_NAME = re.compile(r"\bSecret [a-z0-9-]+/\Z")
+_NAME_BEFORE_A_VALUE = re.compile(
+    r"(?<![\w.-])(?P<name>[\w.-]++)(?:[\"',\s]++value)?[\"']?(?:(?P<sign>[ \t]*+(?:=|: ))|(?=[ \t]))[ \t\"']*+\Z"
+)
 
 
 class KnownSecrets:
@@ -121,30 +125,55 @@ def secrets_among(bodies: Iterable[Json]) -> Found:
     passwords: set[str] = set()
     suspects: set[str] = set()
 
-    def note(text: str, spans: list[Span]) -> None:
+    def note(place: Place, text: str, spans: list[Span]) -> None:
         for start, end in spans:
-            value = text[start:end].strip()
-            if len(value) < _SHORTEST or value.lower() in ("password", "secret"):
+            value, name = text[start:end].strip(), _name_of_value(place, text, start)
+            if not is_circumstance(name):
+                note_value(value, _may_be_a_name(name, value, place))
                 continue
-            is_one_value = "\n" not in value and not is_plain_word(value)
-            (passwords if is_one_value else suspects).add(value)
-            suspects.update(filter(_is_odd, _ODD_WORD.findall(value, 0, _LONGEST_ENCODED)))
+            for inner_start, inner_end in secret_spans(value):
+                note_value(value[inner_start:inner_end], may_be_a_name=False)
+
+    def note_value(value: str, may_be_a_name: bool) -> None:
+        if len(value) < _SHORTEST or value.lower() in ("password", "secret"):
+            return
+        is_one_value = "\n" not in value and not is_plain_word(value)
+        (passwords if is_one_value and not may_be_a_name else suspects).add(value)
+        suspects.update(filter(_is_odd, _ODD_WORD.findall(value, 0, _LONGEST_ENCODED)))
 
     def in_any_object(place: Place, text: str, spans: list[Span]) -> str:
         if spans and place[0] != "binaryData" and place[-1] != LAST_APPLIED:
-            note(text, spans)
+            note(place, text, spans)
         return text
 
     def in_a_secret(place: Place, text: str, spans: list[Span]) -> str:
         if len(place) != 2 or place[0] not in ("data", "stringData"):
             return in_any_object(place, text, spans)
         content = _decoded(text) if place[0] == "data" else text
-        note(content, [(0, len(content))] if is_secret_name(place[1]) else secret_spans(content))
+        note(place, content, [(0, len(content))] if is_secret_name(place[1]) else secret_spans(content))
         return text
 
     for body in bodies:
         rewritten(body, in_a_secret if body.get("kind") == "Secret" else in_any_object)
     return Found(sorted(passwords), sorted(each for each in suspects - passwords if len(each) >= _SHORTEST))
+
+
+def _name_of_value(place: Place, text: str, start: int) -> str:
+    """Empty if only its form or its position gave the value away."""
+    if start == 0:
+        return str(place[-1])
+    found = _NAME_BEFORE_A_VALUE.search(text[max(start - 120, 0) : start])
+    return found["name"] if found and (found["sign"] or is_secret_name(found["name"])) else ""
+
+
+def _may_be_a_name(name: str, value: str, place: Place) -> bool:
+    """Of a Secret, a user or the like, which other objects have to show."""
+    if is_reference(name):
+        return is_object_name(value) or last_word(name) == "name"
+    if "annotations" in place and last_word(name) == "secret":
+        return is_object_name(value.rpartition("/")[2])
+    is_hidden_with_its_section = bool(name) and not (is_secret_name(name) or name.startswith("-"))
+    return is_hidden_with_its_section and is_object_name(value) and not looks_random(value)
 
 
 def _decoded(text: str) -> str:

@@ -10,7 +10,8 @@ from .known_secrets import HIDDEN, KnownSecrets, struck
 from .objects import Json
 from .secret_names import is_sensitive
 from .secrets_in_objects import Place, rewritten
-from .secrets_in_text import Span, joined, secret_spans
+from .secrets_in_text import joined, secret_spans
+from .value_ends import Span
 
 __all__ = [
     "HIDDEN",
@@ -18,6 +19,7 @@ __all__ = [
     "is_sensitive",
     "masked_complaint",
     "masked_log",
+    "masked_message",
     "masked_pair",
     "masked_text",
     "shown_key",
@@ -37,8 +39,13 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.?)*+"?', re.DOTALL)
 
 
 def masked_text(text: str) -> str:
-    """For text that we did not write: configuration files, arguments, logs."""
+    """For text that we did not write: configuration files and arguments."""
     return struck(text, secret_spans(text))
+
+
+def masked_message(text: str) -> str:
+    """For what another program says. In `cannot load key: permission denied`, the cause stays."""
+    return struck(text, secret_spans(text, is_log=True))
 
 
 def shown_key(key: str) -> str:
@@ -49,7 +56,7 @@ def shown_key(key: str) -> str:
 def masked_log(log: str, lines: int) -> str:
     """Its last lines, indented. Secrets go first, since one can span lines, and a line is cut between words."""
     shown = []
-    for line in _LINE_OF_A_KEY.sub(HIDDEN, masked_text(log.strip("\n"))).splitlines()[-lines:]:
+    for line in _LINE_OF_A_KEY.sub(HIDDEN, masked_message(log.strip("\n"))).splitlines()[-lines:]:
         is_too_long = len(line) > _LOG_LINE_LENGTH
         shown.append(f"  {line[:_LOG_LINE_LENGTH].rpartition(' ')[0]} ..." if is_too_long else f"  {line}")
     return "\n".join(shown)

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 from .objects import Json
-from .secret_names import is_harmless, is_reference, is_secret_name, last_word
-from .secrets_in_text import Span, secret_spans
+from .secret_names import (
+    is_auth_section,
+    is_auth_setting,
+    is_harmless,
+    is_object_name,
+    is_reference,
+    is_secret_name,
+    is_webhook,
+    last_word,
+    may_name_a_secret,
+)
+from .secrets_in_text import argument_spans, secret_spans
+from .value_ends import Span
 
 # Where a value stands: its keys, and the names of the list items on the way.
 Place = tuple[str, ...]
@@ -20,11 +31,16 @@ LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _ALWAYS_HIDDEN = ("binaryData", LAST_APPLIED)
 _ONLY_REFERENCES = ("cephConfigFromSecret", "rgwConfigFromSecret")
 _PAIR_NAMES = ("name", "Name", "key", "Key", "header", "path")
-_PAIR_VALUES = ("value", "Value", "values", "default")
-# Beside these, `key` is that of a label, a taint or a Secret.
-_BESIDE_A_HARMLESS_KEY = {"operator", "effect", "value", "Value", "values", "path"}
+_PAIR_VALUES = ("value", "Value", "values", "val", "string", "stringValue", "default", "defaultValue")
+# Beside these, `key` is that of a label or a taint.
+_BESIDE_A_HARMLESS_KEY = {"operator", "effect"}
+# In a list, and beside these, it is that of a tag or a Secret, if it is made of words.
+_BESIDE_A_NAMING_KEY = {"value", "Value", "values", "path"}
+_MADE_OF_WORDS = re.compile(r"(?:(?:[A-Za-z]++(?:\d{1,3}[a-z]?)?|\d{1,4})?(?:[ _./:-]|\Z)){1,20}")
+_COMMAND_FIELDS = ("command", "args")
+# Within one item of a list, these neither end an argument nor a command.
+_SHELL_SIGN = re.compile(r"[\s;|&\"'`\\,(\[{]")
 _REFERENCE_FIELDS = {"name", "secretName", "namespace", "kind", "key", "optional", "items", "defaultMode"}
-_OBJECT_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
 # Any other key below a sensitive name may be the secret itself, as in a table of tokens.
 _FIELD_NAME = re.compile(r"[A-Za-z_.-]{1,40}")
 
@@ -38,19 +54,21 @@ class _Walk:
     def __init__(self, rewrite: Rewrite) -> None:
         self._rewrite = rewrite
 
-    def _shown(self, value: Any, place: Place) -> Any:
+    def _shown(self, value: Any, place: Place, is_item: bool = False) -> Any:
         if isinstance(value, str):
             return self._rewrite(place, value, secret_spans(value))
         if isinstance(value, dict):
-            return self.mapping(value, place, value.get("kind") == "Secret")
+            return self.mapping(value, place, value.get("kind") == "Secret", is_item=is_item)
         if isinstance(value, list | tuple):
-            if len(value) > 1 and all(isinstance(item, str | int) for item in value):
-                return self._arguments(value, place)
-            return [self._shown(item, _place_of_item(place, item)) for item in value]
+            if len(value) > 1 and _is_flat(value):
+                return self._arguments([], value, place)
+            return [self._shown(item, _place_of_item(place, item), is_item=True) for item in value]
         return value
 
-    def mapping(self, fields: Json, place: Place, is_secret: bool) -> Json:
-        is_pair = not fields.keys().isdisjoint(_PAIR_VALUES) and _names_a_secret_value(fields)
+    def mapping(
+        self, fields: Json, place: Place, is_secret: bool, is_item: bool = False, is_auth: bool = False
+    ) -> Json:
+        pair_name = "" if fields.keys().isdisjoint(_PAIR_VALUES) else _names_a_secret_value(fields)
         result: Json = {}
         for key, value in fields.items():
             here, field = (*place, key), str(key)
@@ -58,10 +76,14 @@ class _Walk:
                 shown = self._entries(value, here)
             elif key in _ONLY_REFERENCES:
                 shown = value
-            elif is_pair and key in _PAIR_VALUES:
-                shown = self._hidden(value, here, _names_a_secret_value(fields))
-            elif is_secret_name(field) and not _is_exempt(field, value, fields, place):
+            elif pair_name and key in _PAIR_VALUES:
+                shown = self._hidden(value, (*place, pair_name), pair_name)
+            elif isinstance(value, dict) and _is_part_of_auth(field, is_auth):
+                shown = self.mapping(value, here, value.get("kind") == "Secret", is_auth=True)
+            elif _hides_its_value(field, value, is_auth) and not _is_exempt(field, fields, place, is_item):
                 shown = self._hidden(value, here, field)
+            elif key == "args" and _is_flat(value) and _is_flat(fields.get("command")):
+                shown = self._arguments(fields["command"], value, here)
             else:
                 shown = self._shown(value, here)
             result[self._key(key, place, result)] = shown
@@ -102,24 +124,28 @@ class _Walk:
             result[self._key(key, place, result, is_hidden=True)] = shown
         return result
 
-    def _arguments(self, items: Any, place: Place) -> list[Any]:
-        result = []
-        for before, item in pairwise(["", *items]):
-            spans = _spans_in_argument(str(items[0]), str(before), str(item))
-            result.append(self._rewrite(place, str(item), spans) if spans or isinstance(item, str) else item)
+    def _arguments(self, command: Any, items: Any, place: Place) -> list[Any]:
+        """An argument may be a secret because of the flag before it, or because of the program."""
+        words = [_SHELL_SIGN.sub("~", str(item)) or "~" for item in (*command, *items)]
+        is_command = any(field in _COMMAND_FIELDS for field in place[-1:])
+        starts = [start for start, end in argument_spans(" ".join(words), is_command) if start < end]
+        result, offset, flag = [], sum(len(word) + 1 for word in words[: len(command)]), ""
+        for item, word in zip(items, words[len(command) :], strict=True):
+            text, first = str(item), bisect_left(starts, offset)
+            spans = secret_spans(text)
+            start = starts[first] - offset if first < len(starts) else len(text)
+            is_plain = item is None or isinstance(item, bool) or is_harmless("", text)
+            if start < (spans[0][0] if spans else len(text)) and not is_plain:
+                spans = [(start, len(text))]
+            here = (*place, flag) if flag and spans else place
+            result.append(self._rewrite(here, text, spans) if spans or isinstance(item, str) else item)
+            offset += len(word) + 1
+            flag = text if text.startswith("-") and "=" not in text else ""
         return result
 
 
-def _spans_in_argument(program: str, before: str, argument: str) -> list[Span]:
-    """It may be a secret because of the flag before it, or because of the program."""
-    flag = before if before.startswith("-") and "=" not in before else ""
-    if not flag and not argument.startswith("-p"):
-        return secret_spans(argument)
-    lead = f"{program[-40:]} {flag[-100:]} "
-    starts = [start - len(lead) for start, _end in secret_spans(lead + argument) if start >= len(lead)]
-    own = secret_spans(argument)
-    is_by_the_flag = starts and (not own or starts[0] < own[0][0])
-    return [(starts[0], len(argument))] if is_by_the_flag else own
+def _is_flat(value: Any) -> bool:
+    return isinstance(value, list | tuple) and not any(isinstance(item, dict | list | tuple) for item in value)
 
 
 def _place_of_item(place: Place, item: Any) -> Place:
@@ -128,25 +154,47 @@ def _place_of_item(place: Place, item: Any) -> Place:
 
 def _names_a_secret_value(fields: Json) -> str:
     """As in a container's env, a probe's headers and a JSON patch."""
-    names = (fields.get(key) for key in _PAIR_NAMES)
-    return next((name for name in names if isinstance(name, str) and is_secret_name(name)), "")
+    names = [name for name in map(fields.get, _PAIR_NAMES) if isinstance(name, str)]
+    return next((name for name in names if is_secret_name(name) or is_webhook(name, fields.get("value"))), "")
 
 
-def _is_exempt(field: str, value: Any, siblings: Json, place: Place) -> bool:
+def _is_part_of_auth(field: str, is_within_auth: bool) -> bool:
+    return is_auth_section(field) or (is_within_auth and not (is_secret_name(field) or is_reference(field)))
+
+
+def _hides_its_value(field: str, value: Any, is_within_auth: bool) -> bool:
+    return is_secret_name(field) or is_webhook(field, value) or (is_within_auth and not is_auth_setting(field))
+
+
+def _is_exempt(field: str, fields: Json, place: Place, is_item: bool) -> bool:
+    value = fields.get(field)
     if field == "secretKey":  # of an ExternalSecret
-        return "remoteRef" in siblings
+        return "remoteRef" in fields
     if field in ("key", "Key"):
-        return any(map(_refers, place[-1:])) or not _BESIDE_A_HARMLESS_KEY.isdisjoint(siblings)
-    # Sections of settings, in which a password has its own name.
-    return isinstance(value, dict) and (last_word(field) == "auth" or field == "serviceAccountToken")
+        if any(map(_refers, place[-1:])) or not _BESIDE_A_HARMLESS_KEY.isdisjoint(fields):
+            return True
+        return is_item and not _BESIDE_A_NAMING_KEY.isdisjoint(fields) and bool(_MADE_OF_WORDS.fullmatch(str(value)))
+    if is_reference(field):
+        # With capitals only, or underscores, it is a variable, as in a ConfigMap for envFrom.
+        is_variable = field.isupper() or "_" in field
+        return _only_names(value) and not (is_variable and may_name_a_secret(field))
+    return field == "serviceAccountToken" and isinstance(value, dict)
+
+
+def _only_names(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_only_names, value))
+    if isinstance(value, dict):
+        return value.keys() <= _REFERENCE_FIELDS and is_object_name(value.get("secretName") or value.get("name"))
+    return is_object_name(value)
 
 
 def _refers(name: Any) -> bool:
-    return name in ("tolerations", "configMap") or is_reference(str(name))
+    return name in ("tolerations", "configMap", "items") or is_reference(str(name))
 
 
 def _is_reference_to_a_secret(name: str, fields: Json) -> bool:
     """In a list of `secrets`, a `key` may be the secret itself."""
     known = {"secret": _REFERENCE_FIELDS, "secrets": _REFERENCE_FIELDS - {"key"}}.get(last_word(name), set())
     target = fields.get("secretName") or fields.get("name")
-    return fields.keys() <= known and isinstance(target, str) and bool(_OBJECT_NAME.fullmatch(target))
+    return fields.keys() <= known and is_object_name(target)

@@ -7,8 +7,11 @@ from __future__ import annotations
 
 import re
 
+Span = tuple[int, int]
+
 _QUOTE = re.compile(r"\"\"\"|'''|\\{0,7}[\"'`]")
 _AFTER_A_WHOLE_VALUE = re.compile(r"[\s,;)\]}>]|/>|\\[n\"]|\Z")
+_JOINED_TO_MORE = re.compile(r"[ \t]+(?:[+.]|\|\|)[ \t]")
 _BRACKET_OR_QUOTE = re.compile(r"[\[\]{}()\"']")
 _HERE_DOCUMENT = re.compile(r"<<-?[ \t]*[\"']?(\w{1,40})")
 _INDENTATION = re.compile(r"[ \t]*")
@@ -69,7 +72,7 @@ def value_end(text: str, start: int, indentation: int) -> int:
         closing = re.compile(rf"\n[ \t]*{here_document[1]}\b").search(text, start)
         return closing.end() if closing else len(text)
     end = _bracket_end(text, start) if text.startswith(("[", "{", "("), start) else quoted_end(text, start)
-    if end and _AFTER_A_WHOLE_VALUE.match(text, end):
+    if end and _AFTER_A_WHOLE_VALUE.match(text, end) and not _JOINED_TO_MORE.match(text, end):
         return end
     return _block_end(text, end or start, indentation)
 
