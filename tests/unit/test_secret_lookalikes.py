@@ -19,6 +19,8 @@ def test_a_secret_that_could_be_a_name_or_a_word_is_hidden():
         env("TLS_SECRET", "sesame"),
         env("adminCredentials", "sesame"),
         {"data": {"TLS_SECRET": "sesame"}},
+        {"tlsSecret": "9f3sesame0c1"},
+        env("SECRET_REF", "9f3sesame0c1"),
         {"encryption": {"key": "sesame", "path": "/a"}},
         {"basicAuth": {"admin": "sesame"}},
         {"file": "TLS_SECRET=sesame"},
@@ -47,6 +49,10 @@ def test_ordinary_commands_and_settings_stay_readable():
         "postgres://shop_user@db/shop",
         "auth:\n  enabled: true\n  username: shop\n",
         "ES_PASSWORD is not set",
+        '{"required": ["password", "s3_bucket"], "user_name": "shop"}',
+        "userlist admins",
+        "echo waiting for the token > /dev/stderr",
+        "vault login -method=oidc",
     ]
     assert [masked_text(text) for text in texts] == texts
 
@@ -55,7 +61,7 @@ def test_ordinary_fields_stay_readable():
     body = {
         "command": ["mkdir"],
         "args": ["-p", "/var/lib/mysql"],
-        "required": ["DB_PASSWORD", "DB_HOST"],
+        "required": ["DB_PASSWORD", "S3_BUCKET"],
         "tls": {"existingSecret": "shop-tls"},
         "tags": [{"key": "k8s-app", "value": "shop"}],
         "auth": {"type": "oidc", "username": "shop", "secretRef": {"name": "login", "key": "password"}},

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, annotation, dig, digest
-from .._core.redaction import masked_text
+from .._core.redaction import masked_message
 from .._engine.actions import Create, Delete, Fail
 from .._engine.consent import WIPE, Consent
 from .._engine.converge import apply_if_needed
@@ -343,9 +343,8 @@ def _orders(cluster: Storage, node: str, survey: Survey, work: Provisioning) -> 
         if disks.osd_on(choice.disk, cluster.osds_by_uuid):
             continue
         if survey.task == cluster.task and choice.name in survey.failures:
-            work.failures.append(
-                f"ceph-volume could not prepare {choice.name} on {node}:\n{masked_text(survey.failures[choice.name])}"
-            )
+            reason = masked_message(survey.failures[choice.name])
+            work.failures.append(f"ceph-volume could not prepare {choice.name} on {node}:\n{reason}")
         elif _is_to_be_wiped(cluster, node, choice.disk):
             orders.append(disks.order_for(choice, options))
         elif reason := disks.reason_to_skip(choice, selection, cluster.fsid, cluster.osds_by_uuid):

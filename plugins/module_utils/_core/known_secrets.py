@@ -14,8 +14,9 @@ from urllib.parse import quote, unquote
 
 from .objects import Json
 from .secret_names import is_circumstance, is_object_name, is_reference, is_secret_name, last_word, looks_random
+from .secrets_by_form import CEPH_KEY
 from .secrets_in_objects import LAST_APPLIED, Place, rewritten
-from .secrets_in_text import CEPH_KEY, joined, secret_spans
+from .secrets_in_text import joined, secret_spans
 from .value_ends import Span
 
 HIDDEN = "(hidden)"

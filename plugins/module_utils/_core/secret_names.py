@@ -8,9 +8,9 @@ from itertools import pairwise
 
 # Wherever they stand, as in PGPASSWORD.
 _STEMS = re.compile(
-    "passw(?:or)?d|passphrase|passcode|secret|token|credential|authorization|cookie|keyring|keytab|keyfile|kubeconfig"
+    "passw(?:or|r)?d|passphrase|passcode|secret|token|credential|authorization|cookie|keyring|keytab|keyfile|kubeconfig"
     "|(?:api|access|private|encryption|master|license|signing|auth)key|(?:require|pg|db|store|key|ssh|bind)pass"
-    "|masterauth|authtok|dockerconfigjson|dockercfg|netrc|userlist|mnemonic|(?:r[ow]|snmp.?)community"
+    "|masterauth|authtok|dockerconfigjson|dockercfg|netrc|userlist.txt|mnemonic|r[ow]community"
 )
 # As in ADMINPASS and APPKEY.
 _RUN_TOGETHER = re.compile(r"[a-z]+(?:pass|pwd|pw|keys?)")
@@ -20,15 +20,18 @@ _WHOLE_WORDS = {
     *("pass", "pwd", "pw", "psk", "creds", "jwt", "bearer", "salt", "pepper", "sig", "signature", "hmac"),
     *("jks", "p12", "pfx"),
 }
-_LAST_WORDS = {"auth", "pin", "otp"}
+_LAST_WORDS = {"auth", "pin", "otp", "pat"}
+_WHOLE_NAMES = {"key", "keys", "community", "encrypt"}
 _WORD_PAIRS = {
-    *(("webhook", "url"), ("session", "id"), ("auth", "users")),
+    *(("webhook", "url"), ("session", "id"), ("snmp", "community")),
+    *(("auth", "users"), ("auth", "string"), ("auth", "hash"), ("auth", "value"), ("auth", "code")),
+    *(("license", "code"), ("recovery", "codes"), ("seed", "phrase"), ("totp", "seed")),
     *(("id", "rsa"), ("id", "ed25519"), ("id", "ecdsa")),
 }
 _KEY = ("key", "keys")
 # Before "key", these mean the key of a label or a table, or one that anyone may see.
 _BEFORE_A_HARMLESS_KEY = {"topology", "label", "annotation", "public", "partition", "sort", "values"}
-_AFTER_A_SECRET_KEY = {"data", "pem", "json", "base64", "material", "txt"}
+_AFTER_A_SECRET_KEY = {"data", "pem", "json", "base64", "material", "txt", "string", "value"}
 _REFERENCES = {"name", "names", "namespace", "ref", "refs", "selector"}
 _FIELD_OF_A_REFERENCE = re.compile(r"[a-z0-9](?:Names?|Namespace|Refs?|Selector)\Z")
 # Fields that may hold the name of a Secret, and do not say so.
@@ -46,6 +49,7 @@ _BESIDE_A_PASSWORD = {"user", "username", "database", "role", "mechanism"}
 _LOCATIONS = {"file", "path", "dir", "directory", "location", "key", "keyfile", "keyring", "keytab", "kubeconfig"}
 _PATH = re.compile(r"\.{0,2}/[a-z][a-z0-9_.-]*(?:/[\w.$-]+)+/?")
 _OBJECT_NAME = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?")
+_MADE_OF_WORDS = re.compile(r"(?:(?:[A-Za-z]++(?:\d{1,3}[a-z]?)?|\d{1,4})?(?:[ _./:-]|\Z)){1,20}")
 _URL_WITH_A_PATH = re.compile(r"https?://[^/\s]+/\S")
 _SWITCHES = ("", "true", "false", "null", "on", "off")
 _SIGN_OF_CHANCE = re.compile(r"[\d!@#%^&*+~]|\w[:$]\w")
@@ -83,6 +87,16 @@ def is_object_name(value: object) -> bool:
     return isinstance(value, str) and bool(_OBJECT_NAME.fullmatch(value))
 
 
+def is_made_of_words(value: str) -> bool:
+    """As `k8s-app` and `tls.crt` are."""
+    return bool(_MADE_OF_WORDS.fullmatch(value))
+
+
+def reads_as_a_name(value: object) -> bool:
+    """A password in hexadecimal is a valid name too. A name starts with a word, though it may end in a hash."""
+    return is_object_name(value) and is_made_of_words(str(value).partition("-")[0])
+
+
 def is_sensitive(name: str) -> bool:
     return last_word(name) not in _REFERENCES and _speaks_of_a_secret(name[-_LONGEST_NAME:])
 
@@ -96,7 +110,7 @@ def _speaks_of_a_secret(name: str) -> bool:
         or _WHOLE_WORDS.intersection(words)
         or words[-1] in _LAST_WORDS
         or _WORD_PAIRS.intersection(pairs)
-        or words in (("key",), ("keys",))
+        or " ".join(words) in _WHOLE_NAMES
         or any(_RUN_TOGETHER.fullmatch(word) and not _ORDINARY_WORD.fullmatch(word) for word in words)
         or any(second in _KEY and first not in _BEFORE_A_HARMLESS_KEY for first, second in pairs)
         or any(first in _KEY and second in _AFTER_A_SECRET_KEY for first, second in pairs)
@@ -141,10 +155,14 @@ def looks_random(word: str) -> bool:
     return len(word) >= 6 and bool(_SIGN_OF_CHANCE.search(word)) and not _NO_PASSWORD.fullmatch(word)
 
 
+def is_gibberish(word: str) -> bool:
+    return looks_random(word) and not is_made_of_words(word)
+
+
 def is_harmless(name: str, value: str) -> bool:
     """Under a sensitive name: a switch, a variable that is filled in later, a Secret's name or a file's path."""
     if value in _SWITCHES or _VARIABLE.fullmatch(value):
         return True
     if last_word(name) in _REFERENCES:
-        return is_secret_name(name) and is_object_name(value)
+        return is_secret_name(name) and reads_as_a_name(value)
     return last_word(name) in _LOCATIONS and bool(_PATH.fullmatch(value))

@@ -26,23 +26,33 @@ _PART_OF_A_COMMAND = re.compile(
     # A command goes on after a backslash, and in the next items of a list.
     r"|(?P<line_end>(?<![\\,\[])(?<!\\\r)\n(?![ \t]*+(?:--?\w|- +(?:\S++\s*?\n|[\"'-])|args:|[\"'\]])))"
 )
+_ANY_PASSWORD_FLAG = re.compile(f"-[{''.join(_PROGRAMS_BY_FLAG)}]")
 _PORT_PATH_OR_VARIABLE = re.compile(r"\d{1,5}|[\d.]+(?::\d+)+|/[a-z]+(?:/[\w.-]+)*|\$[A-Z_]+")
 
 _ARGUMENT = r"[ \t]++[^\s;|&-][^\s;|&]{0,200}+"
 _OPTIONS = r"(?:[ \t]++-\w{1,9}){0,5}"
-BEFORE_A_PASSWORD = re.compile(
+_COMMANDS_WITH_A_PASSWORD = (
     # curl -su admin:x
     rf"{_WORD_START}(?:(?:-[A-Za-z]{{0,6}}u|--user|--proxy-user)(?:{_GAP}|=)|-u)[\"']?[^\s:=]{{0,100}}:"
     r"(?!//|\d{1,5}(?![^\s\"',]))(?=\S)"
     rf"|\bhtpasswd{_OPTIONS}[ \t]++-\w{{0,5}}b\w{{0,5}}{_OPTIONS}(?:{_ARGUMENT}){{1,2}}[ \t]++(?=[^\s;|&>])"
-    rf"|\b(?:add_user|change_password|authenticate_user){_ARGUMENT}[ \t]++"
+    rf"|{_WORD_START}-U ?[\"']?[\w.-]{{1,100}}%"  # smbclient -U admin%x
+    rf"|\b(?:add_user|change_password|authenticate_user|sentinel auth-pass){_ARGUMENT}[ \t]++"
+    r"|\buser add [\w.-]{1,100}:"
+    r"|\bvault (?:login|operator unseal) (?!-)"
+    r"|\bcreate secret [^\n]{0,200}?--from-literal[= ][\w.-]{1,100}="
     rf"|\bmc (?:alias set|config host add)(?:{_ARGUMENT}){{3}}[ \t]++"
-    rf"|\becho{_OPTIONS}[ \t]++(?=[^|\n]{{1,200}}\|[^|\n]{{0,200}}(?:passw(?:or)?d|token)\b)"
+    # echo x | docker login --password-stdin, and echo x > /run/password
+    rf"|\becho{_OPTIONS}[ \t]++(?=[^|>\n]{{1,200}}+[|>][^|;&\n]{{0,200}}(?:passw(?:or)?d|token)\b)"
 )
+# To look at the start of words only is much quicker.
+BEFORE_A_PASSWORD = re.compile(rf"(?<!\w)(?=[\w-])(?:{_COMMANDS_WITH_A_PASSWORD})")
 
 
 def after_short_flags(text: str) -> Iterator[Span]:
     """`mysql -px`. With any other program, a -p that follows a user is taken for the password."""
+    if not _ANY_PASSWORD_FLAG.search(text):
+        return
     flags, position, quoted_until = "", 0, 0
     while found := _PART_OF_A_COMMAND.search(text, position):
         position = found.end()

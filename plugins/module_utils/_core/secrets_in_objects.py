@@ -11,13 +11,16 @@ from .objects import Json
 from .secret_names import (
     is_auth_section,
     is_auth_setting,
+    is_gibberish,
     is_harmless,
+    is_made_of_words,
     is_object_name,
     is_reference,
     is_secret_name,
     is_webhook,
     last_word,
     may_name_a_secret,
+    reads_as_a_name,
 )
 from .secrets_in_text import argument_spans, secret_spans
 from .value_ends import Span
@@ -36,7 +39,6 @@ _PAIR_VALUES = ("value", "Value", "values", "val", "string", "stringValue", "def
 _BESIDE_A_HARMLESS_KEY = {"operator", "effect"}
 # In a list, and beside these, it is that of a tag or a Secret, if it is made of words.
 _BESIDE_A_NAMING_KEY = {"value", "Value", "values", "path"}
-_MADE_OF_WORDS = re.compile(r"(?:(?:[A-Za-z]++(?:\d{1,3}[a-z]?)?|\d{1,4})?(?:[ _./:-]|\Z)){1,20}")
 _COMMAND_FIELDS = ("command", "args")
 # Within one item of a list, these neither end an argument nor a command.
 _SHELL_SIGN = re.compile(r"[\s;|&\"'`\\,(\[{]")
@@ -60,6 +62,8 @@ class _Walk:
         if isinstance(value, dict):
             return self.mapping(value, place, value.get("kind") == "Secret", is_item=is_item)
         if isinstance(value, list | tuple):
+            if _is_name_and_secret(value):
+                return [self._shown(value[0], place), self._whole(value[1], (*place, value[0]))]
             if len(value) > 1 and _is_flat(value):
                 return self._arguments([], value, place)
             return [self._shown(item, _place_of_item(place, item), is_item=True) for item in value]
@@ -144,6 +148,11 @@ class _Walk:
         return result
 
 
+def _is_name_and_secret(items: Any) -> bool:
+    is_pair = len(items) == 2 and all(isinstance(item, str) for item in items) and items[0].isidentifier()
+    return is_pair and is_secret_name(items[0]) and is_gibberish(items[1])
+
+
 def _is_flat(value: Any) -> bool:
     return isinstance(value, list | tuple) and not any(isinstance(item, dict | list | tuple) for item in value)
 
@@ -173,7 +182,7 @@ def _is_exempt(field: str, fields: Json, place: Place, is_item: bool) -> bool:
     if field in ("key", "Key"):
         if any(map(_refers, place[-1:])) or not _BESIDE_A_HARMLESS_KEY.isdisjoint(fields):
             return True
-        return is_item and not _BESIDE_A_NAMING_KEY.isdisjoint(fields) and bool(_MADE_OF_WORDS.fullmatch(str(value)))
+        return is_item and not _BESIDE_A_NAMING_KEY.isdisjoint(fields) and is_made_of_words(str(value))
     if is_reference(field):
         # With capitals only, or underscores, it is a variable, as in a ConfigMap for envFrom.
         is_variable = field.isupper() or "_" in field
@@ -186,7 +195,7 @@ def _only_names(value: Any) -> bool:
         return all(map(_only_names, value))
     if isinstance(value, dict):
         return value.keys() <= _REFERENCE_FIELDS and is_object_name(value.get("secretName") or value.get("name"))
-    return is_object_name(value)
+    return reads_as_a_name(value)
 
 
 def _refers(name: Any) -> bool:

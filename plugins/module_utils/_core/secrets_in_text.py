@@ -5,22 +5,21 @@ Each finder takes linear time. A pattern starts only at the start of a word, and
 
 from __future__ import annotations
 
-import base64
-import binascii
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from .secret_names import is_auth_section, is_auth_setting, is_harmless, is_secret_name
+from .secrets_by_form import spans_by_form
 from .secrets_in_commands import BEFORE_A_PASSWORD, after_short_flags
-from .sentences import follows_the_word_header, is_directive, leads_to_a_cause
+from .sentences import follows_the_word_header, is_directive, is_second_of_a_pair, leads_to_a_cause
 from .value_ends import Span, line_end, quoted_end, value_end, word_end
 
 # In a file within JSON, a name may follow a written-out \n.
 _NAME = r"(?:\\n|(?<![\w.-]))(?P<name>[\w.-]++)"
 _NAMES = re.compile(r"(?:\\n)?([\w.-]+)")
 _CLOSING = r"(?:\\{0,7}[\"'])?\]?"
-_SIGN = r"=>|[:?+]=|=|:(?!//)|(?=\([\"'])|(?:\|\||\?\?|\| ?default\(?)(?= ?[\"'])"
+_SIGN = r"=>|\|\|=|[:?+]=|=|:(?!//)|(?=\([\"'])|(?:\|\||\?\?|\| ?default\(?)(?= ?[\"'])"
 _ASSIGNMENT = re.compile(rf"{_NAME}(?:\[\d*\])?{_CLOSING}[ \t]*(?:{_SIGN})[ \t]*")
 _FIRST_OF_TWO_ARGUMENTS = re.compile(r"\(\s*+\\{0,7}[\"'](?P<name>[\w.-]++)\\{0,7}[\"']\s*+,\s*+(?=\\{0,7}[\"'])")
 _ENTRY = re.compile(r"^[ \t]*+(?:- +)?(?:[\"']?(?P<name>[\w.@-]++)[\"']?:(?!\S)[ \t]*)?(?P<value>.*)", re.MULTILINE)
@@ -50,35 +49,20 @@ _END_OF_A_DIRECTIVE = re.compile(r";(?!\S)|[\r\n]|\Z")
 _NGINX_TARGET = re.compile(r"(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached)_pass\w*[ \t]+[^\s;]{1,300};")
 _AFTER_A_PHRASE = re.compile(
     r"(?i:\bidentified (?:with \w+ )?by[ \t]+)"
+    r"|(?i:\bset password for \S{1,100} ?= ?)"
     r"|\blogin[ \t]+\S{1,100}\s+password[ \t]+"
     r"|\b[Bb]earer[ \t]+(?![Tt]okens?\b)"
     r"|\bBasic[ \t]+(?=[A-Za-z0-9+/][a-z]*[A-Z0-9+/=])"
     r"|(?m:^[\w.*-]++:(?:\d{4,5}|\*):(?![0-9a-f]{1,4}:)[\w*-]++:[\w*@.-]++:)"  # a line of .pgpass
 )
 _USER_AND_PASSWORD = re.compile(r"\.(?:login|authenticate)\([\"'][^\"'\n]{1,100}[\"'], ?(?=[\"'])")
-_REDIS_USER = re.compile(r"(?:^[ \t]*+user|\b(?i:setuser)) \S++(?P<rules> .*)", re.MULTILINE)
-_REDIS_PASSWORD = re.compile(r"(?<= [<>])\S+|(?<= [#!])[0-9a-f]{64}")
-_WEBHOOK = re.compile(
-    r"(?i:webhook)[\w-]{0,30}+[\\\"':=,\s]{1,40}+(?:value[\\\"':=\s]{1,8})?https?://[\w.:-]++/(?P<by_name>[^\s\"'\\<]+)"
-    r"|https?://[\w.:-]++(?:/[\w.-]{1,40}){0,3}?/(?:(?:web)?hook(?:s|b2)?/|bot\d+:)(?P<by_path>[^\s\"'\\<]{8,})"
-)
+_BLOCK_WITH_A_LABEL = re.compile(r"(?<=\w )\"(?P<name>[\w.-]++)\" (?=\{)")
+# Names that mean a secret only in one format: what marks the format, and what stands before a value.
+_IN_ONE_FORMAT = {
+    "LoginModule": re.compile(r"\buser_[\w.-]{1,100}+=(?=\\{0,7}\")"),  # JAAS
+    "kty": re.compile(r"\"(?:k|d|p|q|dp|dq|qi)\\{0,7}\": ?(?=\\{0,7}\")"),  # a JSON web key
+}
 
-_WORD_WITH_AT = re.compile(r"(?<![^\s\"])[^\s\"@]*@[^\s\"]*")
-_URL_START = re.compile("://")
-# With these, what stands alone before the @ is the name of a user or a container. With others, it is a token.
-_SCHEME_WITH_A_USER = re.compile(r"(?:ssh|git|ftp|rsync|postgres|mysql|mariadb|mongodb|abfs|wasb)[a-z0-9+]*://\Z")
-_PASSWORD_WITH_A_QUOTE = re.compile(r"://[^/:@\s\"]*+:(?!\d+\")([^/@\s\"]*+\"[^/@\s]*+)@")
-_NO_LOGIN = re.compile(r"@sha\d+:[0-9a-f]*")
-_PEM_EDGE = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,60})-----")
-_ENCODED_PEM = re.compile(r"(?<![A-Za-z0-9+/])LS0tLS1CRUdJTi[A-Za-z0-9+/]*=*")
-CEPH_KEY = re.compile(r"\bA[Qg][A-D][A-Za-z0-9+/]{35,60}=*")
-_KNOWN_FORMS = re.compile(
-    r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"  # a JSON web token
-    r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hv[sb]\.|sk_live_|sha256~|AGE-SECRET-KEY-)[\w-]{10,}"
-    r"|\b(?:sk-(?:proj|ant)-|AIza|glsa_|dckr_pat_|pypi-Ag|whsec_)[\w-]{16,}"
-    r"|\$(?:2[aby]|apr1|[156y]|argon2id?)\$[\w./$=,+]{12,}"  # the hash of a password
-    r"|(?<=hooks\.slack\.com/services/)[\w/]+"
-)
 # Most texts are one plain word, in which no finder has anything to find.
 _PLAIN = re.compile(r"[a-z0-9/.-]{0,15}|[A-Za-z0-9]{0,30}")
 
@@ -87,7 +71,7 @@ def secret_spans(text: str, is_log: bool = False) -> list[Span]:
     """A log has sentences, in which a colon is no assignment."""
     if _PLAIN.fullmatch(text):
         return []
-    finders = [*_BY_FORM]
+    finders = [*_WITHOUT_NAMES]
     if any(map(is_secret_name, set(_NAMES.findall(text)))):
         finders += [partial(_assigned, is_log=is_log), partial(_assigned_to_several_words, is_log=is_log), *_BY_NAME]
     return joined(span for finder in finders for span in finder(text))
@@ -166,14 +150,15 @@ def _in_auth_section(text: str, start: int, end: int) -> Iterator[Span]:
             yield from _unless_harmless(name, text, *entry.span("value"))
 
 
-def _in_calls(text: str) -> Iterator[Span]:
-    """`define("DB_PASSWORD", "x")`."""
-    position = 0
-    while found := _FIRST_OF_TWO_ARGUMENTS.search(text, position):
-        position = found.end()
-        if is_secret_name(found["name"]):
-            position = value_end(text, position, len(text))
-            yield from _unless_harmless(found["name"], text, found.end(), position)
+def _after_a_quoted_name(text: str) -> Iterator[Span]:
+    """`define("DB_PASSWORD", "x")`, and Terraform's `variable "db_password" {`."""
+    for pattern in (_FIRST_OF_TWO_ARGUMENTS, _BLOCK_WITH_A_LABEL):
+        position = 0
+        while found := pattern.search(text, position):
+            position = found.end()
+            if is_secret_name(found["name"]):
+                position = value_end(text, position, len(text))
+                yield from _unless_harmless(found["name"], text, found.end(), position)
 
 
 def _assigned_to_several_words(text: str, is_log: bool) -> Iterator[Span]:
@@ -267,6 +252,8 @@ def _as_arguments(text: str, has_directives: bool = True) -> Iterator[Span]:
 
 
 def _is_directive(text: str, found: re.Match[str]) -> bool:
+    if "," in found["gap"]:
+        return is_second_of_a_pair(text, found.end())
     if found["gap"].strip(" \t") or _NGINX_TARGET.match(text, found.start("name")):
         return False
     return is_directive(text, found.start(), found["name"], found.end())
@@ -284,67 +271,13 @@ def _argument_end(text: str, found: re.Match[str]) -> int:
 
 
 def _after_phrases(text: str) -> Iterator[Span]:
-    for pattern in (_AFTER_A_PHRASE, BEFORE_A_PASSWORD, _USER_AND_PASSWORD):
+    of_its_format = [pattern for mark, pattern in _IN_ONE_FORMAT.items() if mark in text]
+    for pattern in (_AFTER_A_PHRASE, BEFORE_A_PASSWORD, _USER_AND_PASSWORD, *of_its_format):
         position = 0
         while found := pattern.search(text, position):
             position = word_end(text, found.end())
             yield from _unless_harmless("", text, found.end(), position)
 
 
-def _in_redis_users(text: str) -> Iterator[Span]:
-    for user in _REDIS_USER.finditer(text):
-        yield from (password.span() for password in _REDIS_PASSWORD.finditer(text, *user.span("rules")))
-
-
-def _in_webhooks(text: str) -> Iterator[Span]:
-    for found in _WEBHOOK.finditer(text) if "://" in text else ():
-        yield found.span("by_name" if found["by_name"] else "by_path")
-
-
-def _in_logins(text: str) -> Iterator[Span]:
-    """`user:password@host`, with or without a scheme. The password may hold any sign, so the last @ counts."""
-    if "@" not in text:
-        return
-    yield from (found.span(1) for found in _PASSWORD_WITH_A_QUOTE.finditer(text))
-    for word in _WORD_WITH_AT.finditer(text):
-        starts = [scheme.end() for scheme in _URL_START.finditer(text, *word.span())]
-        for start, end in zip(starts or [word.start()], [*starts[1:], word.end()], strict=True):
-            at = text.rfind("@", start, end)
-            if at < 0 or _NO_LOGIN.match(text, at):
-                continue
-            if (colon := text.find(":", start, at)) >= 0:
-                if text[start:colon] != "mailto":
-                    yield colon + 1, at
-            elif starts and _is_token_in_place_of_a_user(text, start, at):
-                yield start, at
-
-
-def _is_token_in_place_of_a_user(text: str, start: int, at: int) -> bool:
-    return text.find("/", start, at) < 0 and not _SCHEME_WITH_A_USER.search(text, max(start - 30, 0), start)
-
-
-def _private_keys(text: str) -> Iterator[Span]:
-    """A log may have lost the first line of one, or the last."""
-    start, is_open = 0, False
-    for edge in _PEM_EDGE.finditer(text):
-        is_private = "PRIVATE" in edge[2] or ("KEY" in edge[2] and "PUBLIC" not in edge[2])
-        if is_open or (is_private and edge[1] == "END"):
-            yield start, edge.start()
-        start, is_open = edge.end(), is_private and edge[1] == "BEGIN"
-    if is_open:
-        yield start, len(text)
-    for found in _ENCODED_PEM.finditer(text) if "LS0t" in text else ():
-        try:
-            is_private = b"PRIVATE" in base64.b64decode(found[0] + "==")
-        except binascii.Error:
-            is_private = True
-        if is_private:
-            yield found.span()
-
-
-def _by_their_form(text: str) -> Iterator[Span]:
-    return (found.span() for pattern in (CEPH_KEY, _KNOWN_FORMS) for found in pattern.finditer(text))
-
-
-_BY_NAME = (_paired, _in_calls, _in_elements, _in_sections, _as_arguments)
-_BY_FORM = (_after_phrases, after_short_flags, _in_redis_users, _in_logins, _in_webhooks, _private_keys, _by_their_form)
+_BY_NAME = (_paired, _after_a_quoted_name, _in_elements, _in_sections, _as_arguments)
+_WITHOUT_NAMES = (_after_phrases, after_short_flags, spans_by_form)

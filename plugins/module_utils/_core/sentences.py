@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .secret_names import is_password, last_word, looks_random
+from .secret_names import is_gibberish, is_password, last_word, looks_random
 
 _NEXT_WORD = re.compile(r"\S{0,500}")
 _WORD_OF_A_SENTENCE = re.compile(
@@ -47,6 +47,11 @@ def is_directive(text: str, name_start: int, name: str, value_start: int) -> boo
         return True
     may_name_an_object = last_word(name) in ("secret", "secrets", "key", "keys")
     return looks_random(value) and not (may_name_an_object and _NAME_OF_AN_OBJECT.fullmatch(value))
+
+
+def is_second_of_a_pair(text: str, value_start: int) -> bool:
+    """`{password, "x"}`, and not the next in a list of names."""
+    return is_gibberish(_next_word(text, value_start).strip('<>"'))
 
 
 def leads_to_a_cause(text: str, name_start: int, name: str, value_start: int) -> bool:

@@ -11,7 +11,11 @@ Span = tuple[int, int]
 
 _QUOTE = re.compile(r"\"\"\"|'''|\\{0,7}[\"'`]")
 _AFTER_A_WHOLE_VALUE = re.compile(r"[\s,;)\]}>]|/>|\\[n\"]|\Z")
-_JOINED_TO_MORE = re.compile(r"[ \t]+(?:[+.]|\|\|)[ \t]")
+_JOINED_TO_MORE = re.compile(
+    r"[ \t]++(?:[+.]|\|\|)[ \t]"  # "a" + "b"
+    r"|, ?(?:'[^'\n]{1,200}'|\"[^\"\n]{1,200}\")[ \t]*+(?:[,\r\n]|\Z)"  # "a", "b"
+    r"|[ \t]++\w[^\s=:]{0,200}+[ \t]*+(?:[\r\n]|\Z)"  # "a" b
+)
 _BRACKET_OR_QUOTE = re.compile(r"[\[\]{}()\"']")
 _HERE_DOCUMENT = re.compile(r"<<-?[ \t]*[\"']?(\w{1,40})")
 _INDENTATION = re.compile(r"[ \t]*")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from .._core.libraries import urllib3, yaml
 from .._core.objects import Json, Ref, dig
-from .._core.redaction import masked_text
+from .._core.redaction import masked_message
 from .._kube.api_types import POD
 from .._kube.connection import Connection
 from . import v2_file
@@ -53,7 +53,7 @@ def ask(pod: Json, config_maps: Mapping[Ref, Json], connection: Connection) -> H
 
 
 def _fit_to_show(text: object) -> str:
-    return " ".join(masked_text(str(text)).split())[:300]
+    return " ".join(masked_message(str(text)).split())[:300]
 
 
 def _path_of_its_api(pod: Json, config_maps: Mapping[Ref, Json]) -> str:

@@ -10,7 +10,7 @@ from functools import partial
 
 from .._core.errors import DaytwoError
 from .._core.objects import Json, Ref, condition, dig, labels_of
-from .._core.redaction import masked_complaint, masked_log, masked_text
+from .._core.redaction import masked_complaint, masked_log, masked_message
 from .api_types import EVENT, POD
 from .client import Client
 from .live import Live
@@ -139,7 +139,7 @@ def _pod_troubles(live: Live, pod: Json) -> Iterator[Trouble]:
         elif ended and ended.get("reason") == _LOST_WITH_ITS_NODE:
             continue
         elif ended and container["restartCount"] > _CRASHES_TOLERATED and (waiting or ended["exitCode"]):
-            last_words = masked_text(ended.get("message") or "")
+            last_words = masked_message(ended.get("message") or "")
             cause = ", ".join(filter(None, (f"exit code {ended['exitCode']}", ended.get("reason"), last_words)))
             log = partial(last_log_lines, live.client, ref, container["name"])
             yield Trouble(ref, f"keeps crashing: container {container['name']}, {cause}", _CRASH_SECONDS, log)

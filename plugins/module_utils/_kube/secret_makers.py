@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._core.objects import Json, Ref, annotation, condition, dig, encoded, merged
-from .._core.redaction import masked_text
+from .._core.redaction import masked_message
 from .api_types import SECRET, ApiType
 from .diagnosis import Trouble
 from .live import Live, unless_forbidden
@@ -48,7 +48,7 @@ class Promise:
             return []
         # A Certificate is not ready for as long as it is being issued.
         patience = math.inf if self.maker["kind"] == "Certificate" else _FAILING_SECONDS
-        reason = masked_text(str(state.get("message") or state.get("reason")))
+        reason = masked_message(str(state.get("message") or state.get("reason")))
         return [Trouble(Ref.of(self.maker), f"has not made {self.secret}: {reason}", patience)]
 
 
