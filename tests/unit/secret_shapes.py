@@ -34,6 +34,7 @@ TEXTS = [
     "basic_auth_users:\n  admin: PLANT",
     "existingSecret: PLANT",
     "- name: DB_PASSWORD\n  # name: old\n  value: PLANT",
+    "- name: password\n  description: 'the name: of it'\n  value: PLANT",
     "- name: SLACK_WEBHOOK\n  value: https://SHOWN/a/PLANT",
     # JSON
     '{"password":"a\\"PLANT","host":"SHOWN"}',

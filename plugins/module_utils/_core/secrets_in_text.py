@@ -37,6 +37,7 @@ _PAIR_PART = re.compile(
     rf"(?<![\w/])(?:(?:[Nn]ame|[Kk]ey|header){_CLOSING}[ \t]*[:=>][ \t]*\\{{0,7}}[\"']?(?P<name>[\w.-]+)"
     rf"|(?P<holder>[Vv]alues?|string(?=>)){_CLOSING}[ \t]*(?P<sign>[:=>])[ \t]*)"
 )
+_AFTER_A_WORD = re.compile(r"(?<=[\w#] )")
 _BETWEEN_ITEMS = re.compile(r"[}>]|\n[ \t]*- ")
 _ELEMENT = re.compile(r"<(?P<name>[A-Za-z_][\w.:-]*)(?P<attributes>\s[^<>]*)?>")
 _NAMING_ATTRIBUTE = re.compile(r"\b(?:name|key)=[\"']([\w.-]+)")
@@ -191,7 +192,8 @@ def _paired(text: str) -> Iterator[Span]:
     while found := _PAIR_PART.search(text, position):
         position = found.end()
         if found["name"]:
-            if name and text.endswith("# ", 0, found.start()):
+            is_in_a_remark = ":" in found[0] and _AFTER_A_WORD.match(text, found.start())
+            if name and is_in_a_remark:
                 continue
             name = found["name"] if is_secret_name(found["name"]) else ""
             if name and unnamed:
