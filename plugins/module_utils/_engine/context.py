@@ -109,6 +109,9 @@ class Context:
     cleanups: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
 
     def __post_init__(self) -> None:
+        self._recall_secrets()
+
+    def _recall_secrets(self) -> None:
         self._know(Found(*self.memory.get("found secrets", ([], []))))
 
     @functools.cached_property
@@ -139,6 +142,7 @@ class Context:
             healthy = [body for body in stored["resources"] if str(Ref.of(body)) not in failed]
             manifests = Manifests(**{**stored, "resources": healthy})
             self.hide(self.memory.get("hidden", ()))
+            self._recall_secrets()  # an ordinary module is given the run's memory only after this context is made
         else:
             manifests = sort_documents(self.documents(), KINDS, self.default_namespace, self.check_specs)
             self.warnings += manifests.warnings
