@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     @property
     def is_certain(self):
         """An image that is yet to be probed may be refused. If the run ends well, it has restarted the daemons."""
-        return not self.conditional or (self.verb == "restart" and "if the image" not in self.reason)
+        return not self.conditional or (self.verb == "restart" and not re.search(r"\bif ", self.reason))
 
     @property
     def is_disruptive(self):

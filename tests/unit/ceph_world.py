@@ -212,6 +212,6 @@ def after(cluster, actions):
 
 def sessions(clients):
     """The monitors' answers, with these counts of clients at the first. With None, the last does not answer."""
-    connected = [{"entity_name": entity} for entity, count in (clients or {}).items() for _ in range(count)]
+    connected = [{"entity_name": entity} for entity, count in (clients or {}).items() for _each in range(count)]
     replies = [Reply(0, json.dumps(connected), ""), Reply(0, "[]", ""), Reply(-110 if clients is None else 0, "[]", "")]
     return {f"sessions of mon.{name}": reply for name, reply in zip("abc", replies, strict=True)}

@@ -222,6 +222,12 @@ def test_there_is_no_plan_for_a_service_that_ceph_cannot_be_asked_about():
         assert step.decide(None, pool).blind == "a manager to become active"
 
 
+def test_the_plan_that_starts_a_file_system_again_names_the_managers_restart():
+    cluster = reporting(running(), mds_map={"filesystems": [{"mdsmap": {"fs_name": "fs", "max_mds": 0}}]})
+    plan = SubVolumeGroup().plan(service(SubVolumeGroup, {"filesystemName": "fs"}, cluster, extras={"csi": None}))
+    assert (targets(plan.later)[0], bool(plan.unverified)) == ("restart the active manager", True)
+
+
 def test_a_plan_knows_that_a_deleted_resource_lets_go_of_its_pools():
     cluster = with_records(with_pools("p"), fs=("CephFilesystem", claiming("p")))
     assert removal(BlockPool, COPIES, cluster, "p", claiming("p")) == []
@@ -346,11 +352,11 @@ def test_an_upgrade_does_not_leave_behind_daemons_whose_record_is_gone():
 CLEAN = {"outdated": 0, "inactive": 0, "unclean": 0}
 
 
-def shrinking(size, cluster=None, groups=CLEAN, objects=("an object",), **fields):
+def shrinking(size, cluster=None, groups=None, objects=("an object",), **fields):
     given = {"replicated": {"size": size}}
     record = {"spec": given, "has_served": True, **claiming("p")}
     subject = service(BlockPool, given, with_pools("p", cluster=cluster), "p", record=record, **fields)
-    ceph = {"groups of p": said(groups), "objects in p": said(objects)}
+    ceph = {"groups of p": said(CLEAN if groups is None else groups), "objects in p": said(objects)}
     return BlockPool().plan(answered(BlockPool(), subject, ceph, removing=False))
 
 
@@ -360,7 +366,7 @@ def shrinking(size, cluster=None, groups=CLEAN, objects=("an object",), **fields
         ({"cluster": with_osd(running(), 0, up=False)}, "osd.0 to be up or out"),
         ({"groups": {**CLEAN, "unclean": 2}}, "2 placement groups to be clean"),
         ({"groups": {**CLEAN, "outdated": 1}}, "to report"),
-        ({"groups": None}, "to report"),
+        ({"groups": {}}, "to report"),
     ],
 )
 def test_a_pool_loses_copies_only_while_the_others_are_whole(state, reason):

@@ -48,9 +48,9 @@ def without(cluster, *kinds):
     return replace(cluster, existing={ref: body for ref, body in cluster.existing.items() if ref.kind not in kinds})
 
 
-def after_a_failover(places=ABD, named=4):
+def after_a_failover(places=None, named=4):
     """With the record from before it."""
-    return with_record(with_monitors(running(), places, named), running().record.values)
+    return with_record(with_monitors(running(), places or ABD, named), running().record.values)
 
 
 @pytest.mark.parametrize("healing", [False, True])

@@ -79,7 +79,8 @@ def test_a_new_password_rolls_the_pods_and_the_secret_goes_with_the_last_one():
     assert "j-secret-options" not in cluster.running(production()).names("Secret")
 
 
-def badger(options, volume=CLAIM):
+def badger(options, volume=None):
+    volume = CLAIM if volume is None else volume
     files = {"volumes": [{"name": "data", **volume}], "volumeMounts": [{"name": "data", "mountPath": "/badger"}]}
     return {"storage": {"type": "badger", "options": options}, **(files if volume else {})}
 

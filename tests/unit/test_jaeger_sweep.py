@@ -14,7 +14,8 @@ ASKS = {"metadata": {"annotations": {ASK: "true"}}}
 NOTHING = manifest("v1", "ConfigMap", "unrelated")
 
 
-def shop(namespace="ns", asks=ASKS, **container):
+def shop(namespace="ns", asks=None, **container):
+    asks = ASKS if asks is None else asks
     template = {"metadata": {"labels": {"app": "shop"}}, "spec": {"containers": [{"name": "web", **container}]}}
     return merged(manifest("apps/v1", "Deployment", "shop", namespace, spec={"template": template}), asks)
 

@@ -101,13 +101,24 @@ def _address(service: Service[SubVolumeGroupSpec]) -> Json:
     return {"vol_name": service.spec.filesystem_name, "group_name": service.spec.name or service.ref.name}
 
 
+def _new_manager(service: Service[SubVolumeGroupSpec], why: str) -> Action:
+    """An evicted one would keep its dead session for as long as anyone asks."""
+    return Tell("restart", "the active manager", why, service.cluster.admin, [mon("mgr fail")])
+
+
 def _readiness(service: Service[SubVolumeGroupSpec]) -> Plan:
     filesystem, reply = service.spec.filesystem_name, service.answers.get("info")
-    if not service.report.filesystems.get(filesystem, {}).get("max_mds"):
+    if not (mds_map := service.report.filesystems.get(filesystem)):
         return Plan(waiting_for=f"the file system {filesystem}, which Ceph does not have", blocked=True)
-    if reply and reply.code == ESHUTDOWN:  # it would keep the dead session for as long as anyone asks
-        why = f"the file system {filesystem} has evicted it"
-        return Plan(actions=[Tell("restart", "the active manager", why, service.cluster.admin, [mon("mgr fail")])])
+    if not mds_map["max_mds"]:
+        return Plan(
+            later=[_new_manager(service, f"if the file system {filesystem} has evicted it")],
+            waiting_for=f"the file system {filesystem}, which is stopped",
+            blocked=True,
+            unverified=f"whether the manager can still reach the file system {filesystem}",
+        )
+    if reply and reply.code == ESHUTDOWN:
+        return Plan(actions=[_new_manager(service, f"the file system {filesystem} has evicted it")])
     if reply and reply.code in (0, ENOENT):
         return Plan()
     silence = f"the file system {filesystem} to answer"

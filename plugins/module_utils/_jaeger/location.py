@@ -100,8 +100,8 @@ class Server:
 
 def _plain_address(address: str, default_port: str, namespace: str) -> str:
     """The same for each way to write one Service, and without a login."""
-    parts = _ADDRESS.fullmatch(address)
-    assert parts, "the pattern fits any text"
+    if not (parts := _ADDRESS.fullmatch(address)):
+        raise AssertionError("the pattern fits any text")
     scheme, host, port, path = parts.groups()
     host = re.sub(r"\.svc(\.cluster\.local)?$", "", host.lower().rstrip("."))
     if not re.search("[.:]", host):
