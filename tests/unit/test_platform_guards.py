@@ -73,6 +73,52 @@ def test_no_device_is_wiped_beside_volumes_whose_devices_are_unknown(live):
         lvm_action(cluster(device_class("/dev/sdb", **WIPES)), live, [volume()])
 
 
+@pytest.mark.parametrize(
+    ("listed", "path"),
+    [("/dev/sdb", "/dev/sdb"), ("/dev/sdb", "/dev/disk/by-id/x"), ("/dev/sdb1", "/dev/sdb"), ("/dev/sdb", "/dev/sdb2")],
+    ids=["as the status names it", "as the spec does", "its disk", "its partition"],
+)
+def test_no_class_wipes_a_device_of_another(listed, path):
+    first = device_class("/dev/disk/by-id/x", node="a")
+    live = cluster(first, devices=[listed])
+
+    def wiping(path, node):
+        return cluster(first, {**device_class(path, node=node, **WIPES), "name": "new"})
+
+    with pytest.raises(Refusal, match=f"would wipe {path} on a.*of the device class vg"):
+        lvm_action(wiping(path, "a"), live, [volume()])
+    assert lvm_action(wiping(path, "b"), live, [volume()]).reason == f"wipes {path} on b"
+    assert lvm_action(wiping("/dev/sdba", "a"), live, [volume()]).reason == "wipes /dev/sdba on a"
+
+
+def selecting(*terms):
+    expressions = [
+        {"matchExpressions": [{"key": key, "operator": how, "values": values}]} for key, how, values in terms
+    ]
+    return cluster({**device_class("/dev/sdb"), "nodeSelector": {"nodeSelectorTerms": expressions}})
+
+
+HOST, FAST = "kubernetes.io/hostname", ("disk", "In", ["fast"])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "stays"),
+    [
+        ([(HOST, "In", ["x", "absent"])], [(HOST, "In", ["x"])], False),
+        ([FAST], [("disk", "NotIn", ["slow"])], False),
+        ([FAST], [(HOST, "In", ["x", "absent"])], True),
+        ([FAST], [FAST, (HOST, "In", ["x"])], True),
+        ([FAST], [], True),
+    ],
+)
+def test_a_node_with_volumes_stays_in_its_class_while_its_node_object_is_absent(before, after, stays):
+    if stays:
+        assert lvm_action(selecting(*after), selecting(*before), [volume("absent")])
+    else:
+        with pytest.raises(Refusal, match=r"absent cannot leave.*pvc-1"):
+            lvm_action(selecting(*after), selecting(*before), [volume("absent")])
+
+
 MCO = "machineconfiguration.openshift.io"
 APPLIED_AT, EARLIER, LATER = (f"2026-01-0{day}T00:00:00Z" for day in (2, 1, 3))
 STATIC = {"cpuManagerPolicy": "static", "topologyManagerPolicy": "none", "topologyManagerScope": "container"}

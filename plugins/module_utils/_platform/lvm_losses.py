@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .._core.errors import Refusal
-from .._core.objects import Json
+from .._core.objects import Json, dig
 from .._engine.destruction import Target
-from .._kube.scheduling import Node
+from .._kube.scheduling import HOSTNAME, Node, in_terms
 from .device_classes import WIPES, classes_of, groups_of, is_wiping, nodes_of, paths_of
+from .osd_devices import overlaps
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +96,29 @@ def _leaving_nodes(name: str, old: Json, new: Json, storage: Storage) -> list[st
         is_unreported = node in before and not groups_of(storage.cluster, name)
         if volumes or node in storage.devices(name) or is_unreported:
             raise Refusal(f"{node} cannot leave the device class {name}: {_in_use(volumes)}")
+    _refuse_to_drop_absent_nodes(name, old, new, storage)
     return sorted(before - after)
+
+
+def _refuse_to_drop_absent_nodes(name: str, old: Json, new: Json, storage: Storage) -> None:
+    """A node keeps its volumes while its Node is deleted, as for a new installation."""
+    placed = {each["spec"]["nodeName"] for each in storage.volumes_in(name)}
+    for node in sorted(placed - {node.name for node in storage.nodes}):
+        if not _still_selects(node, old, new):
+            volumes = [each for each in storage.volumes_in(name) if each["spec"]["nodeName"] == node]
+            raise Refusal(
+                f"{node} cannot leave the device class {name}: {_in_use(volumes)}. There is no such Node to match, so "
+                "keep the selector's terms or name the node in one. If it is gone for good, delete those volumes"
+            )
+
+
+def _still_selects(absent_node: str, old: Json, new: Json) -> bool:
+    """Only its name is known, so a term about other labels counts only if no term has changed."""
+    before, after = (dig(each, "nodeSelector", "nodeSelectorTerms", default=[]) for each in (old, new))
+    if not after or (before and all(term in after for term in before)):
+        return True
+    by_name = [term for term in after if all(each["key"] == HOSTNAME for each in term.get("matchExpressions", ()))]
+    return in_terms(Node(absent_node, labels={HOSTNAME: absent_node}), by_name)
 
 
 def wipes(wanted: Json, storage: Storage) -> Iterator[Target]:
@@ -108,7 +131,20 @@ def wipes(wanted: Json, storage: Storage) -> Iterator[Target]:
                 spared += paths_of(old)
             for path in (path for path in paths_of(new) if path not in spared):
                 _refuse_beside_unknown_devices(name, path, node.name, storage)
+                _refuse_another_class_s_device(name, path, node.name, storage)
                 yield Target(f"{path} on {node.name}")
+
+
+def _refuse_another_class_s_device(name: str, path: str, node: str, storage: Storage) -> None:
+    for other, device_class in classes_of(storage.cluster).items():
+        if other == name or not (listed := storage.devices(other).get(node)):
+            continue
+        # The spec may have other names for them than the status.
+        if overlaps(path, [*listed, *_used_paths(other, device_class, storage)]):
+            raise Refusal(
+                f"the device class {name} would wipe {path} on {node}, which overlaps a device of the "
+                f"device class {other}. Choose another device, or leave that node out"
+            )
 
 
 def _refuse_beside_unknown_devices(name: str, path: str, node: str, storage: Storage) -> None:

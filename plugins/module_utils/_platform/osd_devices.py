@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from .._core.errors import Refusal
@@ -35,14 +35,16 @@ class OsdDevice:
     has_every_name: bool = False
 
     def overlaps(self, path: str) -> bool:
-        """The same device, or a disk and its partition."""
-        pairs = [
-            pair for name in self.names for pair in ((name, posixpath.normpath(path)), (posixpath.normpath(path), name))
-        ]
-        return any(
-            re.fullmatch(re.escape(disk) + (r"((p|-part)\d+)?" if disk[-1:].isdigit() else r"((-part)?\d+)?"), part)
-            for disk, part in pairs
-        )
+        return overlaps(path, self.names)
+
+
+def overlaps(path: str, names: Iterable[str]) -> bool:
+    """The same device, or a disk and its partition."""
+    pairs = [pair for name in names for pair in ((name, posixpath.normpath(path)), (posixpath.normpath(path), name))]
+    return any(
+        re.fullmatch(re.escape(disk) + (r"((p|-part)\d+)?" if disk[-1:].isdigit() else r"((-part)?\d+)?"), part)
+        for disk, part in pairs
+    )
 
 
 def observe(live: Live) -> list[OsdDevice]:
