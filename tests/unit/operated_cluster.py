@@ -111,7 +111,7 @@ class OperatedCluster(ApplyingCluster):
         if chosen.is_step and memory.get("steps") is not None:
             runs.note_step(module, 0, result, context)
             runs.note_result(result, memory)
-        return result
+        return {**result, "warnings": context.warnings}
 
     def playbook(self, body):
         """Applies it with no operator."""

@@ -202,6 +202,14 @@ def test_a_namespaces_deletion_is_held_up_by_what_outlives_it(body, remains):
     assert (cluster.reconcile(body).lets_go, cluster.writes) == (True, [])
 
 
+@pytest.mark.parametrize("body", [OPS_MANAGER, CEPH, POOL], ids=["Ops Manager", "cluster", "pool"])
+def test_a_resource_that_goes_names_the_held_keys_that_keep_its_namespace(body):
+    cluster = losing_its_namespace(body, owned(body, "v1", "Secret", "keys", **HELD), record_of(body, deleting=True))
+    end = deleted(cluster, body)
+    assert (end.lets_go, "removes what is in it" in end.message) == (True, False)
+    assert "kubectl -n ns patch secret/keys" in end.message
+
+
 def test_a_claim_goes_with_its_namespace_and_says_where_it_can_be_read_that_the_bucket_stays():
     cluster = losing_its_namespace(CLAIM)
     assert deleted(cluster, CLAIM).lets_go

@@ -53,17 +53,33 @@ def test_an_installation_that_overlaps_another_is_refused(first, watched, overla
     assert f"already serves {overlap}" in result.get("msg", "") if overlap else not result.get("failed"), result
 
 
-@pytest.mark.parametrize("first", [[], installed("first", ["CephCluster", "Jaeger"])], ids=["alone", "beside another"])
-def test_uninstalling_lets_go_of_its_own_kinds_and_namespaces_only(first):
+def uninstalled(*others, forbidden=()):
+    """The installation has been narrowed to ElasticWeb in one namespace."""
     resources = [merged(each, FINALIZED) for each in (web(), web(namespace="b"), resource("CephCluster"))]
     sweep = SERVED["SidecarSweep"].api.build("ns", "cluster")
-    cluster = OperatedCluster(*first, *installed("second", ["ElasticWeb"], "ns"), *resources, sweep)
-    assert [each["target"] for each in plan("operator_uninstall", cluster)["plan"]] == [
-        "Deployment second/daytwo-operator",
-        "the finalizer of ElasticWeb ns/shop",
-        "Deployment second/daytwo-operator",
-        "ConfigMap second/daytwo-operator",
-    ]
+    cluster = OperatedCluster(*others, *installed("second", ["ElasticWeb"], "ns"), *resources, sweep)
+    cluster.forbidden = forbidden
+    return plan("operator_uninstall", cluster)
+
+
+@pytest.mark.parametrize(
+    ("first", "uncovered"),
+    [([], ["CephCluster ns/shop"]), (installed("first", ["CephCluster", "Jaeger"]), [])],
+    ids=["alone", "beside another"],
+)
+def test_uninstalling_lets_go_of_all_that_no_other_installation_serves(first, uncovered):
+    stop, *released, deployment, settings = [each["target"] for each in uninstalled(*first)["plan"]]
+    assert stop == deployment == "Deployment second/daytwo-operator"
+    assert settings == "ConfigMap second/daytwo-operator"
+    expected = [*uncovered, "ElasticWeb b/shop", "ElasticWeb ns/shop"]
+    assert sorted(released) == [f"the finalizer of {each}" for each in expected]
+
+
+def test_uninstalling_says_which_kinds_beyond_its_own_it_may_not_list():
+    result = uninstalled(forbidden=("cephclusters",))
+    assert not result.get("failed")
+    assert [each for each in result["warnings"] if "CephCluster" in each]
+    assert uninstalled(forbidden=("elasticwebs",))["failed"]
 
 
 def test_uninstalling_leaves_the_finalizer_where_another_installation_serves_too():

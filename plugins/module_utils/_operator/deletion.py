@@ -80,11 +80,11 @@ def why_nothing_is_taken(deletion: Deletion) -> str:
 def _with_its_namespace(deletion: Deletion) -> str:
     """No teardown runs: Kubernetes is at work already, and gives out no Lease and starts no Job there."""
     served, going = deletion.served, f"the namespace {deletion.ref.namespace} is being deleted"
-    if served.is_in_ceph:
-        return f"{going}; what it has in Ceph stays there"
-    if not served.outlives_namespace or deletion.was_deleted or deletion.acceptance is Acceptance.BEGUN:
-        return f"{going}, and Kubernetes removes what is in it"
     held = [body for body in deletion.existing.values() if holds.is_held(body)]
+    if served.is_in_ceph:
+        return f"{going}; what it has in Ceph stays there" + (f". The namespace {_waiting(held)}" if held else "")
+    if not served.outlives_namespace or deletion.was_deleted or deletion.acceptance is Acceptance.BEGUN:
+        return f"{going}, and {_waiting(held) if held else 'Kubernetes removes what is in it'}"
     problem = f"not deleted: {going}, which stops its pods there, but {served.outlives_namespace}"
     if not held:
         raise Refusal(
@@ -95,6 +95,11 @@ def _with_its_namespace(deletion: Deletion) -> str:
         f"{problem}. A finalizer holds its keys. To go on, {served.how_to_save}; then {_RELEASING}, "
         f"and let the keys go with: {holds.how_to_let_go(held)}"
     )
+
+
+def _waiting(held: list[Json]) -> str:
+    listed = ", ".join(Ref.of(body).name for body in held)
+    return f"stays while a finalizer holds {listed}. Save those, and let them go with: {holds.how_to_let_go(held)}"
 
 
 def _of_unknown_origin(deletion: Deletion) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from .._core.errors import InvalidInput, Refusal, did_you_mean
 from .._core.objects import Json, Ref, condition, dig, labels_of, merged
@@ -17,7 +18,7 @@ from .._engine.plan import Action, Plan, in_turn
 from .._engine.step import Step
 from .._kube import api_types as api
 from .._kube import connection
-from .._kube.live import Live
+from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import has_same_owner, owned_by, owner_labels, part_of
 from .._kube.workloads import is_rolled_out, is_terminating
 from .catalog import COMPONENTS, FINALIZER, NAME, SERVED, SWEEP, Served
@@ -174,14 +175,17 @@ class _Patch(Action):
 class Uninstall(_OperatorStep):
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Installed:
         seen = super().observe(resource, live, context)
-        if not seen.deployment:
+        if not any(part_of(body) == resource.namespace for body in seen.existing.values()):
             return seen
-        scope = scope_of(seen.deployment, live)
-        apis = [served.api for served in SERVED.values() if served.name in scope.kinds and live.serves(served.api)]
-        places = sorted(scope.namespaces) or [""]
-        found = [body for each in apis for name in places for body in live.items(each, name, metadata_only=True)]
+        scope = scope_of(seen.deployment, live) if seen.deployment else Scope(frozenset(), frozenset())
+        found, unlisted = _resources(scope, live)
+        # Not through the plan: the last one is made when the installation is gone.
+        warning = f"{', '.join(unlisted)} may not be listed everywhere, so some may keep the finalizer {FINALIZER}"
+        if unlisted and warning not in context.warnings:
+            context.warnings.append(warning)
         own = [body for body in found if not any(other.covers(Ref.of(body)) for other in seen.others.values())]
-        return replace(seen, pods=len(live.owned(resource.ref, api.POD)), custom_resources=tuple(own))
+        pods = len(live.owned(resource.ref, api.POD))
+        return replace(seen, pods=pods, custom_resources=tuple(own))
 
     def decide(self, resource: Resource[Section], seen: Installed) -> Plan:
         """The Deployment stops first. It and its settings go last: they say which resources hold its finalizer."""
@@ -195,6 +199,21 @@ class Uninstall(_OperatorStep):
             [action for body in seen.custom_resources for action in _letting_go(body)],
             [Delete.of(body) for body in own if not is_terminating(body)],
         )
+
+
+def _resources(scope: Scope, live: Live) -> tuple[list[Json], list[str]]:
+    """Also beyond its scope, which may once have been wider. Then the kinds for which that is forbidden."""
+    found, unlisted = [], []
+    for served in (each for each in SERVED.values() if live.serves(each.api)):
+        listing = partial(live.items, served.api, metadata_only=True)
+        # A sweep is deleted, not let go of, so only its own count.
+        everywhere = None if served is SWEEP else unless_forbidden(partial(listing, ""))
+        found += everywhere or []
+        if everywhere is None and served.name in scope.kinds:
+            found += [body for namespace in sorted(scope.namespaces) or [""] for body in listing(namespace)]
+        if everywhere is None and served is not SWEEP:
+            unlisted.append(served.name)
+    return found, unlisted
 
 
 def _letting_go(body: Json) -> list[Action]:
