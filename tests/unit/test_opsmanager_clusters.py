@@ -104,6 +104,21 @@ def test_a_confirmed_deletion_reaches_a_cluster_that_has_left_the_list(central):
     assert held_in(central.members["c"]) == []
 
 
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_former_cluster_that_turns_us_away_is_out_of_reach_and_a_listed_one_stops_the_deletion(central, status):
+    def turn_away(*_request, **_options):
+        raise clusters.ApiError(status, "not for you")
+
+    accepted(central)
+    smaller = {**RESOURCE, "spec": spec(layout(a=2, b=2))}
+    central.run(acceptance.InstanceStep(), [smaller])
+    central.members["c"].request = central.members["c"].json = central.members["c"].get = turn_away
+    assert "in c: not for you" in central.run(teardown.Teardown(), [RESOURCE], confirm_delete=[REF.handle])["msg"]
+    result = central.run(teardown.Teardown(), [smaller], confirm_delete=[REF.handle])
+    assert (result.get("msg"), held_in(central), held_in(central.members["c"])) == (None, [], HELD)
+    assert [each for each in result["warnings"] if "c has left the list" in each and "not for you" in each]
+
+
 def test_members_are_not_made_again_where_their_data_is_not():
     state = running(spec(SPREAD))
     emptied = {name: replace(state.clusters[name], existing={}, pods={}) for name in "bc"}

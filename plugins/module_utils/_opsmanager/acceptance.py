@@ -20,15 +20,18 @@ from .._kube.rights import Right, rights, to_apply
 from . import (
     application,
     automation,
+    doubts,
     guards,
     key_changes,
     keys,
+    monitoring_agents,
     moves,
     protection,
     server_objects,
     store_places,
     store_sync,
     stores,
+    unknown_data,
     workloads,
 )
 from .calls import open_api
@@ -36,7 +39,7 @@ from .final_objects import every_object
 from .names import APPDB
 from .spec import OpsManagerSpec
 from .state import State, Together
-from .step import OpsManagerStep, namespaces, refuse_lost_state
+from .step import OpsManagerStep, namespaces
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,11 @@ class Rehearsal(Apply):
         """A later step writes it."""
 
 
-def refuse_the_impossible(state: State) -> None:
+def refuse_the_impossible(state: State, shown_stores: Mapping[str, Json] | None = None) -> list[str]:
+    """Returns what the user has confirmed."""
     keys.refuse_malformed(state)
     keys.creations(state)  # refuses to make one for data that exists
-    refuse_lost_state(state)
+    confirmed = doubts.settled(state, shown_stores)
     guards.refuse_unsafe(state)
     shape = moves.final(state)
     automation.configuration(state, shape)
@@ -73,6 +77,7 @@ def refuse_the_impossible(state: State) -> None:
     copies = (cluster.live("Secret", state.names.api_key) for cluster in state.reachable)
     if state.names.api_key not in state.keys and not any(copies):
         application.first_user(state)
+    return confirmed
 
 
 def _rehearsals(state: State) -> list[Action]:
@@ -96,15 +101,24 @@ def _storing(state: State) -> list[Action]:
     accepted: Json = {"spec": state.given_spec, "indexes": state.indexes, "kept_in": None}
     sources = " and ".join(state.rebuilt.sources)
     reasons = [sources and f"its record was lost or out of date, and is rebuilt from {sources}", _farewell(state)]
+    # Storing ends some of these, so they would not be among a real run's last warnings.
+    reasons += [f"confirmed: {doubt}" for doubt in unknown_data.doubts(state)]
     return [
         Together(each.verb, each.target, "; ".join(filter(None, reasons)), [*rehearsals, each], each.sides())
         for each in state.remember("the spec", **accepted, **state.image_settings.to_store)
     ]
 
 
+def _storing_digests(state: State) -> list[Action]:
+    reason = "; ".join(f"confirmed: {doubt}" for doubt in key_changes.doubts(state))
+    storing = state.remember("the digests of the keys", key_digests=key_changes.digests(state))
+    return [replace(action, reason=reason) for action in storing]
+
+
 def _warnings(state: State) -> Iterator[str]:
     yield from protection.warnings(state)
     yield from state.image_settings.warnings
+    yield from monitoring_agents.warnings(state)
     for cluster in state.reachable:
         if len(namesakes := state.names_of(cluster)) > 1:
             yield f"{' and '.join(namesakes)} are one cluster, so they are lost together"
@@ -128,22 +142,29 @@ def _rights(namespace: str) -> list[Right]:
 
 @dataclass(frozen=True, kw_only=True)
 class InstanceState(State):
-    # Asked only where a new spec points a store elsewhere. None if Ops Manager did not say.
+    # Asked only where a new spec moves or drops a store. None if Ops Manager did not say.
     stores: Mapping[str, Json] | None = None
 
 
-def _moving_stores(state: State) -> list[stores.Store]:
+def _changes_stores(state: State) -> bool:
     """Once the spec is accepted, the backup step has the last word."""
-    if state.record.get("spec") == state.given_spec or not state.record.get("stores"):
+    return state.record.get("spec") != state.given_spec and bool(doubts.about_stores(state, None))
+
+
+def _confirmed_about_stores(state: State, shown: Mapping[str, Json] | None) -> list[str]:
+    if not _changes_stores(state):
         return []
-    return store_places.noted_moves(state, stores.wanted(state, moves.final(state)))
+    # A store that only leaves can wait for Ops Manager to tell its size.
+    if shown is None and not store_places.noted_moves(state, stores.wanted(state, moves.final(state))):
+        return []
+    return state.require_consent(doubts.about_stores(state, shown))
 
 
 class InstanceStep(OpsManagerStep[InstanceState]):
     def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> InstanceState:
         state = self.observe_state(resource, live, context).extended(InstanceState)
         try:
-            if _moving_stores(state):
+            if _changes_stores(state):
                 with open_api(state, context) as ops_manager:
                     return replace(state, stores=store_sync.observe(ops_manager))
         except Unreachable:
@@ -153,23 +174,24 @@ class InstanceStep(OpsManagerStep[InstanceState]):
         return state
 
     def decide(self, resource: Resource[OpsManagerSpec], seen: InstanceState) -> Plan:
-        plan = self.plan(seen)
-        store_places.refuse_moves(seen, _moving_stores(seen), seen.stores)
-        return plan
+        return self.plan(seen)
 
     def plan(self, state: State) -> Plan:
-        refuse_the_impossible(state)
+        shown = state.stores if isinstance(state, InstanceState) else None
+        # Where there are other doubts, those about stores are among them.
+        confirmed = refuse_the_impossible(state, shown) or _confirmed_about_stores(state, shown)
+        warnings = [*confirmed, *_warnings(state)]
         plan = in_turn(
             namespaces(state),
             _storing(state),
             keys.creations(state),
             keys.copies(state),
-            state.remember("the digests of the keys", key_digests=key_changes.digests(state)),
+            _storing_digests(state),
             protection.missing_holds(state),
         )
         if not state.spec.application_database.cluster_spec_list:
             plan = plan if state.record.is_accepted else replace(plan, rights=_rights(state.ref.namespace))
-            return replace(plan, warnings=list(_warnings(state)), details={"unreachable": state.away})
+            return replace(plan, warnings=warnings, details={"unreachable": state.away})
         survival = guards.survival_of(state)
         details = {"unreachable": state.away, "survival": survival.as_json()}
-        return replace(plan, warnings=list(_warnings(state)), notes=[survival.summary], details=details)
+        return replace(plan, warnings=warnings, notes=[survival.summary], details=details)

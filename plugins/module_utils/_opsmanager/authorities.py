@@ -72,7 +72,7 @@ def refuse_unsafe(state: State, shape: Shape) -> None:
         state.shape and (state.shape.certificate, state.shape.authority) == (certificate.file, wanted.file)
     ):
         return
-    if _is_signed_by_another(certificate, wanted):
+    if is_signed_by_another(certificate, wanted):
         raise Refusal(
             f"{_FIELD}: the certificate is not signed by any authority in the ConfigMap "
             f"{state.spec.application_database.security.tls.ca}, so the members would not trust each other"
@@ -88,7 +88,7 @@ def refuse_unsafe(state: State, shape: Shape) -> None:
         raise Refusal(f"{_FIELD}: upgrade Ops Manager and change the authority in separate runs")
 
 
-def _is_signed_by_another(certificate: Pem, authorities: Pem) -> bool:
+def is_signed_by_another(certificate: Pem, authorities: Pem) -> bool:
     """False for files that cannot be read: mongod then says why, and stops at the first member."""
     # Needed only when a certificate changes, so not worth loading in every run.
     from cryptography import exceptions, x509

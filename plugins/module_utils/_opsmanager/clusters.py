@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -215,8 +215,10 @@ def observe_cluster(owner: Ref, name: str, live: Live) -> Cluster:
     )
 
 
-def observe_members(central: Cluster, names: Iterable[str], live: Live, context: Context) -> dict[str, Cluster]:
-    """By name. Names that lead to the same cluster share one Cluster."""
+def observe_members(
+    central: Cluster, names: Iterable[str], live: Live, context: Context, dispensable: Collection[str] = ()
+) -> dict[str, Cluster]:
+    """By name. Names that lead to one cluster share a Cluster. A `dispensable` one that turns us away is away."""
     owner, namespace = central.owner, central.owner.namespace
     clusters = {"": central}
     known = {name for indexes in central.record.get("indexes", {}).values() for name in indexes}
@@ -239,7 +241,8 @@ def observe_members(central: Cluster, names: Iterable[str], live: Live, context:
                 raise
             reason = str(error)  # people remove the contexts of clusters that are gone
         except DaytwoError as error:
-            if not _note_if_away(context, namespace, name, error):
+            is_closed_to_us = isinstance(error, Refusal) or (isinstance(error, ApiError) and error.status in (401, 403))
+            if not (_note_if_away(context, namespace, name, error) or (is_closed_to_us and name in dispensable)):
                 raise Refusal(f"in {name}: {error}") from None
             reason = context.safe_text(error)
         clusters[name] = Cluster(name=name, owner=owner, unreachable=reason)

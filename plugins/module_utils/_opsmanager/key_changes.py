@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
 from .._core.errors import Refusal
-from .._core.objects import dig, digest
+from .._core.objects import Json, dig, digest
 from .._kube.secret_makers import is_stand_in
 from . import keys
 from .state import State
@@ -31,19 +35,40 @@ def replaced(state: State) -> list[str]:
     return differing
 
 
-def refuse(state: State) -> None:
-    if not (places := keys.places_with_data(state)):
+def doubts(state: State) -> Iterator[str]:
+    if not (places := keys.data_to_open(state)):
         return
-    _refuse_for_running_members(state)
     for name in replaced(state):
-        state.consent.require(
-            f"the Secret {name} is not the one that the data in {', '.join(places)} was last opened with. "
+        yield (
+            f"the Secret {name} is not the one that the data in {places} was last opened with. "
             "Put the old one back, unless you have changed the data over to the new one"
+        )
+    for name in keys.irreplaceable(state):
+        if name not in state.keys and not keys.copy_of(state, name):
+            yield f"the Secret {name} is missing, and a new one would not open the data in {places}"
+
+
+def _is_known_to_open_the_data(state: State, name: str, copy: Json) -> bool:
+    with suppress(Refusal):  # a copy with no value in it
+        of_the_copy = digests(replace(state, keys={**state.keys, name: copy}))[name]
+        return bool(of_the_copy == state.record.get("key_digests", {}).get(name))
+    return False
+
+
+def doubts_about_copies(state: State) -> Iterator[str]:
+    for name, place, copy in keys.differing_copies(state) if keys.data_to_open(state) or state.away else ():
+        is_right = _is_known_to_open_the_data(state, name, copy)
+        verdict = "the copy is the one that opens" if is_right else "only one of them opens"
+        yield (
+            f"the Secret {name} differs from its copy in {place}, and {verdict} the data. "
+            f"Put that one in both places, or the copy is overwritten, and kept as {name}-replaced-*"
         )
 
 
-def _refuse_for_running_members(state: State) -> None:
+def refuse_for_running_members(state: State) -> None:
     """Members with different keys do not talk to each other, so no consent makes that work."""
+    if not keys.places_with_data(state):
+        return
     names, in_use = state.names, state.evidence.configuration.get("auth", {})
     for name, key, field in ((names.keyfile, "keyfile", "key"), (names.agent_password, "password", "autoPwd")):
         if field in in_use and _is_there(state, name) and keys.value(state, name, key) != in_use[field]:

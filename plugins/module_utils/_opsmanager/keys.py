@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import base64
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, decoded, digest
@@ -79,7 +80,23 @@ def places_with_data(state: State) -> list[str]:
     return appdb_claims(state) + (state.away if state.shape else [])
 
 
-def _irreplaceable(state: State) -> tuple[str, ...]:
+def has_run(state: State) -> bool:
+    """The application starts only on a database that runs."""
+    return bool(state.shape and (state.shape.reached or state.record.get("version")))
+
+
+def lacks_its_claims(state: State) -> bool:
+    """As when the Secrets are restored before the volumes."""
+    has_pods = any(cluster.database_pods for cluster in state.reachable)
+    return has_run(state) and not has_pods and not places_with_data(state)
+
+
+def data_to_open(state: State) -> str:
+    """Where the data is that the keys must open. Empty if there is none."""
+    return "the missing claims" if lacks_its_claims(state) else ", ".join(places_with_data(state))
+
+
+def irreplaceable(state: State) -> tuple[str, ...]:
     """The others can change: the agent sets the password, and Ops Manager makes new API keys."""
     return state.names.encryption_key, state.names.keyfile, state.names.agent_password
 
@@ -101,6 +118,13 @@ def _body(state: State, name: str, source: Json | None = None) -> Json:
     return state.build(SECRET, name, KEYS, **({"data": source.get("data", {})} if source else {}))
 
 
+def copy_of(state: State, name: str) -> tuple[str, Json] | None:
+    """Where there is one, and the copy."""
+    sources = {cluster.name: cluster.live("Secret", name) for cluster in state.reachable[1:]}
+    sources[_spare(name)] = state.central.live("Secret", _spare(name))
+    return next(((source, body) for source, body in sources.items() if body), None)
+
+
 def creations(state: State) -> list[Action]:
     """On the central cluster, from a copy where there is one."""
     actions: list[Action] = []
@@ -108,12 +132,11 @@ def creations(state: State) -> list[Action]:
     for name in (*makers, state.names.api_key, state.names.monitoring_key):
         if name in state.keys:
             continue
-        sources = {cluster.name: cluster.live("Secret", name) for cluster in state.reachable}
-        sources[_spare(name)] = state.central.live("Secret", _spare(name))
-        if source := next((source for source, body in sources.items() if body), ""):
-            actions.append(Create.of(holds.held(_body(state, name, sources[source])), f"from {source}"))
+        if found := copy_of(state, name):
+            source, copy = found
+            actions.append(Create.of(holds.held(_body(state, name, copy)), f"from {source}"))
         elif name in makers:
-            if name in _irreplaceable(state) and (places := places_with_data(state)):
+            if name in irreplaceable(state) and (places := places_with_data(state)):
                 raise Refusal(
                     f"the Secret {name} is missing, and a new one would not open the data in {', '.join(places)}. "
                     "Restore the Secret, or delete those claims to start afresh"
@@ -122,18 +145,33 @@ def creations(state: State) -> list[Action]:
     return actions
 
 
-def copies(state: State, expected: Iterable[str] = ()) -> list[Action]:
-    """To the member clusters. The `expected` keys are about to be made."""
-    actions = []
-    for name in _irreplaceable(state):
+def _places_of_copies(state: State, expected: Iterable[str] = ()) -> Iterator[tuple[str, Cluster, str]]:
+    """Each key, with a cluster and the name of its copy there."""
+    for name in irreplaceable(state):
         # A Secret of the user's own is not ours to hold.
         is_theirs = name in state.keys and part_of(state.keys[name]) != KEYS
         if is_theirs or state.central.live("Secret", _spare(name)):
-            actions += _copying(state, name, state.central, _spare(name))
+            yield name, state.central, _spare(name)
     for cluster in state.reachable[1:]:
         for name in dict.fromkeys((*_makers(state), *state.keys, *expected)):
-            actions += _copying(state, name, cluster, name)
-    return actions
+            yield name, cluster, name
+
+
+def _differs(copy: Json, original: Json | None) -> bool:
+    return bool(original and not is_stand_in(original) and copy.get("data") != original.get("data"))
+
+
+def differing_copies(state: State) -> Iterator[tuple[str, str, Json]]:
+    """Of the keys that data depends on: the key, where its copy is, and the copy."""
+    for name, cluster, copy_name in _places_of_copies(state):
+        copy = cluster.live("Secret", copy_name)
+        if name in irreplaceable(state) and copy and _differs(copy, state.keys.get(name)):
+            yield name, cluster.name or copy_name, copy
+
+
+def copies(state: State, expected: Iterable[str] = ()) -> list[Action]:
+    """To the member clusters. The `expected` keys are about to be made."""
+    return [action for place in _places_of_copies(state, expected) for action in _copying(state, *place)]
 
 
 def _copying(state: State, name: str, cluster: Cluster, copy_name: str) -> list[Action]:
@@ -141,18 +179,22 @@ def _copying(state: State, name: str, cluster: Cluster, copy_name: str) -> list[
     wanted = _body(state, copy_name, original)
     if not copy:
         return cluster.there([_Copy("create", str(Ref.of(wanted)), "", wanted)])
-    if not original or is_stand_in(original) or copy.get("data") == original.get("data"):
+    if not _differs(copy, original):
         return []
     update = Apply("update", str(Ref.of(wanted)), "", wanted, copy)
-    if name not in _irreplaceable(state):
+    if name not in irreplaceable(state):
         return cluster.there([update])
-    if not places_with_data(state):
+    if not (data_to_open(state) or state.away):
         return cluster.there([Destroy.of(update, [Target.empty(update.target, state.read_at)])])
-    state.consent.require(
-        f"the Secret {name} differs from its copy in {cluster.name or copy_name}, and only one of them opens the data. "
-        "Put that one in both places, or the copy is overwritten"
-    )
-    return cluster.there([Destroy.of(update, [Target(update.target)], state.consent)])
+    return cluster.there(_overwriting(state, name, cluster, update, copy))
+
+
+def _overwriting(state: State, name: str, cluster: Cluster, update: Apply, copy: Json) -> list[Action]:
+    """The copy may be the last that opens the data, so its value is kept first."""
+    kept = f"{name}-replaced-{fingerprint(state, copy.get('data'))[:8]}"
+    keeping = [] if cluster.live("Secret", kept) else [Create.of(holds.held(_body(state, kept, copy)))]
+    reason = f"it differs from the central {name}; its old value stays in the Secret {kept}"
+    return [*keeping, Destroy.of(replace(update, reason=reason), [Target(update.target)], state.consent)]
 
 
 def hold_now(secret: Json, context: Context) -> None:

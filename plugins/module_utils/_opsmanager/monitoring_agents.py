@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 
-from .._core.objects import dig
+from .._core.objects import decoded, dig
 from .._engine.plan import Action
-from . import automation, certificates, keys, names, publishing
+from . import authorities, automation, certificates, keys, names, publishing
 from .appdb_objects import MONITORING_FLAGS
 from .shape import Shape
 from .state import State, Together
 
 _MODULE_VERSION = "6.4.0.433-1"
+
+
+def warnings(state: State) -> Iterator[str]:
+    """The agents get Ops Manager's new authority only after the application has restarted."""
+    files = (decoded(cluster.live("Secret", state.names.monitoring_config)) for cluster in state.reachable)
+    pems = (text for each in files for name, text in each.items() if name.endswith(".pem"))
+    trusted, wanted = certificates.Pem(next(pems, "")), certificates.authority(state, of_appdb=False)
+    if not trusted or set(wanted.blocks) <= set(trusted.blocks):
+        return
+    only_adds = set(trusted.blocks) <= set(wanted.blocks)
+    if not only_adds or authorities.is_signed_by_another(certificates.certificate(state, of_appdb=False), trusted):
+        yield (
+            "spec.security.tls.ca: monitoring pauses from the application's restart until its agents have the new "
+            "authority. To avoid that, first apply both authorities with the old certificate"
+        )
 
 
 def configuration(state: State, shape: Shape) -> list[Action]:

@@ -53,7 +53,7 @@ def _forcing(state: RecoveryState, shape: Shape) -> list[Action]:
     lost = state.record.get("lost", {}) | dict.fromkeys(state.lost, state.now)
     recovered = replace(state)
     vars(recovered)["shape"] = forced  # as if it were stored, for the checks of the steps that follow
-    acceptance.refuse_the_impossible(recovered)
+    confirmed = acceptance.refuse_the_impossible(recovered)
     kept = ", ".join(member.pod for member in forced.members)
     if not state.confirmed:
         raise Refusal(
@@ -61,7 +61,8 @@ def _forcing(state: RecoveryState, shape: Shape) -> list[Action]:
             "if their members still run behind a broken network, there will be two primaries. "
             f"To do so, add -e confirm_recovery={state.ref.handle}"
         )
-    return publishing.publication(state, forced, f"forced down to {kept}", shape, leap=RECOVERY_LEAP, lost=lost)
+    reason = "; ".join([f"forced down to {kept}", *confirmed])
+    return publishing.publication(state, forced, reason, shape, leap=RECOVERY_LEAP, lost=lost)
 
 
 class RecoveryStep(OpsManagerStep[RecoveryState]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -135,9 +135,15 @@ class Holdings:
         origins = {origin: cluster for cluster in self.reachable if (origin := cluster.record.get("origin"))}
         if len(origins) > 1:
             places = " and ".join(cluster.name or "the central cluster" for cluster in origins.values())
+            letting_go = "".join(
+                f". To take the finalizer off those in {cluster.name or 'the central cluster'}: "
+                + holds.how_to_let_go(held)
+                for cluster in self.reachable
+                if (held := [body for body in cluster.keys_and_record if holds.is_held(body)])
+            )
             raise Refusal(
-                f"{places} hold different deployments of this name. "
-                f"Where it is a leftover, delete the Secrets and claims labelled {NAME_LABEL}={self.ref.name}"
+                f"{places} hold different deployments of this name. Where it is a leftover, and only there, "
+                f"delete the Secrets and claims labelled {NAME_LABEL}={self.ref.name}{letting_go}"
             )
         return max((cluster.record for cluster in self.reachable), key=lambda record: record.get("revision", 0))
 
@@ -184,6 +190,12 @@ class State(Holdings):
     @property
     def consent(self) -> Consent:
         return Consent(CHANGE, self.ref.handle, self.is_change_confirmed)
+
+    def require_consent(self, doubts: Sequence[str]) -> list[str]:
+        """Refuses with all of them, or returns them as warnings."""
+        if doubts:
+            self.consent.require(". Also, ".join(doubts))
+        return [f"confirmed: {doubt}" for doubt in doubts]
 
     @cached_property
     def shape(self) -> Shape | None:
@@ -240,13 +252,12 @@ class State(Holdings):
 
 
 def observe_holdings(
-    ref: Ref, given_spec: Json | None, live: Live, context: Context, also: Iterable[str] = ()
+    ref: Ref, given_spec: Json | None, live: Live, context: Context, former: Collection[str] = ()
 ) -> Holdings:
     central = observe_cluster(ref, "", live)
     names = names_in(given_spec) | names_in(central.record.get("spec")) | set(central.record.get("kept_in", ()))
-    return Holdings(
-        ref=ref, clusters=observe_members(central, {*names, *also}, live, context), given_spec=given_spec or {}
-    )
+    clusters = observe_members(central, {*names, *former}, live, context, dispensable=set(former) - names)
+    return Holdings(ref=ref, clusters=clusters, given_spec=given_spec or {})
 
 
 def _unless_being_deleted(clusters: Mapping[str, Cluster]) -> dict[str, Cluster]:

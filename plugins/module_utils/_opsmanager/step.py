@@ -16,7 +16,7 @@ from .._engine.step import Step
 from .._kube.api_types import NAMESPACE
 from .._kube.live import Live
 from .._kube.ownership import as_ordinary
-from . import key_changes, keys, names, protection, unknown_data
+from . import doubts, key_changes, keys, names
 from .image_choice import with_images
 from .spec import OpsManagerSpec
 from .state import State, observe_state
@@ -27,13 +27,6 @@ Seen = TypeVar("Seen", bound=State)
 def namespaces(state: State) -> list[Action]:
     creation = Create.of(as_ordinary(NAMESPACE.build("", state.ref.namespace)))
     return [each for cluster in state.reachable[1:] if not cluster.has_namespace for each in cluster.there([creation])]
-
-
-def refuse_lost_state(state: State) -> None:
-    """Every step asks, since a record or a key can be replaced between two."""
-    protection.refuse_in_a_deleted_namespace(state)
-    unknown_data.refuse(state)
-    key_changes.refuse(state)
 
 
 def after(obstacle: Plan | None, plan: Plan) -> Plan:
@@ -56,7 +49,11 @@ class OpsManagerStep(Step[OpsManagerSpec, Seen]):
         return with_images(state, resource, GivenImages.of(context), context.params.get("agent_image"))
 
     def decide(self, resource: Resource[OpsManagerSpec], seen: Seen) -> Plan:
-        refuse_lost_state(seen)
+        confirmed = doubts.settled(seen)
+        plan = self._once_accepted(seen)
+        return replace(plan, warnings=list(dict.fromkeys([*confirmed, *plan.warnings])))
+
+    def _once_accepted(self, seen: Seen) -> Plan:
         if seen.record.get("spec") != seen.given_spec or not keys.exist(seen) or key_changes.replaced(seen):
             return after(Plan(waiting_for="opsmanager_instance to accept the spec", blocked=True), self.plan(seen))
         # A member cluster may have come back since.

@@ -57,12 +57,26 @@ def contents(state: State, key: str, live: Json) -> Target:
     return Target(title(key), f"Ops Manager does not say whether {title(key)} holds backups")
 
 
-def require_consent_to_move(state: State, backups: Target, change: str) -> None:
-    if not backups.is_empty:
-        state.consent.require(
-            f"{backups.loss}, and {change}, so they would stay where Ops Manager no longer looks. "
-            "Add a store of another name instead, or copy them there first"
-        )
+def doubt_about_moving(backups: Target, change: str) -> list[str]:
+    if backups.is_empty or not change:
+        return []
+    return [
+        f"{backups.loss}, and {change}, so they would stay where Ops Manager no longer looks. "
+        "Add a store of another name instead, or copy them there first"
+    ]
+
+
+def doubt_about_deleting(key: str, live: Json) -> list[str]:
+    """One that is known to hold backups is never deleted."""
+    if live.get("usedSize") is not None:
+        return []
+    return [f"Ops Manager does not say whether {title(key)} holds backups, and it would be deleted"]
+
+
+def leaving(state: State, stores: list[Store]) -> list[str]:
+    """While backup is off, no store is touched."""
+    wanted = {store.key for store in stores}
+    return [key for key in state.record.get("stores", {}) if key not in wanted and state.spec.backup.enabled]
 
 
 def noted_moves(state: State, stores: list[Store]) -> list[Store]:
@@ -71,11 +85,18 @@ def noted_moves(state: State, stores: list[Store]) -> list[Store]:
     return [store for store in stores if store.key in places and move(state, places[store.key], store)]
 
 
-def refuse_moves(state: State, stores: list[Store], live: Mapping[str, Json] | None) -> None:
-    """`live` is None where Ops Manager could not be asked."""
-    for store in noted_moves(state, stores):
-        if live is None:
+def doubts(state: State, stores: list[Store], live: Mapping[str, Json] | None) -> list[str]:
+    """`live` is None where Ops Manager was not asked, or did not say."""
+    found = []
+    if live is None:
+        for store in noted_moves(state, stores):
             change = move(state, state.record.get("stores")[store.key]["place"], store)
-            require_consent_to_move(state, Target.unread(title(store.key)), change)
-        elif store.key in live and (change := move(state, place_of(state, live[store.key]), store)):
-            require_consent_to_move(state, contents(state, store.key, live[store.key]), change)
+            found += doubt_about_moving(Target.unread(title(store.key)), change)
+        unless = "is deleted unless Ops Manager says that it holds backups"
+        return found + [f"{title(key)} leaves the spec, and {unless}" for key in leaving(state, stores)]
+    for store in (store for store in stores if store.key in live):
+        change = move(state, place_of(state, live[store.key]), store)
+        found += doubt_about_moving(contents(state, store.key, live[store.key]), change)
+    for key in (key for key in leaving(state, stores) if key in live):
+        found += doubt_about_deleting(key, live[key])
+    return found

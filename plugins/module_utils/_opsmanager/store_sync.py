@@ -64,9 +64,7 @@ def _write(state: State, store: Store, live: Json | None, note: Json, was_asked:
     update = Call("update", target, move, state, "PUT", f"{path}/{quote(store.name, safe='')}", body, sides)
     if not (move and was_asked):
         return update
-    backups = store_places.contents(state, store.key, live)
-    store_places.require_consent_to_move(state, backups, move)
-    return Destroy.of(update, [backups], state.consent)
+    return Destroy.of(update, [store_places.contents(state, store.key, live)], state.consent)
 
 
 def _removal(state: State, key: str, live: Json, was_asked: bool) -> Action:
@@ -78,7 +76,11 @@ def _removal(state: State, key: str, live: Json, was_asked: bool) -> Action:
         )
     path = f"{BACKUP_API}/{PATHS[kind]}/{quote(name, safe='')}"
     deletion = Call("delete", title(key), "no longer wanted", state, "DELETE", path, None, ({"id": name}, {}))
-    return Destroy.of(deletion, [store_places.contents(state, key, live)], state.consent) if was_asked else deletion
+    if not was_asked:
+        return deletion
+    backups = store_places.contents(state, key, live)
+    reason = "; ".join(filter(None, [deletion.reason, backups.loss]))
+    return Destroy.of(replace(deletion, reason=reason), [backups], state.consent)
 
 
 def _assumed(state: State, stores: list[Store]) -> dict[str, Json]:
@@ -94,6 +96,7 @@ def plan(state: State, stores: list[Store], shown: Mapping[str, Json] | None) ->
     `shown` is None while Ops Manager cannot be asked. The actions are then only foreseen, and never carried out.
     """
     live, was_asked = (_assumed(state, stores), False) if shown is None else (shown, True)
+    confirmed = state.require_consent(store_places.doubts(state, stores, shown)) if was_asked else []
     notes, wanted = state.record.get("stores", {}), {store.key: store for store in stores}
     writes = {key: _write(state, store, live.get(key), notes.get(key, {}), was_asked) for key, store in wanted.items()}
     leaving = [key for key in notes if key not in wanted and key in live]
@@ -122,4 +125,4 @@ def plan(state: State, stores: list[Store], shown: Mapping[str, Json] | None) ->
     others = [key for key in live if key not in claimed and not key.startswith(FILE_SYSTEMS)]
     warnings = [f"{title(key)} is not in the spec and was not made from it; it is left alone" for key in others]
     unverified = f"that {title(leaving[0])} holds no backups" if leaving and not was_asked else ""
-    return replace(result, warnings=warnings, unverified=unverified)
+    return replace(result, warnings=[*confirmed, *warnings], unverified=unverified)

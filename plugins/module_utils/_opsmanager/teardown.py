@@ -25,8 +25,6 @@ from .state import Holdings, observe_holdings
 @dataclass(frozen=True, kw_only=True)
 class Remains(Holdings):
     confirmed: bool
-    # Clusters that have left the list, keep claims and keys, and do not answer.
-    out_of_reach: tuple[str, ...] = ()
 
     @property
     def consent(self) -> Consent:
@@ -96,6 +94,13 @@ def _loss_of_the_data(remains: Remains) -> list[Plan]:
     ]
 
 
+def _warn_of(ref: Ref, former: Cluster, context: Context) -> None:
+    """Not through the plan: the last one is made when the record, which knew that cluster, is gone."""
+    why = f"{former.name} has left the list and is out of reach ({former.unreachable})"
+    if (warning := f"{ref}: {why}; its claims and keys stay") not in context.warnings:
+        context.warnings.append(warning)
+
+
 class Teardown(Removal[Remains]):
     kind = names.KIND
     options = {**Removal.options, **CONFIRM_DELETE_OPTION}
@@ -107,10 +112,12 @@ class Teardown(Removal[Remains]):
             return holdings.extended(Remains, confirmed=False)
         former = {name for indexes in holdings.central.record.get("indexes", {}).values() for name in indexes}
         former -= holdings.clusters.keys()
-        everywhere = observe_holdings(resource.ref, resource.given_spec, live, context, also=former)
-        silent = tuple(name for name in everywhere.away if name in former)
+        everywhere = observe_holdings(resource.ref, resource.given_spec, live, context, former=former)
+        silent = [name for name in everywhere.away if name in former]
+        for name in silent:
+            _warn_of(resource.ref, everywhere.clusters[name], context)
         clusters = {name: cluster for name, cluster in everywhere.clusters.items() if name not in silent}
-        return replace(everywhere, clusters=clusters).extended(Remains, confirmed=True, out_of_reach=silent)
+        return replace(everywhere, clusters=clusters).extended(Remains, confirmed=True)
 
     def decide(self, resource: Resource[Section], seen: Remains) -> Plan:
         protection.refuse_in_a_deleted_namespace(seen)
@@ -124,10 +131,7 @@ class Teardown(Removal[Remains]):
             failure = Fail.because(f"it is gone from the other clusters; run delete again for {seen.why_away}")
             return Plan(actions=[failure]) if plan.is_done else plan
         if seen.confirmed:
-            left = [
-                f"{name} has left the list and does not answer; its claims and keys stay" for name in seen.out_of_reach
-            ]
-            return replace(in_turn(*stages[1:], *_loss_of_the_data(seen)), warnings=left)
+            return in_turn(*stages[1:], *_loss_of_the_data(seen))
         members = sorted(set(seen.clusters) - {""})
         closing = (
             seen.remember("that it is deleted", spec=None, kept_in=members or None) if seen.stored_record.values else []

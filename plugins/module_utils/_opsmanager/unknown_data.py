@@ -19,33 +19,38 @@ def refuse(state: State) -> None:
             "listed clusters that answer. List every cluster that has members, or restore the record"
         )
     _refuse_misplaced(state)
-    if doubts := list(_doubts(state)):
+    if any(doubts(state)):
         _refuse_unseated(state)
-        state.consent.require(". ".join(doubts))
 
 
 def _is_ahead(state: State) -> bool:
     return status.highest_goal(state) > (state.shape.number if state.shape else 0)
 
 
-def _doubts(state: State) -> Iterator[str]:
-    appdb, claims, note = state.spec.application_database, ", ".join(keys.appdb_claims(state)), state.evidence.note
+def doubts(state: State) -> Iterator[str]:
+    appdb, note = state.spec.application_database, state.evidence.note
+    places = ", ".join(keys.places_with_data(state))
     is_of_another = note and state.record.get("origin") not in (None, note.get("origin"))
-    if claims and (not state.shape or _is_ahead(state) or is_of_another):
+    if places and (not state.shape or _is_ahead(state) or is_of_another):
         compatibility = appdb.feature_compatibility_version or versions.series(appdb.version)
         yield (
-            f"its record is lost or not that of the data, so nothing says which MongoDB wrote the data in {claims}. "
+            f"its record is lost or not that of the data, so nothing says which MongoDB wrote the data in {places}. "
             f"{_MANIFEST} what the data last ran with: it asks for Ops Manager {state.spec.version}, MongoDB "
             f"{appdb.version} with featureCompatibilityVersion {compatibility}, and {len(appdb.seats)} members"
         )
-    elif claims and state.rebuilt.sources and not (note or state.record.get("version")):
+    elif places and state.rebuilt.sources and not (note or state.record.get("version")):
         yield (
             f"its record is lost or out of date, and nothing says which release of Ops Manager wrote the data in "
-            f"{claims}. {_MANIFEST} that release or the next: it asks for {state.spec.version}"
+            f"{places}. {_MANIFEST} that release or the next: it asks for {state.spec.version}"
         )
     if state.away and not (state.stored_record.values or state.shape):
         yield f"it has no record, and {', '.join(state.away)} may hold a deployment of this name; {state.why_away}"
-    if claims and (empty := _majority_without_data(state)):
+    if keys.lacks_its_claims(state):
+        yield (
+            "its record says that the database has run, and its claims are missing, so it would start with no data. "
+            "Restore the claims first"
+        )
+    elif empty := _majority_without_data(state):
         yield (
             f"{', '.join(empty)} would start with no data, and have the majority of the votes. "
             "See that each context leads to the cluster that it did, restore their claims, or run opsmanager_recover"
@@ -53,7 +58,7 @@ def _doubts(state: State) -> Iterator[str]:
 
 
 def _majority_without_data(state: State) -> list[str]:
-    if not (shape := state.shape) or not shape.reached:
+    if not (shape := state.shape) or not keys.has_run(state):
         return []
     empty = [
         member
