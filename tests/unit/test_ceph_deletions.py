@@ -202,8 +202,9 @@ def test_a_preserved_file_system_starts_only_when_its_old_daemons_are_gone():
         return Filesystem().plan(replace(subject, extras={"stopping": stopping}))
 
     assert targets(plan(standbys=["of-somebody-else"]).actions) == ["start the file system fs"]
-    for waiting in (plan(standbys=["fs-a"]), plan(stopping=["fs-a"])):
-        assert (waiting.actions, waiting.waiting_for) == ((), "mds.fs-a to be gone")
+    waiting = plan(standbys=["fs-a"], stopping=["fs-a"])
+    assert (waiting.actions, waiting.waiting_for) == ((), "mds.fs-a to be gone")
+    assert targets(plan(standbys=["fs-a"]).actions) == ["clear mds.fs-a from the map"]
 
 
 def test_a_file_system_that_is_failing_over_may_be_in_use():

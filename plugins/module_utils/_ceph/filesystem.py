@@ -70,9 +70,15 @@ class Filesystem(ServiceKind[FilesystemSpec]):
 
 def _departures(service: Service[FilesystemSpec]) -> Plan:
     """A rank that Ceph hands to a daemon on its way out never starts, and the next daemon finds it damaged."""
-    is_running = service.report.filesystems.get(service.ref.name, {}).get("max_mds")
-    leaving = sorted({*service.extras.get("stopping", ()), *mds.departed(service.cluster)})
-    return Plan(waiting_for="" if is_running or not leaving else f"{rolling.listed('mds', leaving)} to be gone")
+    if service.report.filesystems.get(service.ref.name, {}).get("max_mds"):
+        return Plan()
+    stopping = sorted(service.extras.get("stopping", ()))
+    # With no other daemon's beacon to compare with, Ceph never drops a silent standby by itself.
+    clearing = [
+        Tell("clear", f"mds.{name} from the map", "", service.cluster.admin, [mon("mds fail", role_or_gid=name)])
+        for name in mds.departed(service.cluster)
+    ]
+    return in_turn(Plan(waiting_for=f"{rolling.listed('mds', stopping)} to be gone" if stopping else ""), clearing)
 
 
 def _names(service: Service[FilesystemSpec]) -> list[str]:

@@ -76,7 +76,7 @@ def stopping_pods(cluster: Cluster, live: Live) -> list[str]:
 
 
 def departed(cluster: Cluster) -> list[str]:
-    """Standbys of ours that have no Deployment. Ceph lists one for some seconds after its end."""
+    """Standbys of ours that have no Deployment. Ceph can list one long after its end."""
     standbys = [each["name"] for each in (cluster.report or Report()).mds_map.get("standbys", ())]
     ours = [name for name in standbys if cluster.get("Secret", service_pods.keyring_name("mds", name))]
     return [name for name in ours if name not in cluster.daemons("mds")]
