@@ -59,12 +59,6 @@ def deployment(cluster: Cluster, filesystem: str, spec: MetadataServer, daemon_i
     return service_pods.deployment(cluster, "mds", daemon_id, spec, pod)
 
 
-def _states(report: Report) -> dict[str, str]:
-    """By daemon, wherever Ceph has put it."""
-    ranked = [each for mds_map in report.filesystems.values() for each in mds_map["info"].values()]
-    return {each["name"]: each["state"] for each in [*report.mds_map.get("standbys", ()), *ranked]}
-
-
 def stopping_pods(cluster: Cluster, live: Live) -> list[str]:
     """The daemons whose pods are being deleted, on nodes that still run them."""
     return [
@@ -83,7 +77,7 @@ def departed(cluster: Cluster) -> list[str]:
 
 
 def _fleet(cluster: Cluster, filesystem: str, spec: MetadataServer) -> rolling.Fleet:
-    states = _states(cluster.report or Report())
+    states = (cluster.report or Report()).mds_states
     wanted = {name: deployment(cluster, filesystem, spec, name) for name in daemon_ids(filesystem, spec)}
     # One that is replaying is not down, and must not be restarted as if it were.
     return rolling.sort_fleet(cluster, "mds", wanted, states.__contains__)

@@ -51,5 +51,6 @@ def up_to_the_pause(cluster: Cluster, plan: Plan) -> Plan:
 
 
 def _restarted_stage(action: Action) -> str:
-    is_restart = isinstance(action, Apply) and action.verb == "restart"
-    return labels_of(action.wanted).get(names.DAEMON_TYPE, "") if isinstance(action, Apply) and is_restart else ""
+    if isinstance(action, Apply) and action.verb == "restart":
+        return labels_of(action.wanted).get(names.DAEMON_TYPE, "")
+    return ""

@@ -147,12 +147,15 @@ class Report:
         daemons = self.filesystems.get(filesystem, {}).get("info", {})
         return any(each["state"] == "up:active" for each in daemons.values())
 
+    @property
+    def mds_states(self) -> dict[str, str]:
+        """By daemon, wherever Ceph has put it."""
+        ranked = [each for mds_map in self.filesystems.values() for each in mds_map["info"].values()]
+        return {each["name"]: each["state"] for each in [*self.mds_map.get("standbys", ()), *ranked]}
+
     def has_daemon(self, daemon_type: str, name: str) -> bool:
         """For managers and metadata servers."""
-        if daemon_type == "mgr":
-            return name in self.managers.processes
-        ranked = [each for mds_map in self.filesystems.values() for each in mds_map["info"].values()]
-        return any(each["name"] == name for each in [*ranked, *self.mds_map.get("standbys", ())])
+        return name in (self.managers.processes if daemon_type == "mgr" else self.mds_states)
 
     def runs_only(self, daemon_type: str, version: Version) -> bool:
         return set(self.versions.get(daemon_type, ())) <= {version}

@@ -11,7 +11,7 @@ from .._core.errors import Refusal
 from .._core.objects import Json, Ref, dig, labels_of
 from .._core.resources import Resource, as_stored
 from .._core.spec import Section
-from .._engine.consent import CHANGE, CONFIRM_CHANGE_OPTION, DELETE, Consent
+from .._engine.consent import CHANGE, CONFIRM_CHANGE_OPTION, CONFIRM_DELETE_OPTION, DELETE, Consent
 from .._engine.context import Context
 from .._engine.destruction import Target, require_consent
 from .._engine.plan import Action, Plan, in_turn
@@ -24,7 +24,7 @@ from .admin import Reply
 from .cluster import Cluster, observe_cluster_in
 from .protection import about_deleted_secrets
 from .report import Report
-from .step import CONFIRM_OPTION, GATE_OPTIONS, cluster_lease, held_back, unless_silent
+from .step import GATE_OPTIONS, cluster_lease, held_back, unless_silent
 
 S = TypeVar("S", bound=Section)
 
@@ -200,7 +200,7 @@ class ServiceStep(Step[S, Service[S]]):
 class ServiceRemoval(Removal[Service[S] | None]):
     """Goes by the accepted spec: a file may be older, and know fewer pools."""
 
-    options = {**Removal.options, **CONFIRM_OPTION}
+    options = {**Removal.options, **CONFIRM_DELETE_OPTION}
     poll_seconds = 1.0
 
     def __init__(self, logic: ServiceKind[S]) -> None:

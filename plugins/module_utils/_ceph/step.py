@@ -18,7 +18,6 @@ from .spec import CephClusterSpec
 
 Seen = TypeVar("Seen", bound=Cluster)
 
-CONFIRM_OPTION: Json = {"confirm_delete": {"type": "list", "elements": "str", "default": []}}
 GATE_OPTIONS: Json = {"ignore_health_codes": {"type": "list", "elements": "str", "default": []}}
 
 

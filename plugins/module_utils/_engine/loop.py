@@ -221,17 +221,18 @@ class Loop:
                 return
 
     def _take_lease(self, progress: _Progress, live: Live, leases: RunLeases) -> None:
-        for action in creation_of(leases.of(progress.resource.ref).namespace, self._context, live):
-            action.perform(self._context)
-            self._report(progress, action)
+        self._make_namespace(leases.of(progress.resource.ref).namespace, progress, live)
         leases.take(progress.resource.ref)
 
     def _make_namespace_away_from_the_lease(self, progress: _Progress, live: Live) -> None:
         ref = progress.resource.ref
         if self._own_leases[ref].namespace != ref.namespace and not self._step.is_removal:
-            for action in creation_of(ref.namespace, self._context, live):
-                action.perform(self._context)
-                self._report(progress, action)
+            self._make_namespace(ref.namespace, progress, live)
+
+    def _make_namespace(self, namespace: str, progress: _Progress, live: Live) -> None:
+        for action in creation_of(namespace, self._context, live):
+            action.perform(self._context)
+            self._report(progress, action)
 
     def _perform(self, progress: _Progress, actions: list[Action], lease: Ref) -> None:
         context = self._context
