@@ -32,7 +32,7 @@ with preloading():
     from ..module_utils._engine.context import ALREADY_READ, Context, Operation
     from ..module_utils._engine.errand import ERRAND, Errand
     from ..module_utils._engine.memory import Memory, open_journal
-    from ..module_utils._engine.module import execute
+    from ..module_utils._engine.module import SAID, execute
     from ..module_utils._input.reading import READING_OPTIONS, VALUES_OPTION
     from ..module_utils._playbooks import runs
 
@@ -168,8 +168,9 @@ class ActionModule(ActionBase):
         if not self._task.async_val:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         if errand and ERRAND in result:
-            for line in errand.take_back(result.pop(ERRAND), context.memory):
-                self._say(line)
+            errand.take_back(result.pop(ERRAND), context.memory)
+        for line in result.pop(SAID, ()):
+            self._say(line)
         return dict(result)
 
 

@@ -1,6 +1,5 @@
 """Holds a run to its plan. What happened is read from the API server's audit log, the pods and Ceph's audit log."""
 
-import json
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -14,7 +13,7 @@ READ_ONLY = ("status", "render", "node_report", "ceph_export")
 # The same interpreter by another path, which makes each step an ordinary module.
 AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}
 _OF_PODS = re.compile(r"\bpods? (restart|stop)")
-_TASK_RESULT = re.compile(r"^(?:ok|changed|fatal): \[[^]]+\](?:: FAILED!)? => (\{.*\})$", re.MULTILINE)
+_BEFORE_A_RESULT = r"^(?:ok|changed|fatal): \[[^]]+\](?:: FAILED!)? => "
 _IN_A_MEMBER = re.compile(r" in (east|west|north)$")
 _OF_AN_AGENT = re.compile(r"^the agent (to|in|from) ")
 
@@ -43,8 +42,7 @@ class Entry(NamedTuple):
 
 def entries_of(run):
     """Of a run with -v, which prints each task's result."""
-    results = map(json.loads, _TASK_RESULT.findall(run.output))
-    plans = [each for result in results for each in result.get("plan", ())]
+    plans = [each for result in run.results_after(_BEFORE_A_RESULT) for each in result.get("plan", ())]
     return [Entry(each["action"], each["target"], each["reason"], each["conditional"]) for each in plans]
 
 

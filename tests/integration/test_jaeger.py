@@ -189,8 +189,10 @@ def test_the_index_cleaner_deletes_only_old_indices(namespace, opensearch):
     assert support.operations_in(manifest, trace_id) == ["checkout"]
     manifest["spec"]["storage"]["esIndexCleaner"] = {"numberOfDays": 0}
     assert "traces would be deleted after 0 d" in refusal(play("apply", manifests=[manifest]))
-    assert ok(play("apply", manifests=[manifest], confirm_change=f"Jaeger/{namespace}/traces")).actions[1:] == [
-        f"update CronJob {namespace}/traces-es-index-cleaner"
+    confirmed = ok(play("apply", manifests=[manifest], confirm_change=f"Jaeger/{namespace}/traces"))
+    assert confirmed.actions[1:] == [
+        f"update Deployment {namespace}/traces",  # its note of the revision, with no restart
+        f"update CronJob {namespace}/traces-es-index-cleaner",
     ]
     assert f"daily-jaeger-span-{today}" in support.opensearch("daily-*")
     support.run_now(namespace, "traces-es-index-cleaner")

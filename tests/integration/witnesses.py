@@ -76,6 +76,9 @@ class Watch:
         for key, workload in self._before.items():
             if workload["kind"] in _WORKLOADS and (name := _name_of(workload)) in written:
                 self._compare(name, key[0], workload, after.get(key), after, seen)
+        for key, workload in after.items():
+            if key not in self._before and workload["kind"] == "Deployment" and _revision(workload) > 1:
+                seen.rollouts[_name_of(workload)] = _revision(workload) - 1
         if has_exec:
             seen.in_ceph = _commands_since(self._started, after.values())
         return seen

@@ -114,7 +114,13 @@ class Run:
     @property
     def message(self) -> str:
         """Why it failed."""
-        return str(json.loads(re.findall(r"FAILED! => (\{.*\})", self.output)[-1])["msg"])
+        return str(self.results_after("FAILED! => ")[-1]["msg"])
+
+    def results_after(self, pattern: str) -> list[Any]:
+        """The results of tasks, which from -vvv on take several lines each."""
+        output = self.output
+        starts = [found.end() for found in re.finditer(rf"{pattern}(?=\{{)", output, re.MULTILINE)]
+        return [json.JSONDecoder().raw_decode(output, start)[0] for start in starts]
 
     @property
     def writes(self) -> list[audit.Request]:

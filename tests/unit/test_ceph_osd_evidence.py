@@ -298,3 +298,12 @@ def test_a_heal_goes_on_past_restarts_that_a_pool_forbids():
     assert (healed.is_done, "the pool p has size 1" in healed.warnings[-1]) == (True, True)
     with pytest.raises(Refusal, match="the pool p has size 1"):
         plan(cluster)
+
+
+@pytest.mark.parametrize("phase", [None, Phase.RUNNING, Phase.FAILED])
+def test_the_plan_names_the_purge_that_may_follow_an_unfinished_preparation(phase):
+    jobs = {"n0": Probe(osd_objects.job(WITH_NEW_ID, "n0", [], []), phase)} if phase else {}
+    planned = plan(WITH_NEW_ID, stored={"n0": Survey(preparing=True)}, jobs=jobs)
+    assert "purge osd.9 (if it turns out to have no disk)" in map(str, planned.later)
+    assert "purge osd.9" not in targets(planned.actions)
+    assert "n0" in planned.unverified

@@ -247,9 +247,9 @@ def test_an_ordinary_module_has_the_runs_memory_and_adds_to_it():
     assert (context.manifests.are_accepted, context.memory.spans_tasks) == (True, True)
 
     context.memory.put("learnt", "a password")
-    report = arrived.report(context.memory, ["a line"])
+    report = arrived.report(context.memory)
     assert b"password" not in bytes.fromhex(report)
-    assert errand.take_back(report, memory) == ["a line"]
+    errand.take_back(report, memory)
     assert (Memory(journal, "run").get("learnt"), Memory(journal, "another").get("learnt")) == ("a password", None)
 
     in_background = Errand.of(memory, comes_back=False, playbook_pid=0).memory()

@@ -135,7 +135,7 @@ def foreseen_for_an_unknown_image(cluster: Cluster, entries: Entries) -> list[Ac
     images = {cluster.named_image: {"version": _A_RELEASE_WITH_AES256K, "pinned": cluster.named_image}}
     assumed = replace(cluster, record=replace(cluster.record, values={**cluster.record.values, "images": images}))
     rotation = plan(assumed, entries)
-    actions = [*rotation.actions, *rotation.later]
+    actions = rotation.all_actions
     if _is_requested(cluster):
         return actions
     return [replace(each, reason=", ".join(filter(None, (each.reason, IF_IT_HAS_AES256K)))) for each in actions]
@@ -185,9 +185,9 @@ def plan(cluster: Cluster, entries: Entries) -> Plan:
         _keyrings(cluster, due),
         [*_commits(cluster, concerned), *_ending(cluster, rotation, concerned)] if has_work else [],
     )
-    foreseen = [*steps.actions, *steps.later, *_restarts(cluster, concerned)]
+    foreseen = [*steps.all_actions, *_restarts(cluster, concerned)]
     if foreseen and (waiting := _gate(cluster, entries, is_under_way)):
-        return waiting if waiting.paused else replace(waiting, later=foreseen)
+        return replace(waiting, later=foreseen)
     return Plan(actions=steps.actions, later=foreseen[len(steps.actions) :], warnings=_warnings(cluster, concerned))
 
 

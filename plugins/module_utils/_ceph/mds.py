@@ -126,7 +126,7 @@ def plan(cluster: Cluster, filesystem: str, spec: MetadataServer, answers: Mappi
         return rolled
     if reduced and _serves_several_ranks(mds_map):
         # The reduction makes daemons respawn. They look down, yet must not come back new while old ranks remain.
-        rolled = Plan(later=fleet.changes, waiting_for=unsteady, warnings=rolled.warnings)
+        rolled = Plan(later=fleet.foreseen, waiting_for=unsteady, warnings=rolled.warnings)
     if old and not is_its_turn and rolling.allowance(cluster, "mds") != 0:
         restoring = _settings(cluster, filesystem, {"max_mds": 1}, spec.active_count, spec.active_standby)
         rolled = replace(rolled, later=[*_settings(cluster, filesystem, mds_map, 1, False), *rolled.later, *restoring])

@@ -39,7 +39,7 @@ class ManagerStep(ClusterStep[Cluster]):
             first += [*mgr_modules.before_first_start(cluster, managers), *dashboard.setup(cluster)]
             modules = [each for each in modules if str(each) not in map(str, first)]
         leftovers = prunes([*surroundings, *wanted.values()], cluster.existing, "mgr")
-        later = [*fleet.changes, *leftovers, *modules]
+        later = [*fleet.foreseen, *leftovers, *modules]
         if waiting := held_back(cluster, [*first, *later]):
             return waiting
         if first:

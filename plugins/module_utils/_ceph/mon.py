@@ -60,7 +60,7 @@ class MonitorStep(ClusterStep[MonitorState]):
         """Stores it, and foresees what follows from it."""
         stored = Record(cluster.ref, {**cluster.record.values, **note.changes})
         afterwards = self._next(replace(cluster, record=stored))
-        return replace(afterwards, actions=[note], later=[*afterwards.actions, *afterwards.later])
+        return replace(afterwards, actions=[note], later=afterwards.all_actions)
 
     def _next(self, cluster: MonitorState) -> Plan:
         if reprieve := mon_membership.reprieve(cluster):
@@ -70,7 +70,7 @@ class MonitorStep(ClusterStep[MonitorState]):
         foreseen = [
             *_remember(cluster, everyone),
             *_surroundings(cluster, everyone),
-            *_fleet(cluster, everyone).changes,
+            *_fleet(cluster, everyone).foreseen,
         ]
         if waiting := held_back(cluster, foreseen, "identity"):
             return waiting
@@ -115,7 +115,7 @@ class MonitorStep(ClusterStep[MonitorState]):
             return _starting_with(_remember(cluster, [*monitors, newcomers[0]]), foreseen)
         if membership := mon_membership.removal(cluster) or leaving[:1]:
             return Plan(
-                actions=membership, later=[*fleet.changes, *(each for each in leaving if each not in membership)]
+                actions=membership, later=[*fleet.foreseen, *(each for each in leaving if each not in membership)]
             )
         return plan
 
@@ -124,7 +124,7 @@ def _with_departures(cluster: Cluster, plan: Plan) -> Plan:
     """Whatever the step does first, the plan names each monitor that leaves, and no restart of it."""
     if plan.is_done or (plan.paused and not plan.actions) or cluster.resting_host:
         return plan
-    planned = [*plan.actions, *plan.later]
+    planned = plan.all_actions
     if not any(action.verb == "keep" for action in planned):
         planned += mon_membership.surplus(cluster) or mon_membership.migration(cluster)
     retired, kept = ({each.target for each in planned if each.verb == verb} for verb in ("retire", "keep"))

@@ -37,10 +37,11 @@ from .admin import Reply, Tell, mon
 from .cluster import Cluster, observe_cluster
 from .osd_objects import Seat
 from .osd_restarts import Clearance
-from .provisioning import Provisioning, Storage, provision
+from .provisioning import Provisioning, provision
 from .releases import RELEASE_NAMES
 from .spec import CephClusterSpec
 from .step import GATE_OPTIONS, ClusterStep, held_back
+from .storage import Storage
 from .surveys import Survey
 
 
@@ -120,18 +121,19 @@ class OsdStep(ClusterStep[OsdState]):
         if not is_adding and losses.actions and (purges := osd_removal.once_out(cluster, places, leaving)):
             removal = replace(removal, later=[*removal.later, *purges])
             unverified = unverified or "whether Ceph can do without the lost OSDs at once"
-        foreseen = [*work.actions, *work.later, *objects, *removal.actions, *removal.later, *fleet.changes]
-        if foreseen and rolling.is_beyond_the_pause(cluster, "osd"):
+        foreseen = [*work.actions, *work.later, *objects, *removal.all_actions, *fleet.foreseen]
+        has_work = bool(foreseen or fleet.restarts)
+        if has_work and rolling.is_beyond_the_pause(cluster, "osd"):
             return rolling.PAUSED
         if waiting := held_back(cluster, foreseen, "manager"):
             return replace(waiting, unverified=unverified or waiting.unverified)
-        if foreseen and (waiting := rolling.behind(cluster, "osd")):
+        if has_work and (waiting := rolling.behind(cluster, "osd")):
             return waiting if waiting.paused else replace(waiting, later=foreseen, unverified=unverified)
         skipped = [f"{each['device']} on {each['node']} was skipped: it {each['reason']}" for each in work.skipped]
         # New capacity never waits for a gate.
         plan = Plan(
             actions=[*work.actions, *objects, *fleet.at_once],
-            later=[*work.later, *removal.actions, *removal.later, *fleet.restarts.values()],
+            later=[*work.later, *removal.all_actions, *fleet.foreseen_restarts],
             waiting_for=work.waiting_for,
             watch=work.running,
             unverified=unverified,
@@ -152,7 +154,7 @@ class OsdStep(ClusterStep[OsdState]):
             return plan
         if not removal.is_done and (removal.actions or not fleet.unsettled):
             return replace(
-                removal, warnings=plan.warnings, details=plan.details, later=[*removal.later, *fleet.restarts.values()]
+                removal, warnings=plan.warnings, details=plan.details, later=[*removal.later, *fleet.foreseen_restarts]
             )
         if fleet.restarts and cluster.healing and (obstacle := osd_restarts.unstoppable_pool(cluster)):
             return replace(plan, later=[], warnings=[*plan.warnings, obstacle])  # there may be more to heal

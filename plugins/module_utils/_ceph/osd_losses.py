@@ -8,8 +8,8 @@ from .._engine.plan import Action, Plan
 from . import crush, device_sets, osd_room, rolling
 from .admin import Tell, mon
 from .osd_objects import Seat
-from .provisioning import Storage
 from .report import Osd, Report
+from .storage import Storage
 
 _NODE_IS_GONE = "its node is gone"
 _DISK_IS_GONE = "its disk is gone"

@@ -13,8 +13,8 @@ from .._engine.plan import Action, Plan, in_turn
 from . import crush, device_sets, disks, osd_losses, osd_objects, osd_room
 from .admin import Reply, Tell, mgr, mon
 from .osd_objects import Seat
-from .provisioning import Storage
 from .report import Osd, Report
+from .storage import Storage
 
 
 def unselected(cluster: Storage, seats: Mapping[int, Seat]) -> list[int]:

@@ -112,7 +112,7 @@ def under_noout(cluster: Cluster, plan: Plan) -> Plan:
             return replace(plan, later=[*plan.later, *(clear if is_ours else [])])
         note = cluster.record.remember("that the flag noout is ours", noout=True)
         flag = Tell("set", "the flag noout", "", cluster.admin, [mon("osd set", key="noout")])
-        return replace(plan, actions=[*note, flag], later=[*plan.actions, *plan.later, *clear])
+        return replace(plan, actions=[*note, flag], later=[*plan.all_actions, *clear])
     if is_ours and (plan.is_done or plan.paused):
         return replace(plan, actions=[*clear, *cluster.record.remember("that the flag noout is gone", noout=None)])
     return plan

@@ -39,10 +39,20 @@ class Fleet:
     # Daemons that are not back in service, with their Deployments.
     unsettled: Mapping[str, Json]
     exempt: Sequence[str]
+    # How many restarts a pause or a maintenance lets this run make. None if there is no limit.
+    most_restarts: int | None
 
     @property
-    def changes(self) -> list[Apply]:
-        return [*self.at_once, *self.restarts.values()]
+    def has_changes(self) -> bool:
+        return bool(self.at_once or self.restarts)
+
+    @property
+    def foreseen_restarts(self) -> list[Apply]:
+        return list(self.restarts.values())[: self.most_restarts]
+
+    @property
+    def foreseen(self) -> list[Apply]:
+        return [*self.at_once, *self.foreseen_restarts]
 
 
 def sort_fleet(
@@ -82,7 +92,8 @@ def sort_fleet(
             at_once.append(replace(change, verb="start"))
         else:
             at_once.append(change)
-    return Fleet(daemon_type, at_once, restarts, unsettled, exempt)
+    most_restarts = 0 if cluster.resting_host else allowance(cluster, daemon_type)
+    return Fleet(daemon_type, at_once, restarts, unsettled, exempt, most_restarts)
 
 
 def _image(deployment: Json) -> str:
@@ -185,15 +196,15 @@ def unreported(cluster: Cluster, daemon_type: str) -> Plan | None:
 
 def roll(cluster: Cluster, fleet: Fleet, next_batch: Callable[[], tuple[Sequence[str], str]]) -> Plan:
     """`next_batch` gives the daemons that may stop now, or none and what to wait for."""
-    restarts = list(fleet.restarts.values())[: allowance(cluster, fleet.daemon_type)]
+    restarts = fleet.foreseen_restarts
     warnings = [
         f"{fleet.daemon_type}.{each} is left alone: it has the label {names.DO_NOT_RECONCILE}" for each in fleet.exempt
     ]
     plan = Plan(later=restarts, watch=list(fleet.unsettled.values()), warnings=warnings)
-    if fleet.changes and (waiting := behind(cluster, fleet.daemon_type)):
-        return replace(waiting, later=[] if waiting.paused else fleet.changes, warnings=warnings)
-    if fleet.changes and _begins_upgrade(cluster) and (obstacle := health_obstacle(cluster)):
-        return replace(plan, later=fleet.changes, waiting_for=obstacle)  # even a new daemon would commit us
+    if fleet.has_changes and (waiting := behind(cluster, fleet.daemon_type)):
+        return replace(waiting, later=fleet.foreseen, warnings=warnings)
+    if fleet.has_changes and _begins_upgrade(cluster) and (obstacle := health_obstacle(cluster)):
+        return replace(plan, later=fleet.foreseen, waiting_for=obstacle)  # even a new daemon would commit us
     if fleet.at_once:
         return replace(plan, actions=fleet.at_once)
     has_held_upgrades = any(
@@ -217,18 +228,17 @@ def roll(cluster: Cluster, fleet: Fleet, next_batch: Callable[[], tuple[Sequence
     if not fleet.restarts:
         return plan
     if cluster.resting_host:
-        return replace(plan, later=[], waiting_for=f"the maintenance of {cluster.resting_host} to end", paused=True)
-    if (allowed := allowance(cluster, fleet.daemon_type)) == 0:
+        return replace(plan, waiting_for=f"the maintenance of {cluster.resting_host} to end", paused=True)
+    if fleet.most_restarts == 0:
         return replace(PAUSED, warnings=warnings)
     if obstacle := health_obstacle(cluster):
         return replace(plan, waiting_for=obstacle, paused=_leaves_restarts_for_later(cluster, fleet.daemon_type))
     if obstacle := _earlier_stage_in_motion(cluster, fleet.daemon_type):
         return replace(plan, waiting_for=obstacle)
     batch, obstacle = next_batch()
-    batch = batch[:allowed]
-    later = [change for daemon_id, change in fleet.restarts.items() if daemon_id not in batch][
-        : len(restarts) - len(batch)
-    ]
+    batch = batch[: fleet.most_restarts]
+    others = [change for daemon_id, change in fleet.restarts.items() if daemon_id not in batch]
+    later = others[: len(restarts) - len(batch)]
     return replace(plan, actions=[fleet.restarts[each] for each in batch], later=later, waiting_for=obstacle)
 
 

@@ -66,7 +66,7 @@ def _refuse_left_behind(cluster: Cluster, daemon_type: str, label: str, kind: st
 
 def _one_at_a_time(cluster: Cluster, plans: list[Plan]) -> Plan:
     plan = in_turn(*plans) if plans else Plan()
-    return (held_back(cluster, [*plan.actions, *plan.later], "manager") if plans else None) or plan
+    return (held_back(cluster, plan.all_actions, "manager") if plans else None) or plan
 
 
 class MetadataServerStep(ClusterStep[DependantsState]):

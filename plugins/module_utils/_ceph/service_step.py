@@ -193,7 +193,7 @@ class ServiceStep(Step[S, Service[S]]):
             return Plan()
         can_foresee = seen.can_be_asked_about or not seen.record.values
         plan = self.logic.plan(seen) if can_foresee else Plan()
-        plan = _unless_unasked(seen, held_back(seen.cluster, [*plan.actions, *plan.later], "manager") or plan)
+        plan = _unless_unasked(seen, held_back(seen.cluster, plan.all_actions, "manager") or plan)
         return replace(plan, warnings=[*plan.warnings, *about_deleted_secrets(seen.cluster.existing.values())])
 
 

@@ -12,7 +12,7 @@ from .._core.objects import Json, Ref
 from .._core.resources import Resource
 from .._engine.plan import Action, Plan
 from .._engine.step import Step
-from . import guards, names, pause, record_repair
+from . import guards, names, record_repair
 from .cluster import Cluster, Site, with_repaired_record
 from .spec import CephClusterSpec
 
@@ -44,7 +44,7 @@ class ClusterStep(Step[CephClusterSpec, Seen]):
         guards.refuse_healing_by_an_old_spec(seen, current)
         plan = self._decide_on(current)
         if repairs := record_repair.repairs(seen.record, current.record):
-            return replace(plan, actions=repairs, later=[*plan.actions, *plan.later])
+            return replace(plan, actions=repairs, later=plan.all_actions)
         copying = seen.spare.updates(seen.record) if seen.spare else []
         return replace(plan, actions=[*copying, *plan.actions]) if copying else plan
 
@@ -54,7 +54,7 @@ class ClusterStep(Step[CephClusterSpec, Seen]):
         guards.refuse_unsafe(seen)
         if seen.healing and seen.record.get("deleting"):
             raise Refusal("it was deleted; apply its manifest to bring it back")
-        plan = pause.up_to_the_pause(seen, self.plan(seen))
+        plan = self.plan(seen)
         if self.needs_ceph:
             plan = unless_silent(seen, plan)
         if (
@@ -65,7 +65,7 @@ class ClusterStep(Step[CephClusterSpec, Seen]):
             and (accepting := accept(seen))
         ):
             # Before it is acted on, whichever step is the first to see it.
-            return replace(plan, actions=accepting, later=[*plan.actions, *plan.later])
+            return replace(plan, actions=accepting, later=plan.all_actions)
         return plan
 
 

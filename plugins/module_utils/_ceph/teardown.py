@@ -24,10 +24,10 @@ from .._kube.ownership import KEYS, part_of
 from .._kube.workloads import is_terminating
 from . import csi, device_sets, guards, mon_objects, monitoring, names, osd_objects, protection, surveys, wiping
 from .cluster import Site, observe_cluster, observe_site, with_repaired_record
-from .provisioning import Storage
 from .spec import CephClusterSpec
 from .spec_cleanup import CleanupPolicy
 from .step import cluster_lease
+from .storage import Storage
 
 _OTHERS_KINDS = (csi.PROFILE, csi.CONNECTION, monitoring.SERVICE_MONITOR, monitoring.RULES)
 _CEPHS_OWN_POOLS = (".mgr",)

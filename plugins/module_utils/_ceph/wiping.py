@@ -17,8 +17,8 @@ from .._engine.plan import Action, Plan, in_turn
 from .._engine.probes import Phase, Probe, probe_job
 from .._kube.workloads import is_terminating
 from . import device_sets, identity, names, osd_objects, pods, surveys
-from .provisioning import Storage
 from .spec_cleanup import Sanitize
+from .storage import Storage
 
 PART = names.WIPE_PART
 

@@ -229,7 +229,8 @@ class Context:
         return Images(overrides, tuple(names))
 
     def look(self, refs: list[Ref]) -> Live:
-        given = self.manifests.placed_objects() if self.check_mode and self.memory.spans_tasks else []
+        is_later_in_a_run = self.memory.spans_tasks and "manifests" in self.memory.entries
+        given = self.manifests.placed_objects() if self.check_mode and is_later_in_a_run else []
         records = self.memory.all_under(_FORESEEN) if self.check_mode else []
         return Live(self.client, (ref.namespace for ref in refs), given, records)
 

@@ -52,17 +52,15 @@ class Errand:
             return False
         return True
 
-    def report(self, memory: Memory, said: list[str]) -> str:
+    def report(self, memory: Memory) -> str:
         """For the module's result."""
         learnt = {key: text for key, text in memory.entries.items() if self.entries.get(key) != text}
-        return self._sealed(json.dumps({"learnt": learnt, "said": said}).encode()).hex()
+        return self._sealed(json.dumps(learnt).encode()).hex()
 
-    def take_back(self, report: str, memory: Memory) -> list[str]:
-        """Adds to the run's memory what the module has learnt, and returns the lines that it would have printed."""
-        content = json.loads(self._sealed(bytes.fromhex(report)))
-        for key, text in content["learnt"].items():
+    def take_back(self, report: str, memory: Memory) -> None:
+        """Adds to the run's memory what the module has learnt."""
+        for key, text in json.loads(self._sealed(bytes.fromhex(report))).items():
             memory.put(key, json.loads(text))
-        return list(content["said"])
 
     def _sealed(self, content: bytes) -> bytes:
         """Seals, or opens again. The memory can hold passwords, and with -vvv Ansible prints a module's raw output."""

@@ -160,7 +160,7 @@ class Loop:
         if context.check_mode:
             self._predict(progress, plan, live)
         elif plan.actions:
-            actions = [*plan.actions, *plan.later]
+            actions = plan.all_actions
             needed = [right for action in actions for right in action.rights(context.client)]
             context.rights.require([*needed, *plan.rights, *leases.rights(resource.ref)])
             self._vet(actions, live)
@@ -187,7 +187,7 @@ class Loop:
 
     def _predict(self, progress: _Progress, plan: Plan, live: Live) -> None:
         context, outcome = self._context, progress.outcome
-        actions = [*plan.actions, *plan.later]
+        actions = plan.all_actions
         self._vet(actions, live)
         # Nothing is carried out, so a later step would repeat what an earlier one has said.
         said = set(context.memory.get(key := f"said {outcome.ref}", ()))

@@ -15,6 +15,8 @@ from .errand import ERRAND, Errand
 
 # A listing is many thousands of small dicts and no garbage, which the collector would scan again and again.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+# An ordinary module cannot print, so its result brings the lines to the controller under this key.
+SAID = "daytwo.io/said"
 
 
 def execute(operation: Operation, context: Context) -> Json:
@@ -51,11 +53,12 @@ def run_module(operation: Operation) -> None:
     check_specs = operation.needs_valid_specs(module.params)
     context = Context(module.params, check_mode=module.check_mode, diff_mode=module._diff, check_specs=check_specs)
     said: list[str] = []
+    context.say = said.append
     if errand := Errand.within(module.params.get("manifests")):
-        context.memory, context.is_alive, context.say = errand.memory(), errand.is_playbook_alive, said.append
-    result = execute(operation, context)
+        context.memory, context.is_alive = errand.memory(), errand.is_playbook_alive
+    result = {**execute(operation, context), SAID: said}
     if errand and errand.comes_back:
-        result[ERRAND] = errand.report(context.memory, said)
+        result[ERRAND] = errand.report(context.memory)
     for warning in context.warnings:
         module.warn(warning)
     if result.pop("failed", False):

@@ -62,7 +62,7 @@ class Plan:
     waiting_for: str = ""
     # Waiting will not help: what is missing is another step's work.
     blocked: bool = False
-    # The user has asked to go no further, so not being ready is no failure.
+    # The step goes no further in this run, and not being ready is no failure.
     paused: bool = False
     # What the plan assumes, because only a probe pod can tell.
     unverified: str = ""
@@ -81,6 +81,14 @@ class Plan:
     notes: Sequence[str] = ()
     details: Json = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if self.paused and not self.actions:  # the step ends here, so nothing comes later
+            object.__setattr__(self, "later", ())
+
+    @property
+    def all_actions(self) -> list[Action]:
+        return [*self.actions, *self.later]
+
     @property
     def is_done(self) -> bool:
         return not (self.actions or self.waiting_for)
@@ -90,7 +98,7 @@ def in_turn(*stages: Sequence[Action] | Plan) -> Plan:
     """The first stage that has work, with the later ones' actions as foreseen."""
     plans = [stage if isinstance(stage, Plan) else Plan(actions=stage) for stage in stages]
     index = next((index for index, plan in enumerate(plans) if not plan.is_done), len(plans) - 1)
-    later = [action for plan in plans[index + 1 :] for action in (*plan.actions, *plan.later)]
+    later = [action for plan in plans[index + 1 :] for action in plan.all_actions]
     return replace(
         plans[index],
         later=[*plans[index].later, *later],

@@ -36,13 +36,13 @@ def is_unaccepted(state: State) -> bool:
 
 
 def held_back(plan: Plan, waiting_for: str) -> Plan:
-    return replace(plan, actions=[], later=[*plan.actions, *plan.later], waiting_for=waiting_for, blocked=True)
+    return replace(plan, actions=[], later=plan.all_actions, waiting_for=waiting_for, blocked=True)
 
 
 def storage_plan(state: State) -> Plan:
     wanted, first_jobs = state.wanted(names.STORAGE), state.blueprint.jobs.first()
     preparing = _prepare(first_jobs[0], state) if first_jobs else Plan()
-    foreseen = [*preparing.actions, *preparing.later]
+    foreseen = preparing.all_actions
     if unserved := sorted({body["kind"] for body in wanted} - state.served):
         return Plan(waiting_for=f"an operator to serve the kind {unserved[-1]}", later=foreseen)
     if changes := [change for body in wanted if (change := _change(body, state))]:

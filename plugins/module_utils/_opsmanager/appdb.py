@@ -110,7 +110,7 @@ def _foreseen(state: State, shape: Shape, move: Move | None, planned: dict[Ref, 
             return actions
         if move.needs_trust:
             trusting = clients.trusting(state, shape)
-            actions += [*trusting.actions, *trusting.later]
+            actions += trusting.all_actions
         actions += publishing.publication(state, move.shape, move.reason, shape)
         shape = move.shape
         move = moves.next_move(state, shape, goal)

@@ -31,7 +31,7 @@ def namespaces(state: State) -> list[Action]:
 
 def after(obstacle: Plan | None, plan: Plan) -> Plan:
     """The plan, or what it waits for with its actions as foreseen."""
-    return replace(obstacle, later=[*plan.actions, *plan.later], details=plan.details) if obstacle else plan
+    return replace(obstacle, later=plan.all_actions, details=plan.details) if obstacle else plan
 
 
 class OpsManagerStep(Step[OpsManagerSpec, Seen]):
