@@ -56,7 +56,7 @@ def play(playbook, *arguments, **variables):
 def check_and_play(playbook, *arguments, **variables):
     check = playbooks.play(playbook, "--check", "--diff", "-v", *arguments, **variables)
     assert all("dryRun=All" in write.uri for write in check.writes), check.writes
-    watch = witnesses.Watch()
+    watch = witnesses.Watch(check.seconds)
     real = playbooks.play(playbook, *arguments, **variables)
     real.plan = check
     if not (check.failed and "no plan can be made" in check.message):
@@ -116,7 +116,7 @@ def _undone(planned, reported, seen):
 
 def _has_happened(entry, reported, seen):
     if re.fullmatch(r"[A-Z]\w+ \S+", entry.subject):
-        return entry.subject in {*seen.deleted, *seen.lost_pods, *seen.rollouts, *seen.scaled_down}
+        return entry.subject in {*seen.deleted, *seen.lost_pods, *seen.rollouts, *seen.scaled_down, *seen.new_pods}
     if seen.in_ceph is not None and witnesses.is_in_cephs_log(entry.verb, entry.target):
         return any(witnesses.mentions(entry.target, subject) for subject in seen.in_ceph)
     return any(_is_the_same(entry, action) for action in reported)

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import unquote
 
 from tests.lab import audit
@@ -44,6 +44,8 @@ class Seen:
     lost_pods: set = field(default_factory=set)
     scaled_down: set = field(default_factory=set)
     rollouts: dict = field(default_factory=dict)
+    # Made since the plan, whoever had the old one replaced. MongoDB's agents do that themselves.
+    new_pods: set = field(default_factory=set)
     # None where Ceph's log cannot be read afterwards, or no longer reaches back to the start of the run.
     in_ceph: set | None = None
 
@@ -63,7 +65,8 @@ def is_in_cephs_log(verb, target):
 
 
 class Watch:
-    def __init__(self):
+    def __init__(self, plan_seconds=0):
+        self._planned = (datetime.now(UTC) - timedelta(seconds=plan_seconds)).replace(microsecond=0)
         self._started = datetime.now(UTC)
         self._before = _everything()
 
@@ -79,6 +82,7 @@ class Watch:
         for key, workload in after.items():
             if key not in self._before and workload["kind"] == "Deployment" and _revision(workload) > 1:
                 seen.rollouts[_name_of(workload)] = _revision(workload) - 1
+        seen.new_pods = {_name_of(body) for body in after.values() if _is_pod_made_since(self._planned, body)}
         if has_exec:
             seen.in_ceph = _commands_since(self._started, after.values())
         return seen
@@ -148,6 +152,10 @@ def _is_pod_of(pod, workload):
     is_selected = selector.items() <= pod["metadata"].get("labels", {}).items()
     is_near = pod["metadata"]["namespace"] == workload["metadata"]["namespace"]
     return is_near and is_selected and any(owner.startswith(workload["metadata"]["name"]) for owner in owners)
+
+
+def _is_pod_made_since(moment, body):
+    return body["kind"] == "Pod" and datetime.fromisoformat(body["metadata"]["creationTimestamp"]) >= moment
 
 
 def _is_running(pod):
