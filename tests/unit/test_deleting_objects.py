@@ -1,6 +1,8 @@
 import pytest
 
 from plugins.module_utils._core.objects import encoded, merged
+from plugins.module_utils._engine.consent import DELETE, Consent
+from plugins.module_utils._engine.destruction import Destroy
 from plugins.module_utils._kube import door
 from plugins.module_utils._playbooks import ordinary
 from plugins.module_utils._playbooks.ordinary import ApplyObjects, DeleteObjects
@@ -92,3 +94,17 @@ def test_a_long_run_looks_again_before_it_deletes_a_secret(monkeypatch):
     monkeypatch.setattr(ordinary, "FRESH_SECONDS", 0)
     cluster.on_read = lambda _path: cluster.find("ConfigMap", "plain") or cluster.add(CLAIM)
     assert deleted(cluster, LOGIN, plain) == ["ConfigMap ns/plain"]
+
+
+def test_a_plan_deletes_the_secret_whose_data_an_earlier_step_would_have_deleted():
+    cluster = applied(LOGIN)
+    claim = cluster.add(CLAIM)
+    assert deleted(cluster, LOGIN, check=True) == []
+
+    class AfterATeardown(DeleteObjects):
+        def run(self, context):
+            context.foresee_gone("ns", Destroy.of_object(claim, Consent(DELETE, "it", True)).removes)
+            return super().run(context)
+
+    plan = cluster.run(AfterATeardown(), [LOGIN], check=True)["plan"]
+    assert [each["target"] for each in plan] == ["Secret ns/login"]

@@ -39,6 +39,10 @@ def dig(value: Any, *keys: str, default: Any = None) -> Any:
     return value
 
 
+def uid_of(body: Json) -> str:
+    return str(dig(body, "metadata", "uid", default=""))
+
+
 def labels_of(body: Json) -> dict[str, str]:
     labels: dict[str, str] = dig(body, "metadata", "labels", default={})
     return labels

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from .._core.errors import Refusal
-from .._core.objects import Json, Ref, dig, encoded
+from .._core.objects import Json, Ref, dig, encoded, uid_of
 from .._kube import door, drift
 from .._kube.api_types import SERVICE
 from .._kube.live import Live, unless_forbidden
@@ -100,6 +100,10 @@ class Delete(Action):
     @classmethod
     def of(cls, live: Json, reason: str = "") -> Delete:
         return cls("delete", str(Ref.of(live)), reason, live)
+
+    @property
+    def removes(self) -> list[str]:
+        return [uid_of(self.live)]
 
     def vet(self, context: Context, live: Live) -> None:
         door.require_open_to_delete(self.live)

@@ -84,7 +84,7 @@ class Destroy(Action):
 
     @property
     def removes(self) -> list[str]:
-        return [target.name for target in self.targets]
+        return [*(target.name for target in self.targets), *self.means.removes]
 
     def require_evidence(self) -> None:
         if not self.targets:

@@ -37,7 +37,7 @@ class Action(ABC):
 
     @property
     def removes(self) -> list[str]:
-        """The names of what is gone afterwards, for later steps in check mode."""
+        """What is gone afterwards, for later steps in check mode: names, and the uids of objects."""
         return []
 
     def rights(self, client: Client) -> list[Right]:

@@ -117,6 +117,10 @@ class Elsewhere(Action):
     def of(cls, cluster: Cluster, action: Action) -> Elsewhere:
         return cls(action.verb, f"{action.target} in {cluster.name}", action.reason, cluster, action)
 
+    @property
+    def removes(self) -> list[str]:
+        return self.action.removes
+
     def vet(self, context: Context, live: Live) -> None:
         self._run(context, live)
 

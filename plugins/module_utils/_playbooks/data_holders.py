@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._core.objects import Json, Ref, decoded, dig
+from .._core.objects import Json, Ref, decoded, dig, uid_of
 from .._engine.record import PART as RECORD
 from .._kube.api_types import CLAIM, SECRET, ApiType
 from .._kube.live import Live, unless_forbidden
@@ -56,8 +56,8 @@ def data_at_stake(existing: Json, live: Live) -> str:
     return _dependants_at_stake(existing, live)
 
 
-def key_at_stake(existing: Json, wanted: Json, live: Live, namespaces_with_data: set[str]) -> str:
-    """The same for a Secret, and for an object whose Secret goes with it."""
+def key_at_stake(existing: Json, wanted: Json, live: Live, namespaces_with_data: set[str], gone: frozenset[str]) -> str:
+    """The same for a Secret, and for an object whose Secret goes with it. `gone` is what a plan has deleted."""
     if existing["kind"] != "Secret" and not (is_custom(existing) and existing["kind"] in MAKERS):
         return ""
     namespace = Ref.of(existing).namespace
@@ -66,7 +66,7 @@ def key_at_stake(existing: Json, wanted: Json, live: Live, namespaces_with_data:
     staying = unless_forbidden(lambda: _claims_and_keys_in(namespace, live))
     if staying is None:
         return "this user may not list the namespace's claims and keys, and data may need it"
-    if staying or namespace in namespaces_with_data:
+    if any(uid_of(each) not in gone for each in staying) or namespace in namespaces_with_data:
         return "data that stays in the namespace may need it"
     if existing["kind"] == "Secret" and existing.get("type") != _TOKEN_TYPE:
         given = decoded(wanted)

@@ -219,7 +219,8 @@ class _Deletions:
             context.say(f"{ref}: kept, because {reason}")
             return None
         data = data_at_stake(existing, live)
-        loss = data or key_at_stake(existing, wanted, live, self._namespaces_with_data)
+        gone = context.gone_by_now(ref.namespace)
+        loss = data or key_at_stake(existing, wanted, live, self._namespaces_with_data, gone)
         if not loss and ref.kind == "Secret":
             return Destroy.of(Delete.of(existing), [Target.empty(str(ref), live.started)])
         if not loss:
