@@ -12,6 +12,8 @@ DISRUPTIVE = ("restart", "stop", "rotate", "delete", "remove", "replace", "purge
 READ_ONLY = ("status", "render", "node_report", "ceph_export")
 # The same interpreter by another path, which makes each step an ordinary module.
 AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}
+# The operator's playbook fails so after every deletion that it has not finished, as one that it only plans.
+_KEEPS_THE_FINALIZER = "the deletion is not finished"
 _OF_PODS = re.compile(r"\bpods? (restart|stop)")
 _BEFORE_A_RESULT = r"^(?:ok|changed|fatal): \[[^]]+\](?:: FAILED!)? => "
 _IN_A_MEMBER = re.compile(r" in (east|west|north)$")
@@ -61,7 +63,7 @@ def check_and_play(playbook, *arguments, **variables):
     real.plan = check
     if not (check.failed and "no plan can be made" in check.message):
         found = lies(entries_of(check), real.actions, watch.finish(real), is_complete=_has_finished(real))
-        if check.failed and not real.failed:
+        if check.failed and not real.failed and _KEEPS_THE_FINALIZER not in check.message:
             found.append(f"the plan was refused, and the run was not: {check.message}")
         printed = "\n".join(line for line in check.output.splitlines() if re.search(r"would |unverified|depend", line))
         assert not found, "\n".join([*found, "THE PLAN:", printed, "THE RUN:", real.output])
