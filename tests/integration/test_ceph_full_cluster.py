@@ -7,6 +7,7 @@ from tests.integration.ceph_support import NAMESPACE, ceph
 from tests.integration.plan_check import play
 from tests.integration.support import eventually, ok, refusal
 from tests.integration.writers import POOL, LastingWriter
+from tests.lab import images, lifecycle
 from tests.lab.layout import NODES
 
 pytestmark = pytest.mark.long
@@ -16,6 +17,23 @@ QUICK_BACKFILL = {
     "osd_recovery_sleep_hdd": "0",
     "osd_delete_sleep_hdd": "0",
 }
+# As after long use, the placement groups' logs no longer reach back to their birth, so Ceph backfills them.
+SHORT_LOGS = {"osd_min_pg_log_entries": "1", "osd_max_pg_log_entries": "2", "osd_pg_log_trim_min": "1"}
+
+
+def started(**osd_options):
+    manifest = support.small_cluster()
+    manifest["spec"]["cephConfig"]["osd"] = QUICK_BACKFILL | osd_options
+    ok(play("apply", manifests=[manifest, POOL]))
+    return manifest, LastingWriter(NODES["node-4"])
+
+
+def assert_recovered(writer):
+    assert "OSD_FULL" not in support.health_codes()
+    assert ceph("osd", "stat")["num_up_osds"] == 6
+    writer.wait_for_more()
+    assert writer.damaged() == []
+    print(f"{len(writer.acknowledged())} acknowledged writes were read back")
 
 
 def fill_up():
@@ -29,10 +47,8 @@ def fill_up():
 
 
 def test_a_full_cluster_is_given_disks():
-    manifest = support.small_cluster()
-    manifest["spec"]["cephConfig"]["osd"] = QUICK_BACKFILL
-    ok(play("apply", manifests=[manifest, POOL]))
-    writer = LastingWriter(NODES["node-4"])
+    manifest, writer = started(**SHORT_LOGS)
+    support.toolbox("sh", "-c", "rados -p replicapool bench 60 write -b 4K --max-objects 800")
     fill_up()
     (seen,) = ok(play("status", manifests=[manifest])).stats["daytwo_status"]
     assert (seen["phase"], "OSD_FULL" in seen["summary"]) == ("Failure", True)
@@ -46,11 +62,22 @@ def test_a_full_cluster_is_given_disks():
     assert applied.says("to clear before a restart")
     assert not [action for action in applied.actions if action.startswith("restart")]
     assert len([action for action in applied.actions if action.startswith("format /dev/sdc")]) == 3
-    assert "OSD_FULL" not in support.health_codes()
-    assert ceph("osd", "stat")["num_up_osds"] == 6
+    assert_recovered(writer)
 
     restarts = [action for action in ok(play("apply", manifests=[manifest])).actions if action.startswith("restart")]
     assert restarts == [f"restart Deployment {NAMESPACE}/rook-ceph-mgr-a (its pod changes)"]
-    writer.wait_for_more()
-    assert writer.damaged() == []
-    print(f"{len(writer.acknowledged())} acknowledged writes were read back")
+
+
+def test_a_young_cluster_that_is_full_needs_a_higher_ratio_too_and_the_run_says_so():
+    lifecycle.up(images.BASE)
+    manifest, writer = started()
+    fill_up()
+    storage = manifest["spec"]["storage"]
+    storage["devices"].append({"name": "sdc"})
+    stuck = play("apply", manifests=[manifest], wait_timeout=45)
+    assert "raise storage.fullRatio" in refusal(stuck, writes_nothing=False)
+
+    storage |= {"nearFullRatio": 0.05, "backfillFullRatio": 0.05, "fullRatio": 0.05}
+    ok(play("apply", manifests=[manifest]))
+    eventually(lambda: "PG_DEGRADED" not in support.health_codes(), 120)
+    assert_recovered(writer)

@@ -11,7 +11,7 @@ from plugins.module_utils._ceph.cluster import Cluster
 from plugins.module_utils._ceph.health import HealthStep
 from plugins.module_utils._ceph.programs.admin import summarise_placement_groups
 from plugins.module_utils._ceph.report import QUESTIONS, Check, Report
-from plugins.module_utils._core.errors import NotNow
+from plugins.module_utils._core.errors import NotNow, Refusal
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._kube.diagnosis import _pod_troubles
 from tests.unit.ceph_world import (
@@ -129,3 +129,10 @@ def test_data_that_moves_onto_new_disks_counts_as_progress():
 
     assert waiting_for(0) == "OSD_FULL (trouble) to clear"
     assert waiting_for(7) == "OSD_FULL (trouble) to clear, while 7 objects are yet to move"
+
+
+def test_recovery_that_full_osds_block_is_reported_with_the_way_on():
+    cluster = with_error(running(), "PG_RECOVERY_FULL")
+    assert "raise storage.fullRatio a little from 0.95" in decide(HealthStep(), Cluster, cluster).waiting_for
+    with pytest.raises(Refusal, match=r"raise storage\.fullRatio"):
+        decide(HealthStep(), Cluster, replace(cluster, healing=True))

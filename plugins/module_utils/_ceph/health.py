@@ -44,6 +44,8 @@ class HealthStep(ClusterStep[Cluster]):
         waiting_for = f"{', '.join(map(str, obstacles))} to clear" if obstacles else ""
         if obstacles and (misplaced := report.groups.get("misplaced_objects")):  # as onto a full cluster's new disks
             waiting_for += f", while {misplaced} objects are yet to move"
+        if obstacles:
+            waiting_for += _way_out_of_fullness(report)
         if "PG_AVAILABILITY" not in ignored:
             waiting_for = waiting_for or unsettled_groups(report)
         return Plan(
@@ -69,7 +71,7 @@ def _after_healing(cluster: Cluster, report: Report) -> Plan:
     checks = [check for check in report.checks if check.code not in cluster.ignored_health_codes]
     of_upgrade = [check for check in checks if check.is_error and check.code.startswith(rolling.EXPECTED_PREFIX)]
     if not moving and (errors := [check for check in checks if check.is_error and check not in of_upgrade]):
-        raise Refusal(f"Ceph reports {', '.join(map(str, errors))}")
+        raise Refusal(f"Ceph reports {', '.join(map(str, errors))}{_way_out_of_fullness(report)}")
     left = report.groups.get("degraded_objects", 0) + report.groups.get("misplaced_objects", 0)
     by_state = ", ".join(f"{each['count']} {each['state_name']}" for each in states) or "none"
     up = sum(osd.up for osd in report.osds.values())
@@ -82,6 +84,17 @@ def _after_healing(cluster: Cluster, report: Report) -> Plan:
             f"placement groups: {by_state}"
         ],
         details={"ceph": summary(report)},
+    )
+
+
+def _way_out_of_fullness(report: Report) -> str:
+    """Backfill needs room only where it writes. Recovery from a young group's log needs it on all of its OSDs."""
+    if "PG_RECOVERY_FULL" not in report.codes:
+        return ""
+    ratio = report.osd_map.get("full_ratio", 0.95)
+    return (
+        f". Full OSDs block recovery, even onto new disks: raise storage.fullRatio a little from {ratio:.3g}, "
+        "and lower it again when the data has moved"
     )
 
 
