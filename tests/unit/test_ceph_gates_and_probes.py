@@ -83,7 +83,8 @@ def test_restarts_that_wait_for_health_keep_neither_a_heal_nor_new_disks_waiting
     cluster = edited(running(), **RESTART_ALL)
     for state in (with_error(cluster, "OSD_FULL"), replace(with_error(cluster, "PG_DAMAGED"), healing=True)):
         plan = monitors(state)
-        assert (targets(plan.all_actions), plan.paused) == ([], True)
+        assert (targets(plan.actions), plan.paused) == ([], True)
+        assert [" if Ceph no longer reports " in str(action) for action in plan.later] == [True] * 3
     assert not monitors(with_error(cluster, "PG_DAMAGED")).paused
 
 

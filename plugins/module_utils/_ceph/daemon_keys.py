@@ -39,7 +39,7 @@ from .report import Report
 _OLD_TYPE_ERRORS = {"AUTH_INSECURE_SERVICE_KEY_TYPE", "AUTH_INSECURE_SERVICE_TICKETS"}
 EXPORT_AGAIN = "an export from before the rotation does not open this cluster after it; run ceph_export again"
 _A_RELEASE_WITH_AES256K = (20, 2, 4)
-IF_IT_HAS_AES256K = "if the image holds Ceph 19.2.6, 20.2.4 or later"
+IMAGE_HAS_AES256K = "the image holds Ceph 19.2.6, 20.2.4 or later"
 _DONE = "that the daemons have new keys"
 
 # Ceph's answers to `auth get`, by entity.
@@ -138,7 +138,7 @@ def foreseen_for_an_unknown_image(cluster: Cluster, entries: Entries) -> list[Ac
     actions = rotation.all_actions
     if _is_requested(cluster):
         return actions
-    return [replace(each, reason=", ".join(filter(None, (each.reason, IF_IT_HAS_AES256K)))) for each in actions]
+    return [replace(each, only_if=IMAGE_HAS_AES256K) for each in actions]
 
 
 def _is_unused(holder: Holder, cluster: Cluster, entries: Entries) -> bool:

@@ -306,11 +306,12 @@ def _foreseen_purges(cluster: Storage) -> list[Action]:
     """They come when all disks have been looked at."""
     if not any(survey.preparing or survey.may_have_orphans for survey in cluster.stored.values()):
         return []
-    return [_purge_unused(cluster, osd, "if it turns out to have no disk") for osd in _unused_ids(cluster)]
+    purges = [_purge_unused(cluster, osd) for osd in _unused_ids(cluster)]
+    return [replace(purge, reason="", only_if="it turns out to have no disk") for purge in purges]
 
 
-def _purge_unused(cluster: Storage, osd: Osd, reason: str = "it never got a disk") -> Action:
+def _purge_unused(cluster: Storage, osd: Osd) -> Action:
     """The evidence is Ceph's map, in which it has never been up."""
     command = mon("osd purge-new", id=osd.id, yes_i_really_mean_it=True)
-    purge = Tell("purge", f"osd.{osd.id}", reason, cluster.admin, [command])
+    purge = Tell("purge", f"osd.{osd.id}", "it never got a disk", cluster.admin, [command])
     return Destroy.of(purge, [Target.empty(f"osd.{osd.id}", cluster.looked_at)])

@@ -66,6 +66,7 @@ def sort_fleet(
     unsettled: dict[str, Json] = {}
     restarts, exempt = {}, []
     order = cluster.report.in_restart_order(daemon_type, wanted) if cluster.report and daemon_type != "osd" else wanted
+    only_if = _condition_of_restarts(cluster, daemon_type)
     for daemon_id in order:
         body = wanted[daemon_id]
         live = cluster.daemons(daemon_type).get(daemon_id)
@@ -87,7 +88,7 @@ def sort_fleet(
         is_paced = live and _image(live) != _image(body) and _is_paced(cluster, daemon_type)
         is_gated = live and _is_upgrade(live, body) and not _may_upgrade(cluster)
         if live and (is_serving or is_paced or is_gated) and _restarts(live, body):
-            restarts[daemon_id] = replace(change, verb="restart", reason=_cause(change, live))
+            restarts[daemon_id] = replace(change, verb="restart", reason=_cause(change, live), only_if=only_if)
         elif live and change.verb == "update" and not live["spec"]["replicas"]:
             at_once.append(replace(change, verb="start"))
         else:
@@ -254,6 +255,13 @@ def _leaves_restarts_for_later(cluster: Cluster, daemon_type: str) -> bool:
     is_before_the_disks = STAGES.index(daemon_type) < STAGES.index("osd")
     lacks_room = any(check.code in _LACK_OF_ROOM for check in _blocking_errors(cluster))
     return cluster.healing or (is_before_the_disks and lacks_room)
+
+
+def _condition_of_restarts(cluster: Cluster, daemon_type: str) -> str:
+    """Empty if the run waits for them. An earlier step, such as a higher ratio, may yet clear the error."""
+    if not (errors := _blocking_errors(cluster)) or not _leaves_restarts_for_later(cluster, daemon_type):
+        return ""
+    return f"Ceph no longer reports {', '.join(check.code for check in errors)} by then"
 
 
 def listed(daemon_type: str, ids: Sequence[str | int], most: int = 6) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._core.errors import Refusal
 from .._core.objects import Json, present
 from .._engine.destruction import Destroy, Target
@@ -110,15 +112,16 @@ def _readiness(service: Service[SubVolumeGroupSpec]) -> Plan:
     filesystem, reply = service.spec.filesystem_name, service.answers.get("info")
     if not (mds_map := service.report.filesystems.get(filesystem)):
         return Plan(waiting_for=f"the file system {filesystem}, which Ceph does not have", blocked=True)
+    eviction = f"the file system {filesystem} has evicted it"
     if not mds_map["max_mds"]:
         return Plan(
-            later=[_new_manager(service, f"if the file system {filesystem} has evicted it")],
+            later=[replace(_new_manager(service, ""), only_if=eviction)],
             waiting_for=f"the file system {filesystem}, which is stopped",
             blocked=True,
             unverified=f"whether the manager can still reach the file system {filesystem}",
         )
     if reply and reply.code == ESHUTDOWN:
-        return Plan(actions=[_new_manager(service, f"the file system {filesystem} has evicted it")])
+        return Plan(actions=[_new_manager(service, eviction)])
     if reply and reply.code in (0, ENOENT):
         return Plan()
     silence = f"the file system {filesystem} to answer"

@@ -107,4 +107,4 @@ def _rotation(cluster: Cluster) -> list[str]:
     line = f"new keys for the daemons, with one more restart of each that gets one ({stages})"
     if daemon_keys.is_due(cluster):
         return [line]
-    return [f"{line}, {daemon_keys.IF_IT_HAS_AES256K}"] if daemon_keys.may_become_due(cluster) else []
+    return [f"{line}, if {daemon_keys.IMAGE_HAS_AES256K}"] if daemon_keys.may_become_due(cluster) else []

@@ -24,6 +24,8 @@ class Action(ABC):
     verb: str
     target: str
     reason: str
+    # For one that is only foreseen, and that the run may as well leave out: a clause that follows "if".
+    only_if: str = field(default="", kw_only=True)
 
     @abstractmethod
     def perform(self, context: Context) -> None: ...
@@ -48,8 +50,12 @@ class Action(ABC):
         """Before and after, for the diff."""
         return None
 
+    @property
+    def explanation(self) -> str:
+        return ", ".join(filter(None, [self.reason, self.only_if and f"if {self.only_if}"]))
+
     def __str__(self) -> str:
-        return f"{self.verb} {self.target}" + (f" ({self.reason})" if self.reason else "")
+        return f"{self.verb} {self.target}" + (f" ({self.explanation})" if self.explanation else "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,8 +88,8 @@ class Plan:
     details: Json = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.paused and not self.actions:  # the step ends here, so nothing comes later
-            object.__setattr__(self, "later", ())
+        if self.paused and not self.actions:  # the step ends here, unless things change before its turn
+            object.__setattr__(self, "later", [action for action in self.later if action.only_if])
 
     @property
     def all_actions(self) -> list[Action]:
@@ -141,8 +147,8 @@ def module_result(outcomes: Sequence[Outcome], context: Context) -> Json:
                 "resource": str(each.ref),
                 "action": action.verb,
                 "target": action.target,
-                "reason": action.reason,
-                "conditional": bool(each.unverified),
+                "reason": action.explanation,
+                "conditional": bool(each.unverified or action.only_if),
             }
             for each, action in actions
         ],
