@@ -145,9 +145,8 @@ def test_the_plan_of_an_upgrade_has_the_new_keys_and_their_restarts():
         )
         plan = keys(cluster)
         assert rotated(plan)[:2] == ["mon.", "mgr.a"]
-        assert [each.explanation for each in plan.later if each.verb == "restart"] == [
-            f"for its new key{condition}"
-        ] * 10
+        restarts = [each.explanation for each in plan.later if each.verb == "restart"]
+        assert restarts == [f"for its new key{condition}"] * 10
         assert bool(plan.unverified) == bool(condition)
 
 
