@@ -6,7 +6,7 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._opsmanager import acceptance, appdb, moves
+from plugins.module_utils._opsmanager import acceptance, appdb, application, moves
 from tests.unit.opsmanager_world import (
     CERTIFICATE,
     KEY,
@@ -138,3 +138,23 @@ def test_the_ports_of_an_external_service_add_up():
         27017,
         27018,
     ]
+
+
+def crashing(pod):
+    waiting = {"state": {"waiting": {"reason": "CrashLoopBackOff"}}, "ready": False, "restartCount": 3}
+    statuses = [each | waiting for each in pod["status"]["containerStatuses"]]
+    return merged(pod, {"status": {"conditions": [], "containerStatuses": statuses}})
+
+
+def test_the_plan_of_a_correction_names_the_crashing_member_that_it_may_restart():
+    state = running(spec())
+    state = holding(state, pods=[crashing(state.central.pods["om-db-2"])])
+    corrected = spec({"additionalMongodConfig": {"net.maxIncomingConnections": 900}})
+    assert "restart Pod ns/om-db-2 (if it still does not run by then)" in steps(appdb_plan(asking(state, corrected)))
+
+
+def test_the_plan_of_a_correction_names_the_crashing_server_that_it_may_restart():
+    state = running(spec())
+    state = holding(state, pods=[crashing(state.central.pods["om-0"])])
+    planned = application.ApplicationStep().plan(asking(state, spec(configuration={"mms.fromEmailAddr": "a@b.c"})))
+    assert "restart Pod ns/om-0 (if it still does not run by then)" in steps(planned)

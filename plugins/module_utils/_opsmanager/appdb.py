@@ -162,8 +162,19 @@ def _revivals(state: State, shape: Shape) -> list[Action]:
         )
         has_new_config = is_down and backs_off and config and born < drift.applied_at(config)
         if workloads.is_seen(site.live) and ((is_outdated and (is_down or never_ran)) or has_new_config):
-            actions += site.cluster.there([workloads.restart(pod, "it does not run as it is")])
+            actions += site.cluster.there([workloads.revival(pod)])
     return actions
+
+
+def _possible_revivals(state: State, shape: Shape, named: list[Action]) -> list[Action]:
+    """Those that may follow a new template or a new configuration, if the plan has not `named` their restarts yet."""
+    actions = []
+    for site, pod, is_outdated in _pods(state, shape, None):
+        never_ran = not annotation(pod, names.GOAL_ANNOTATION)
+        if not workloads.runs(pod, names.MONGOD) or (is_outdated and never_ran):
+            actions += site.cluster.there([workloads.revival(pod)])
+    targets = {action.target for action in named}
+    return workloads.if_still_down([action for action in actions if action.target not in targets])
 
 
 def _outdated(state: State, shape: Shape) -> list[Member]:
@@ -271,8 +282,10 @@ def _next(state: State, shape: Shape, restarts: list[Action]) -> Plan:
     planned = {Ref.of(body): body for site, objects in sites for body in workloads.as_applied(objects, site)}
     following = moves.next_move(state, target, moves.tls_goal(state)) if made else upcoming
     later = [] if pause else _foreseen(state, target, following, planned)
-    if actions := actions or _revivals(state, shape):
-        return Plan(actions=actions, later=[*later, *restarts])
+    if actions:
+        return Plan(actions=actions, later=[*_possible_revivals(state, shape, restarts), *later, *restarts])
+    if revivals := _revivals(state, shape):
+        return Plan(actions=revivals, later=[*later, *restarts])
     if not trusting.is_done:
         now = set(map(str, trusting.actions))
         return replace(trusting, later=[*(action for action in later if str(action) not in now), *restarts])

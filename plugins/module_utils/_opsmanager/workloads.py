@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from .._core.errors import Refusal, did_you_mean
@@ -146,3 +147,12 @@ def is_outdated(pod: Json, wanted: Json, live: Json | None) -> bool:
 
 def restart(pod: Json, reason: str) -> Action:
     return Delete("restart", str(Ref.of(pod)), reason, pod)
+
+
+def revival(pod: Json) -> Action:
+    return restart(pod, "it does not run as it is")
+
+
+def if_still_down(revivals: list[Action]) -> list[Action]:
+    """As foreseen before the change that may mend the pods is written."""
+    return [replace(each, reason="", only_if="it still does not run by then") for each in revivals]
