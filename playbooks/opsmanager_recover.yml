@@ -21,7 +21,6 @@
 
     - name: Application database, application, daemons
       ansible.builtin.import_tasks: tasks/opsmanager_steps.yml
-      when: not ansible_check_mode  # nothing was forced, so they would refuse
 
     - name: Finish
       ansible.builtin.import_tasks: tasks/finish.yml

@@ -81,9 +81,8 @@ def _hosts(state: MonitoringState, shape: Shape) -> list[Action]:
     uses_tls = state.spec.application_database.security.uses_tls
     known = {host["hostname"]: host for host in state.hosts}
     if not state.was_asked and state.shape and state.names.monitoring_key in state.keys:
-        known = {
-            member.host: {"id": "", "sslEnabled": state.shape.tls_mode != "disabled"} for member in state.shape.members
-        }
+        hosts = monitoring_agents.monitored_hosts(state) or [member.host for member in state.shape.members]
+        known = {host: {"id": "", "sslEnabled": state.shape.tls_mode != "disabled"} for host in hosts}
     login = {
         "username": names.AGENT_USER,
         "password": keys.value(state, state.names.agent_password, "password"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from .._core.objects import decoded, dig
+from .._core.objects import Json, decoded, dig
 from .._engine.plan import Action
 from . import authorities, automation, certificates, keys, names, publishing
 from .appdb_objects import MONITORING_FLAGS
@@ -30,6 +30,16 @@ def warnings(state: State) -> Iterator[str]:
         )
 
 
+def _stored(state: State) -> Json:
+    copies = (cluster.configuration(state.names.monitoring_config) for cluster in state.reachable)
+    return max(copies, key=lambda each: dig(each, "version", default=0))
+
+
+def monitored_hosts(state: State) -> list[str]:
+    """By the configuration that the agents have."""
+    return [each["hostname"] for each in _stored(state).get("monitoringVersions", ())]
+
+
 def configuration(state: State, shape: Shape) -> list[Action]:
     secret_name, authority = state.names.monitoring_config, certificates.authority(state, of_appdb=False)
     tls = {
@@ -46,8 +56,7 @@ def configuration(state: State, shape: Shape) -> list[Action]:
         **{key: [] for key in ("processes", "replicaSets", "mongoDbVersions")},
         "monitoringVersions": agents,
     }
-    stored = (cluster.configuration(secret_name) for cluster in state.reachable)
-    old = max(stored, key=lambda each: dig(each, "version", default=0))
+    old = _stored(state)
     config["version"] = old.get("version", 0)
     config["version"] += config != old
     flags = {

@@ -8,12 +8,13 @@ from .._core.errors import Refusal, did_you_mean
 from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.plan import Action, Plan
+from .._engine.record import Remember
 from .._kube.live import Live
 from .._kube.workloads import pod_is_ready
 from . import acceptance, automation, keys, moves, names, publishing, status, workloads
 from .shape import RECOVERY_LEAP, Shape
 from .spec import OpsManagerSpec
-from .state import State
+from .state import State, Together
 from .step import OpsManagerStep
 
 
@@ -22,6 +23,20 @@ class RecoveryState(State):
     lost: list[str]
     confirmed: bool
     now: float
+
+
+class Force(Together):
+    def foresee(self, context: Context) -> bool:
+        """The later steps refuse a database with no majority, so they plan on the record that this stores."""
+        for record in _central_records(self):
+            record.foresee(context)
+        return False
+
+
+def _central_records(action: Action) -> list[Remember]:
+    if isinstance(action, Together):
+        return [record for each in action.actions for record in _central_records(each)]
+    return [action] if isinstance(action, Remember) else []
 
 
 def _survivors(state: RecoveryState, shape: Shape) -> Shape:
@@ -62,7 +77,8 @@ def _forcing(state: RecoveryState, shape: Shape) -> list[Action]:
             f"To do so, add -e confirm_recovery={state.ref.handle}"
         )
     reason = "; ".join([f"forced down to {kept}", *confirmed])
-    return publishing.publication(state, forced, reason, shape, leap=RECOVERY_LEAP, lost=lost)
+    writes, *others = publishing.publication(state, forced, reason, shape, leap=RECOVERY_LEAP, lost=lost)
+    return [Force(writes.verb, writes.target, writes.reason, [writes], writes.sides()), *others]
 
 
 class RecoveryStep(OpsManagerStep[RecoveryState]):
