@@ -7,7 +7,7 @@ from plugins.module_utils._core.objects import decoded
 from plugins.module_utils._engine.context import Context
 from plugins.module_utils._engine.plan import Plan
 from plugins.module_utils._opsmanager import application, monitoring, monitoring_agents, recovery
-from tests.unit.opsmanager_world import appdb_plan, asking, holding, layout, running, spec, steps, stored_by
+from tests.unit.opsmanager_world import appdb_plan, asking, holding, layout, running, secret, spec, steps, stored_by
 
 SPREAD = spec(layout(a=3, b=2))
 
