@@ -16,6 +16,7 @@ AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}
 _KEEPS_THE_FINALIZER = "the deletion is not finished"
 _OF_PODS = re.compile(r"\bpods? (restart|stop)")
 _BEFORE_A_RESULT = r"^(?:ok|changed|fatal): \[[^]]+\](?:: FAILED!)? => "
+_DAEMON = re.compile(r"^Deployment \S+/rook-ceph-(mgr|osd|mds)-(\S+)$")
 _IN_A_MEMBER = re.compile(r" in (east|west|north)$")
 _OF_AN_AGENT = re.compile(r"^the agent (to|in|from) ")
 
@@ -87,7 +88,21 @@ def _has_finished(run):
 def lies(plan, reported, seen, is_complete):
     """`reported` is the run's own account, for what no log shows, such as a disk that is wiped."""
     planned = [entry for entry in plan if entry.is_disruptive]
-    return [*_unnamed(planned, reported, seen), *(_undone(planned, reported, seen) if is_complete else ())]
+    unnamed = _unnamed([*planned, *_beyond_any_plan(planned, reported)], reported, seen)
+    return [*unnamed, *(_undone(planned, reported, seen) if is_complete else ())]
+
+
+def _beyond_any_plan(planned, reported):
+    """As entries: what befalls something that the run has made itself, and a mongod that fails after its restart."""
+    made = set()
+    restarts_mongod = any(entry.target == "each mongod" for entry in planned)
+    for action in reported:
+        verb, _space, target = action.split(" (")[0].partition(" ")
+        if verb == "create":
+            made |= {target, _DAEMON.sub(r"the key of \1.\2", target)}
+        is_revival = restarts_mongod and action.endswith("(it does not run as it is)")
+        if verb in DISRUPTIVE and (target in made or is_revival):
+            yield Entry(verb, target, "", conditional=True)
 
 
 def _unnamed(planned, reported, seen):

@@ -126,6 +126,13 @@ def test_a_restore_says_to_let_go_only_of_what_the_export_has(export):
     assert cluster.writes == []
 
 
+def test_the_surveys_of_an_export_are_restored(export):
+    empty, surveyed = SmallCluster(), survey("n0", "uuid-0")
+    surveyed["data"]["survey"] = '{"disks": []}'  # five letters, which no base64 has
+    assert not empty.run(Restore(), export(site(surveyed))["items"]).get("failed")
+    assert empty.find("ConfigMap", surveyed["metadata"]["name"])["data"] == surveyed["data"]
+
+
 def test_restored_keys_are_held_from_the_start(export):
     empty = SmallCluster()
     empty.run(Restore(), export(site())["items"])

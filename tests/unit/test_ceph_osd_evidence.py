@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph import osd, osd_objects, surveys
+from plugins.module_utils._ceph import osd, osd_objects, osd_removal, surveys
 from plugins.module_utils._ceph.admin import Reply
+from plugins.module_utils._ceph.destructive import name_if_destructive
 from plugins.module_utils._ceph.disks import Disk
 from plugins.module_utils._ceph.osd import OsdState, OsdStep
 from plugins.module_utils._ceph.report import Osd
@@ -307,3 +308,9 @@ def test_the_plan_names_the_purge_that_may_follow_an_unfinished_preparation(phas
     assert "purge osd.9 (if it turns out to have no disk)" in map(str, planned.later)
     assert "purge osd.9" not in targets(planned.actions)
     assert "n0" in planned.unverified
+
+
+def test_asking_whether_an_osd_can_go_needs_no_evidence():
+    cluster = OsdState(**THREE.as_fields())
+    (question,) = osd_removal.questions(cluster, osd.seats(cluster), [0]).values()
+    assert name_if_destructive(question) == ""

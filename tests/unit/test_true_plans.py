@@ -277,6 +277,12 @@ def test_the_integration_tests_notice_each_kind_of_lie(plan, reported, seen, lie
     assert lie in found
 
 
+def test_the_integration_tests_excuse_only_a_daemon_that_the_run_has_made_before():
+    made, restarted = "create Deployment ns/rook-ceph-osd-4", "restart Deployment ns/rook-ceph-osd-4 (for its new key)"
+    assert lies([], [made, "rotate the key of osd.4", restarted], Seen(), is_complete=True) == []
+    assert len(lies([], [restarted, made, "rotate the key of osd.3"], Seen(), is_complete=True)) == 2
+
+
 def test_the_integration_tests_accept_a_true_plan():
     plan = [RESTART, Entry("rotate", "the key of osd.1", "", True), Entry("delete", "the pool p", "", False)]
     logged = """entity='client.admin' cmd='[{"prefix": "osd pool rm", "pool": "p"}]': finished"""

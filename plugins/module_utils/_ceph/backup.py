@@ -121,7 +121,7 @@ class Restore(Operation):
 def _refuse_while_held(namespace: str, exported: list[Json], live: Live) -> None:
     """Kubernetes cannot undo a deletion, so a deleted Secret has to go before it can be made again."""
     deleted = holds.deleted_but_held(live.of_kind(SECRET, namespace, names.KIND))
-    saved = {Ref.of(body): decoded(body) for body in exported}
+    saved = {Ref.of(body): decoded(body) for body in exported if body["kind"] == "Secret"}
     if unsaved := [body for body in deleted if saved.get(Ref.of(body)) != decoded(body)]:
         raise Refusal(
             f"nothing is restored: somebody deleted {protection.listed(unsaved)}, and this export lacks its present "

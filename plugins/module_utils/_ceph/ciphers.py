@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from .._core.errors import Refusal
 from .._core.objects import Json
@@ -58,9 +59,9 @@ def withdrawal(cluster: Cluster, keys: Mapping[str, str], are_changing: bool) ->
     if not (doomed := unwanted(cluster)):
         return Plan()
     command = _allow(list(cluster.spec.security.cephx.allowed_ciphers))
-    stopping = Tell("stop", f"accepting keys of the type {doomed[0]}", "once no key has it", cluster.admin, [command])
+    stopping = Tell("stop", f"accepting keys of the type {doomed[0]}", "", cluster.admin, [command])
     if are_changing:
-        return Plan(later=[stopping])
+        return Plan(later=[replace(stopping, only_if="no key and no ticket has it by then")])
     holders = [entity for entity, key in keys.items() if type_of(key) in doomed and entity not in _UNUSED]
     kept = f"security.cephx.allowedCiphers: the type {doomed[0]} stays allowed"
     if holders or not keys:

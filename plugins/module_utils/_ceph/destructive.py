@@ -9,6 +9,7 @@ from .._core.objects import Json
 
 _VERBS = {"rm", "del", "delete", "remove", "purge", "destroy", "zap", "lost", "reset", "trim", "rollback"}
 _HARMLESS = (
+    "osd safe-to-destroy",  # a question
     "config rm",
     "config-key rm",
     "osd crush rm-device-class",

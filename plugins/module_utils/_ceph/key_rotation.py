@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._core.errors import NotNow
-from .._core.objects import Json
+from .._core.objects import Json, uid_of
 from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.loop import Loop
@@ -35,6 +35,9 @@ class KeyState(Cluster):
 class KeyStep(ClusterStep[KeyState]):
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> KeyState:
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
+        if gone := context.gone_by_now(resource.namespace):  # a daemon that the plan has deleted needs no new key
+            staying = {ref: body for ref, body in cluster.existing.items() if uid_of(body) not in gone}
+            cluster = replace(cluster, existing=staying)
         state = KeyState(**cluster.as_fields())
         if not cluster.report:
             return state

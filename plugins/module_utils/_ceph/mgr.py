@@ -39,7 +39,9 @@ class ManagerStep(ClusterStep[Cluster]):
             first += [*mgr_modules.before_first_start(cluster, managers), *dashboard.setup(cluster)]
             modules = [each for each in modules if str(each) not in map(str, first)]
         leftovers = prunes([*surroundings, *wanted.values()], cluster.existing, "mgr")
-        later = [*fleet.foreseen, *leftovers, *modules]
+        only_if = next((restart.only_if for restart in fleet.restarts.values()), "")
+        after_restarts = [replace(action, only_if=only_if) for action in (*leftovers, *modules)]
+        later = [*fleet.foreseen, *after_restarts]
         if waiting := held_back(cluster, [*first, *later]):
             return waiting
         if first:
@@ -55,7 +57,7 @@ class ManagerStep(ClusterStep[Cluster]):
             )
             plan = replace(plan, actions=[*note, *plan.actions])
         if plan.actions or plan.waiting_for:
-            return replace(plan, later=[*plan.later, *leftovers, *modules])
+            return replace(plan, later=[*plan.later, *after_restarts])
         if leftovers:
             return replace(plan, actions=leftovers, later=modules)
         if not managers.available or managers.active not in {*wanted, *fleet.exempt}:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from .._core.errors import Refusal
-from .._core.objects import condition, dig, labels_of
+from .._core.objects import Json, condition, dig, labels_of
 from .._core.resources import Resource
 from .._engine.context import Context
 from .._engine.converge import applies, prunes
@@ -132,6 +132,8 @@ def _with_departures(cluster: Cluster, plan: Plan) -> Plan:
     leaving = [each for each in leaving if f"mon.{each.name}" not in kept]
     for monitor in leaving:
         planned += mon_membership.foreseen_departure(cluster, monitor)
+    if leaving and cluster.spec.mon.wanted < FEWEST_TO_SPARE_ONE:
+        planned += _budget_deletions(cluster, [])
     spared = {f"Deployment {cluster.ref.namespace}/{names.daemon('mon', each.name)}" for each in leaving}
     later = {str(each): each for each in planned if not (each.verb == "restart" and each.target in spared)}
     for action in plan.actions:
@@ -216,8 +218,12 @@ def _surroundings(cluster: Cluster, monitors: Sequence[Monitor]) -> list[Action]
     reachable = [monitor for monitor in monitors if not monitor.retiring or monitor.name in in_map]
     services = [mon_objects.service(cluster, monitor) for monitor in reachable if not monitor.on_host]
     wanted = [*services, *mon_objects.directory(cluster, reachable, _named(cluster, monitors)), *budget]
+    return applies(wanted, cluster.existing) + _budget_deletions(cluster, budget)
+
+
+def _budget_deletions(cluster: Cluster, wanted: list[Json]) -> list[Action]:
     budgets = {ref: body for ref, body in cluster.existing.items() if ref.kind == "PodDisruptionBudget"}
-    return applies(wanted, cluster.existing) + prunes(budget, budgets, "mon")
+    return prunes(wanted, budgets, "mon")
 
 
 def _fleet(cluster: Cluster, monitors: Sequence[Monitor], maybe_in_quorum: Collection[str] = ()) -> rolling.Fleet:

@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from .._core.errors import InvalidInput, Refusal
-from .._core.objects import Json, annotation, dig, labels_of
+from .._core.objects import Json, Ref, annotation, dig, labels_of
 from .._core.resources import Resource
 from .._engine import holds
+from .._engine.actions import Delete
 from .._engine.context import Context
 from .._engine.converge import applies, prunes
 from .._engine.plan import Action, Plan
@@ -99,16 +100,15 @@ class OsdStep(ClusterStep[OsdState]):
         # Without Ceph's map, an OSD's disk cannot be told from a stranger's.
         work = provision(cluster) if cluster.report or not cluster.stored else Provisioning()
         places = seats(cluster)
-        budget = drains.budget(cluster, places)
-        watcher = recovery_watcher.objects(cluster) if drains.needs_watcher(cluster, places) else []
+        guards = _drain_guards(cluster, places)
         leaving = {*cluster.confirmed, *(cluster.osds_by_uuid[uuid].id for uuid in osd_removal.begun(cluster))}
         losses = osd_losses.plan(cluster, places, leaving)
         objects = [
             *holds.hold(cluster.claims.get(seat.claim) for seat in places.values() if seat.id not in leaving),
             *drains.flags(cluster, places),
-            *(recovery_watcher.key(cluster) if watcher else []),
-            *applies([*watcher, *budget], cluster.existing),
-            *_leftovers(cluster, [*watcher, *budget]),
+            *(recovery_watcher.key(cluster) if drains.needs_watcher(cluster, places) else []),
+            *applies(guards, cluster.existing),
+            *_leftovers(cluster, guards),
             *losses.actions,
         ]
         is_adding = work.waiting_for or work.later or any(action.verb != "store" for action in work.actions)
@@ -121,7 +121,10 @@ class OsdStep(ClusterStep[OsdState]):
         if not is_adding and losses.actions and (purges := osd_removal.once_out(cluster, places, leaving)):
             removal = replace(removal, later=[*removal.later, *purges])
             unverified = unverified or "whether Ceph can do without the lost OSDs at once"
-        foreseen = [*work.actions, *work.later, *objects, *removal.all_actions, *fleet.foreseen]
+        removal = replace(removal, later=[*removal.later, *_guards_that_go_with(removal, cluster, places)])
+        going = {action.target for action in removal.all_actions if action.verb == "delete"}
+        restarts = [restart for restart in fleet.foreseen_restarts if restart.target not in going]
+        foreseen = [*work.actions, *work.later, *objects, *removal.all_actions, *fleet.at_once, *restarts]
         has_work = bool(foreseen or fleet.restarts)
         if has_work and rolling.is_beyond_the_pause(cluster, "osd"):
             return rolling.PAUSED
@@ -133,7 +136,7 @@ class OsdStep(ClusterStep[OsdState]):
         # New capacity never waits for a gate.
         plan = Plan(
             actions=[*work.actions, *objects, *fleet.at_once],
-            later=[*work.later, *removal.all_actions, *fleet.foreseen_restarts],
+            later=[*work.later, *removal.all_actions, *restarts],
             waiting_for=work.waiting_for,
             watch=work.running,
             unverified=unverified,
@@ -153,9 +156,7 @@ class OsdStep(ClusterStep[OsdState]):
         if plan.actions or plan.waiting_for:
             return plan
         if not removal.is_done and (removal.actions or not fleet.unsettled):
-            return replace(
-                removal, warnings=plan.warnings, details=plan.details, later=[*removal.later, *fleet.foreseen_restarts]
-            )
+            return replace(removal, warnings=plan.warnings, details=plan.details, later=[*removal.later, *restarts])
         if fleet.restarts and cluster.healing and (obstacle := osd_restarts.unstoppable_pool(cluster)):
             return replace(plan, later=[], warnings=[*plan.warnings, obstacle])  # there may be more to heal
         if fleet.restarts:
@@ -172,6 +173,21 @@ class OsdStep(ClusterStep[OsdState]):
         if not rolling.outdated(cluster, "osd") and (lagging := rolling.unreported(cluster, "osd")):
             return replace(lagging, warnings=plan.warnings, details=plan.details)
         return replace(plan, actions=[*_reclassing(cluster)[0], *_require_release(cluster), *_noting_hosts(cluster)])
+
+
+def _drain_guards(cluster: Storage, places: Mapping[int, Seat]) -> list[Json]:
+    watcher = recovery_watcher.objects(cluster) if drains.needs_watcher(cluster, places) else []
+    return [*watcher, *drains.budget(cluster, places)]
+
+
+def _guards_that_go_with(removal: Plan, cluster: Storage, places: Mapping[int, Seat]) -> list[Action]:
+    """Foreseen only. They go with the other leftovers, once those OSDs have no seats."""
+    purged = {action.target for action in removal.all_actions if action.verb == "purge"}
+    if not purged:
+        return []
+    staying = {osd_id: seat for osd_id, seat in places.items() if f"osd.{osd_id}" not in purged}
+    now, then = ({Ref.of(body) for body in _drain_guards(cluster, each)} for each in (places, staying))
+    return [Delete.of(body, "no longer wanted") for ref, body in cluster.existing.items() if ref in now - then]
 
 
 def _noting_hosts(cluster: Storage) -> list[Action]:

@@ -211,7 +211,7 @@ class Loop:
             raise _no_plan(plan.blind)
         if not plan.blocked:
             self._carry_forward(actions)
-        removed = [name for action in actions for name in action.removes]
+        removed = [name for action in actions if not action.only_if for name in action.removes]
         context.foresee_gone(self._own_leases[outcome.ref].namespace, removed)
 
     def _carry_forward(self, actions: list[Action]) -> None:

@@ -45,7 +45,7 @@ def obstacle(state: State) -> Plan | None:
     """What the application must wait for."""
     shape, wants_tls = moves.current(state), state.spec.application_database.security.uses_tls
     serves = shape.tls_mode in ("preferTLS", "requireTLS") if wants_tls else shape.tls_mode != "requireTLS"
-    if shape == state.shape and (waiting := _pause(state) or _waiting(state, shape)):
+    if waiting := _pause(state) or (_waiting(state, shape) if shape == state.shape else None):
         return waiting
     if shape != state.shape or not serves or moves.next_move(state, shape, shape.tls_mode):
         return Plan(waiting_for="opsmanager_appdb to bring the application database to Running", blocked=True)
@@ -228,7 +228,7 @@ def plan(state: AppDbState) -> Plan:
     last = moves.final(state)
     # A change of version replaces every pod by itself.
     replaces_pods = state.shape and versions.numbers(state.shape.version) != versions.numbers(last.version)
-    restarts, held = ([], []) if replaces_pods else _restarts(state, last)
+    restarts, held = ([], []) if replaces_pods or _pause(state) else _restarts(state, last)
     return replace(
         _next(state, shape, restarts),
         warnings=list(_warnings(state, last, held)),

@@ -38,15 +38,19 @@ class ByTheAgents(Action):
         """The next move waits for it."""
 
 
-def _restarts(state: State, old: Json, new: Json, reason: str) -> list[Action]:
-    before = {each["name"]: each.get("args2_6") for each in old.get("processes", ())}
-    differs = any(before.get(each["name"], each["args2_6"]) != each["args2_6"] for each in new["processes"])
-    runs = any(site.pods for site in state.appdb_sites)
-    return (
-        [ByTheAgents("restart", "each mongod", f"in turn; {reason or 'new settings or files'}")]
-        if differs and runs
-        else []
-    )
+def _disruptions(state: State, old: Json, new: Json, reason: str) -> list[Action]:
+    if not any(site.pods for site in state.appdb_sites):
+        return []
+    before = {each["name"]: each for each in old.get("processes", ())}
+    pairs = [(before[each["name"]], each) for each in new["processes"] if each["name"] in before]
+    actions: list[Action] = [
+        ByTheAgents("stop", f"the mongod of {now['name']}", "automationConfig disables it")
+        for was, now in pairs
+        if now.get("disabled") and not was.get("disabled")
+    ]
+    if any(was.get("args2_6") != now["args2_6"] for was, now in pairs):
+        actions.append(ByTheAgents("restart", "each mongod", f"in turn; {reason or 'new settings or files'}"))
+    return actions
 
 
 def homes(state: State, shape: Shape) -> list[Cluster]:
@@ -87,5 +91,5 @@ def publication(state: State, shape: Shape, reason: str, before: Shape | None, *
     verb, sides = "update" if before else "create", (shown(old), shown(config))
     return [
         Together(verb, "the automation configuration", reason, [*storing, *writes], sides),
-        *_restarts(state, old, config, reason),
+        *_disruptions(state, old, config, reason),
     ]
