@@ -89,6 +89,8 @@ def test_rook_14945_each_file_system_is_upgraded_by_its_own_count():
     assert (active_ranks("myfs"), active_ranks("myfs-ec")) == (2, 1)
     assert all(version.startswith("ceph version 20.") for version in ceph("versions")["overall"])
 
-    ok(play("delete", manifests=[wide_filesystem()]))
+    _filesystem, group = documents("filesystem-test")
+    assert "myfs-csi depends on it" in refusal(play("delete", manifests=[wide_filesystem()]))
+    ok(play("delete", manifests=[wide_filesystem(), group]))
     assert [each["name"] for each in ceph("fs", "ls")] == ["myfs-ec"]
     assert len(names(NAMESPACE, "deployments", "-l", "app=rook-ceph-mds")) == 2

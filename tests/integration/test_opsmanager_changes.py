@@ -112,8 +112,9 @@ def test_tls_is_turned_on_rotated_and_turned_off_with_the_database_up(tmp_path):
     with contextlib.closing(Database()) as plain:
         before = plain.stored()
     run = ok(play("apply", manifests=[*issue(), *wanted]))
-    steps = [each for each in run.actions if "(TLS mode" in each or each == f"update StatefulSet {NAMESPACE}/{NAME}"]
-    assert [each.split()[-1] for each in steps] == ["allowTLS)", "preferTLS)", f"{NAMESPACE}/{NAME}", "requireTLS)"]
+    application = f"update StatefulSet {NAMESPACE}/{NAME} (its pods restart)"
+    steps = [each for each in run.actions if "(TLS mode" in each or each == application]
+    assert [each.split()[-1] for each in steps] == ["allowTLS)", "preferTLS)", "restart)", "requireTLS)"]
     with contextlib.closing(Database()) as plain, pytest.raises(Exception, match="no primary"):
         plain.primary()
 

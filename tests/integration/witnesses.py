@@ -84,8 +84,13 @@ class Watch:
                 seen.rollouts[_name_of(workload)] = _revision(workload) - 1
         seen.new_pods = {_name_of(body) for body in after.values() if _is_pod_made_since(self._planned, body)}
         if has_exec:
-            seen.in_ceph = _commands_since(self._started, after.values())
+            seen.in_ceph = _commands_since(self._started, self._without_joined_monitors(after))
         return seen
+
+    def _without_joined_monitors(self, after):
+        """The log of one that has joined may lack what came before."""
+        earlier = {_monitor_of(body) for body in self._before.values()} - {None}
+        return [body for body in after.values() if not earlier or _monitor_of(body) in earlier]
 
     def _compare(self, name, context, old, new, after, seen):
         for key, pod in self._before.items():
@@ -156,6 +161,11 @@ def _is_pod_of(pod, workload):
 
 def _is_pod_made_since(moment, body):
     return body["kind"] == "Pod" and datetime.fromisoformat(body["metadata"]["creationTimestamp"]) >= moment
+
+
+def _monitor_of(body):
+    labels = body["metadata"].get("labels", {})
+    return labels.get("ceph_daemon_id") if labels.get("app") == "rook-ceph-mon" else None
 
 
 def _is_running(pod):

@@ -1,6 +1,7 @@
 """What a deleted cluster, Secret or namespace keeps, and what it takes to wipe."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -168,6 +169,11 @@ def test_old_marks_of_wiping_do_not_block_a_cluster_that_runs():
 )
 def test_a_node_with_no_survey_and_no_monitor_is_wiped_too(noted):
     assert wiped_nodes(wipe(site(**noted), **CONFIRMED)) == ["n0", "n1", "n2", "n3"]
+
+
+def test_the_plan_of_a_wipe_has_the_node_of_an_osd_on_a_local_claim():
+    on_claim = osd_objects.deployment(WORLD, replace(seat(7), hostname="n4", claim="local-data-0"))
+    assert "n4" in wiped_nodes(wipe(site(on_claim, is_running=True), **CONFIRMED))
 
 
 def test_the_plan_of_a_wipe_names_what_it_makes_and_then_deletes():

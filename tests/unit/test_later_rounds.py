@@ -65,3 +65,11 @@ def test_a_disabled_mongod_stops_and_holds_up_every_restart():
     assert lines(plan, "stop") == ["stop the mongod of om-db-2 (automationConfig disables it)"]
     assert lines(plan, "restart") == []
     assert application.ApplicationStep().plan(state).all_actions == []
+
+
+def test_going_back_to_the_template_that_a_member_still_has_does_not_restart_it():
+    state = om.running(om.spec())
+    wrong = om.running(om.spec({"podSpec": {"memory": "2Gi"}})).central.live("StatefulSet", "om-db")
+    wrong["status"]["updateRevision"] = "the wrong one"
+    plan = om.appdb_plan(om.holding(state, objects=[wrong]))
+    assert (len(lines(plan, "update")), lines(plan, "restart")) == (1, [])

@@ -87,7 +87,10 @@ def _nodes(cluster: Storage) -> list[str]:
     selected = cluster.selections.keys() & cluster.nodes.keys()
     if cluster.record.get("hosts"):
         selected = {name for name in selected if cluster.nodes[name].ready}
-    return sorted((cluster.hosts & cluster.nodes.keys()) | selected)
+    # In a plan the Deployments are still there. A run has noted their nodes by now, those of claims too.
+    seats = map(osd_objects.Seat.of, cluster.daemons("osd").values())
+    seated = {node.name for seat in seats if seat.hostname and (node := cluster.node(seat.hostname))}
+    return sorted((cluster.hosts & cluster.nodes.keys()) | selected | seated)
 
 
 def _claims(cluster: Storage) -> list[str]:

@@ -140,9 +140,11 @@ def is_seen(live: Json | None) -> bool:
 
 
 def is_outdated(pod: Json, wanted: Json, live: Json | None) -> bool:
-    revision = dig(live, "status", "updateRevision") if is_seen(live) else None
-    is_other = annotation(pod, TEMPLATE) != annotation(wanted["spec"]["template"], TEMPLATE)
-    return is_other or revision not in (None, labels_of(pod).get(REVISION_LABEL))
+    template = annotation(wanted["spec"]["template"], TEMPLATE)
+    # Until a change is written, the StatefulSet's revision is of the template that is being left.
+    is_written = annotation(dig(live, "spec", "template"), TEMPLATE) == template
+    revision = dig(live, "status", "updateRevision") if is_seen(live) and is_written else None
+    return annotation(pod, TEMPLATE) != template or revision not in (None, labels_of(pod).get(REVISION_LABEL))
 
 
 def restart(pod: Json, reason: str) -> Action:
