@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+import pytest
+
 from tests.integration import witnesses
 from tests.lab import lifecycle, playbooks
 
@@ -67,7 +69,8 @@ def check_and_play(playbook, *arguments, **variables):
         if check.failed and not real.failed and _KEEPS_THE_FINALIZER not in check.message:
             found.append(f"the plan was refused, and the run was not: {check.message}")
         printed = "\n".join(line for line in check.output.splitlines() if re.search(r"would |unverified|depend", line))
-        assert not found, "\n".join([*found, "THE PLAN:", printed, "THE RUN:", real.output])
+        if found:  # not an assertion, which `eventually` would try again
+            pytest.fail("\n".join([*found, "THE PLAN:", printed, "THE RUN:", real.output]))
     return check, real
 
 
