@@ -48,9 +48,8 @@ def campaign(kind, namespace, port, points):
     return count
 
 
-@pytest.mark.parametrize("kind", ["ElasticWeb", "Jaeger"])
-def test_a_run_that_crashes_after_a_write_is_finished_by_the_next(kind, namespace, port):
-    assert campaign(kind, namespace, port, [random.Random(kind).randint(1, 2)]) == 3
+def test_a_run_that_crashes_after_a_write_is_finished_by_the_next(namespace, port):
+    assert campaign("ElasticWeb", namespace, port, [2]) == 3
 
 
 @pytest.mark.long

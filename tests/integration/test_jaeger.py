@@ -101,6 +101,7 @@ def test_the_list_of_flags_is_that_of_the_real_programs():
     assert jaeger_flags.TABLE.read_text() == jaeger_flags.source(), "run python -m tests.tools.jaeger_flags"
 
 
+@pytest.mark.long
 def test_agents_carry_spans_and_come_and_go_with_the_annotation(namespace):
     """Also jaeger-operator#1497: inject set to false removes the sidecar."""
     manifest, shop = jaeger(namespace, agent={"strategy": "DaemonSet"}), application(namespace, inject="true")
@@ -142,6 +143,7 @@ def test_agents_carry_spans_and_come_and_go_with_the_annotation(namespace):
     assert containers(namespace, "by-hand")["jaeger-agent"]["args"] == [target]
 
 
+@pytest.mark.long
 def test_production_on_opensearch_from_all_in_one_to_v2(namespace, opensearch):
     """Also jaeger-operator#302, #334, #963 and #1943."""
     storage = on_opensearch("prod", bulk={"size": 5e6}) | {"secretName": "es"}
