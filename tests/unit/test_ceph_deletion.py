@@ -232,6 +232,15 @@ def test_the_proof_of_a_wipe_outlasts_the_keys_and_the_record_goes_last(after_th
     assert deleted[-1] == RECORD
 
 
+@pytest.mark.parametrize(("phase", "is_conditional"), [(Phase.LOST, False), (Phase.RUNNING, True)])
+def test_the_plan_names_the_wipe_that_follows_a_job_cut_short(after_the_jobs, monkeypatch, phase, is_conditional):
+    cluster = after_the_jobs({})
+    monkeypatch.setattr(teardown, "observe_probe", lambda job, _live: Probe(job, phase))
+    result = wipe(cluster, **CONFIRMED)
+    assert wiped_nodes(result) == ["n0", "n1", "n2"]
+    assert {each["conditional"] for each in result["plan"] if each["action"] == "wipe"} == {is_conditional}
+
+
 def test_jobs_that_are_older_than_the_daemons_prove_nothing(after_the_jobs):
     assert wiped_nodes(wipe(after_the_jobs({"u0": "quick"}, is_running=True), **CONFIRMED)) == ["n0", "n1", "n2"]
 

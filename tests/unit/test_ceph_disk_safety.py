@@ -174,6 +174,23 @@ def test_the_plan_shows_a_confirmed_wipe_before_the_disks_are_looked_at_again(st
     assert any(str(each).startswith("wipe and format /dev/sdb on n3") for each in plan.later) is bool(stored)
 
 
+@pytest.mark.parametrize("phase", [Phase.RUNNING, Phase.LOST])
+@pytest.mark.parametrize("left_over", ["survey", "wipe"])
+def test_the_plan_shows_a_confirmed_wipe_behind_the_job_of_a_killed_run(left_over, phase):
+    cluster = edited(running(), storage={"nodes": [{"name": "n3", "useAllDevices": True}]}, **WIPING)
+    jobs = {
+        "survey": osd_objects.job(cluster, "n3", [], []),
+        "wipe": plan_for(FOREIGN, ["n3/sdb/0badcafe"], **WIPING).actions[-1].means.wanted,
+    }
+    state = {
+        "stored": {"n3": Survey((FOREIGN,), preparing=left_over == "wipe")},
+        "jobs": {"n3": Probe(jobs[left_over], phase)},
+    }
+    plan = decide(OsdStep(), OsdState, cluster, confirmed_wipes=frozenset(["n3/sdb/0badcafe"]), **state)
+    assert [each.target for each in plan.later if each.verb == "wipe"] == ["and format /dev/sdb on n3"]
+    assert "n3" in plan.unverified
+
+
 def test_a_confirmation_without_the_field_is_named():
     assert any("confirm_wipe has no effect" in each for each in plan_for(FOREIGN, ["n3/sdb/0badcafe"]).warnings)
 

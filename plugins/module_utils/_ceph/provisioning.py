@@ -64,6 +64,11 @@ def provision(cluster: Storage) -> Provisioning:
         work.warnings.append("confirm_wipe has no effect without cleanupPolicy.wipeDevicesFromOtherClusters: true")
     for name, probe in cluster.jobs.items():
         _collect(cluster, name, probe, work)
+        if name in cluster.selections and not osd_objects.orders_of(probe.job):
+            work.unsurveyed.append(name)
+    held_up = cluster.selections.keys() if cluster.stragglers else cluster.selections.keys() & cluster.jobs.keys()
+    for name in sorted(filter(cluster.exists, held_up)):
+        _foresee_wipes(cluster, name, work, only_if="it still holds that OSD when the Jobs have ended")
     work.unfinished = sorted(name for name, each in cluster.stored.items() if each.preparing and cluster.exists(name))
     if cluster.stragglers:
         work.stragglers = len(cluster.stragglers)
@@ -101,13 +106,13 @@ def provision(cluster: Storage) -> Provisioning:
     return work
 
 
-def _foresee_wipes(cluster: Storage, place: str, work: Provisioning) -> None:
+def _foresee_wipes(cluster: Storage, place: str, work: Provisioning, only_if: str = "") -> None:
     """The plan has to show them, although the disks are looked at again first."""
     if cluster.spec.cleanup_policy.wipe_devices_from_other_clusters:
         work.wipes += sorted(each for each in cluster.confirmed_wipes if each.startswith(f"{place}/"))
     orders = _orders(cluster, place, cluster.stored.get(place, Survey()), Provisioning())
     if any(order["given_up"] for order in orders):
-        work.later.append(_formatting(cluster, place, cluster.stored[place], orders))
+        work.later.append(replace(_formatting(cluster, place, cluster.stored[place], orders), only_if=only_if))
 
 
 def _topology_problem(cluster: Storage, places: list[str]) -> str:

@@ -115,21 +115,29 @@ def _refuse_out_of_reach(wipe: Wipe, nodes: list[str], claims: list[str]) -> Non
 
 def _run_jobs(wipe: Wipe, places: list[str]) -> Plan:
     actions: list[Action] = []
+    later: list[Action] = []
     running = []
     for place in places:
         probe = wipe.probe(place)
         if not probe:
-            what = f"this cluster's disks and folders on {place}"
-            start = osd_objects.StartWriting("wipe", what, wipe.how.method, wipe.job(place))
-            actions.append(Destroy.of(start, [Target(what)], wipe.consent))
+            actions.append(_start(wipe, place))
         elif probe.phase in (Phase.PENDING, Phase.RUNNING):
             running.append(probe.job)
+            later.append(replace(_start(wipe, place), only_if="the Job that is at it is cut short"))
         elif probe.phase is Phase.LOST:
             actions.append(Delete.of(probe.job, "cut short"))
+            later.append(_start(wipe, place))
         elif probe.phase is Phase.FAILED:
             actions.append(Delete.of(probe.job, "cut short"))
             actions.append(Fail.because(f"wiping {place} failed, so the keys stay:\n{probe.last_lines}"))
-    return Plan(actions=actions, waiting_for=f"{len(running)} nodes to be wiped" if running else "", watch=running)
+    waiting_for = f"{len(running)} nodes to be wiped" if running else ""
+    return Plan(actions=actions, later=later, waiting_for=waiting_for, watch=running)
+
+
+def _start(wipe: Wipe, place: str) -> Action:
+    what = f"this cluster's disks and folders on {place}"
+    start = osd_objects.StartWriting("wipe", what, wipe.how.method, wipe.job(place))
+    return Destroy.of(start, [Target(what)], wipe.consent)
 
 
 def _receipts(probe: Probe | None) -> dict[str, str]:
