@@ -114,12 +114,12 @@ def test_the_runbook_opens_monitors_that_have_taken_a_lock_up(manifest):
         kubectl("-n", NAMESPACE, "delete", "pod", "-l", "app=rook-ceph-mon")
         kubectl("-n", NAMESPACE, "wait", "--for=condition=Ready", "pod", "-l", "app=rook-ceph-mon", "--timeout=90s")
 
-    ceph("config", "set", "global", "auth_service_required", "none")
+    lock = ("ceph", "config", "set", "mon", "ms_blackhole_client", "true")
+    kubectl("-n", NAMESPACE, "exec", "deploy/rook-ceph-tools", "--", "timeout", "5", *lock, check=False)  # no reply
+    assert "the monitors let no client in" in refusal(play("apply", "--check", manifests=[manifest]))
+    override("[global]\nms_blackhole_client = false\n")
     restart_monitors()
-    assert "Ceph to answer" in refusal(play("apply", manifests=[manifest], wait_timeout=2), writes_nothing=False)
-    override("[global]\nauth_service_required = cephx\n")
-    restart_monitors()
-    ceph("config", "rm", "global", "auth_service_required")
+    ceph("config", "rm", "mon", "ms_blackhole_client")
     override("")
     assert changes(ok(play("apply", manifests=[manifest]))) == []
 

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import threading
 from typing import Any, Dict, List
 
 # A client's own settings win over the monitors' options, so these keep a way in when someone has changed those.
@@ -15,6 +16,7 @@ OWN_SETTINGS = {
     "rados_osd_op_timeout": "20",
 }
 TRIAL_SECONDS = 12
+CONNECT_SECONDS = 20
 TIMED_OUT, REFUSED = -110, -111
 
 # So that a listing ends in time. What comes after these counts as data.
@@ -166,6 +168,21 @@ def run(cluster: Any, request: Dict[str, Any]) -> List[Dict[str, Any]]:
     return replies
 
 
+def connect(cluster: Any) -> None:
+    """client_mount_timeout does not end the wait for monitors that take the connection and then say nothing."""
+
+    def give_up() -> None:
+        print(f"the monitors let no client in within {CONNECT_SECONDS} s", file=sys.stderr, flush=True)
+        os._exit(1)
+
+    timer = threading.Timer(CONNECT_SECONDS, give_up)
+    timer.start()
+    try:
+        cluster.connect()
+    finally:
+        timer.cancel()
+
+
 def main() -> None:
     import rados
 
@@ -174,7 +191,7 @@ def main() -> None:
     settings = {"mon_host": request["monitors"], "key": request["key"], "keyring": os.devnull}
     settings.update(OWN_SETTINGS, rados_mon_op_timeout=str(request["seconds"] - 10))
     cluster = rados.Rados(name=request["user"], conf=settings)
-    cluster.connect()
+    connect(cluster)
     replies = run(cluster, request)
     json.dump(replies, sys.stdout)
     sys.stdout.flush()
