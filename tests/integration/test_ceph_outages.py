@@ -90,7 +90,8 @@ def test_starved_daemons_are_neither_killed_nor_given_up(manifest):
     before, began = containers(), time.monotonic()
     with nodes.starved(NODES.values(), b"--setuser=ceph") as count:
         assert count == len(before) == 7
-        eventually(lambda: not any(map(is_ready, support.pods("app=rook-ceph-mon"))), 100)
+        # Three probes must fail, and a starved one takes most of a minute even to be killed.
+        eventually(lambda: not any(map(is_ready, support.pods("app=rook-ceph-mon"))), 300)
         seen = status(manifest)
         assert not seen["ready"]
         assert "a monitor to say that it is in quorum" in seen["summary"]
