@@ -47,7 +47,8 @@ def create_hub() -> None:
     _ip(
         HUB,
         "link set lo up",
-        "link add br0 type bridge",
+        # Without an address of its own a bridge borrows a port's, and a power cut would hide the API server.
+        "link add br0 address 02:d2:00:00:00:fe type bridge",
         f"addr add {HUB_ADDRESS}/24 dev br0",
         "link set br0 up",
         "link set host master br0 up",
