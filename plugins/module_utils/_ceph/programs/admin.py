@@ -172,7 +172,8 @@ def connect(cluster: Any) -> None:
     """client_mount_timeout does not end the wait for monitors that take the connection and then say nothing."""
 
     def give_up() -> None:
-        print(f"the monitors let no client in within {CONNECT_SECONDS} s", file=sys.stderr, flush=True)
+        sys.stderr.write(f"the monitors let no client in within {CONNECT_SECONDS} s\n")
+        sys.stderr.flush()
         os._exit(1)
 
     timer = threading.Timer(CONNECT_SECONDS, give_up)
