@@ -49,6 +49,11 @@ def monitor_map():
     return sorted(each["name"] for each in ceph("mon", "dump")["mons"])
 
 
+def reply_if_any(*words):
+    """For a command that the monitors may never answer."""
+    return kubectl("-n", NAMESPACE, "exec", "deploy/rook-ceph-tools", "--", "timeout", "5", "ceph", *words, check=False)
+
+
 def options():
     return {each["name"]: each["value"] for each in ceph("config", "dump")}
 
@@ -95,9 +100,7 @@ def test_an_option_that_stops_new_clients_is_undone(manifest):
 
 def test_a_lock_that_is_in_place_is_lifted_by_a_manifest(manifest):
     ceph("config", "set", "global", "auth_client_required", "none")
-    assert not kubectl(
-        "-n", NAMESPACE, "exec", "deploy/rook-ceph-tools", "--", "timeout", "5", "ceph", "fsid", check=False
-    )
+    assert not reply_if_any("fsid")
     opening = copy.deepcopy(manifest)
     opening["spec"]["cephConfig"]["global"]["auth_client_required"] = "cephx"
     ok(play("apply", manifests=[opening]))
@@ -114,8 +117,7 @@ def test_the_runbook_opens_monitors_that_have_taken_a_lock_up(manifest):
         kubectl("-n", NAMESPACE, "delete", "pod", "-l", "app=rook-ceph-mon")
         kubectl("-n", NAMESPACE, "wait", "--for=condition=Ready", "pod", "-l", "app=rook-ceph-mon", "--timeout=90s")
 
-    lock = ("ceph", "config", "set", "mon", "ms_blackhole_client", "true")
-    kubectl("-n", NAMESPACE, "exec", "deploy/rook-ceph-tools", "--", "timeout", "5", *lock, check=False)  # no reply
+    reply_if_any("config", "set", "mon", "ms_blackhole_client", "true")
     assert "the monitors let no client in" in refusal(play("apply", "--check", manifests=[manifest]))
     override("[global]\nms_blackhole_client = false\n")
     restart_monitors()

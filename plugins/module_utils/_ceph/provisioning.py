@@ -66,8 +66,7 @@ def provision(cluster: Storage) -> Provisioning:
         _collect(cluster, name, probe, work)
         if name in cluster.selections and not osd_objects.orders_of(probe.job):
             work.unsurveyed.append(name)
-    held_up = cluster.selections.keys() if cluster.stragglers else cluster.selections.keys() & cluster.jobs.keys()
-    for name in sorted(filter(cluster.exists, held_up)):
+    for name in _places_behind_a_job(cluster):
         _foresee_wipes(cluster, name, work, only_if="it still holds that OSD when the Jobs have ended")
     work.unfinished = sorted(name for name, each in cluster.stored.items() if each.preparing and cluster.exists(name))
     if cluster.stragglers:
@@ -104,6 +103,14 @@ def provision(cluster: Storage) -> Provisioning:
     elif not any(survey.preparing for survey in cluster.stored.values()):
         work.actions += _clear_up(cluster) or _keep_surveys_current(cluster)
     return work
+
+
+def _places_behind_a_job(cluster: Storage) -> list[str]:
+    """A place waits for its own Job. All places wait for the pods that a deleted Job has left."""
+    places = sorted(place for place in cluster.selections if cluster.exists(place))
+    if cluster.stragglers:
+        return places
+    return [place for place in places if place in cluster.jobs]
 
 
 def _foresee_wipes(cluster: Storage, place: str, work: Provisioning, only_if: str = "") -> None:
