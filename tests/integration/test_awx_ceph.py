@@ -78,7 +78,9 @@ def test_the_workflow_upgrades_stage_by_stage(awx):
     commit(awx, "v20.2.4")
     nodes = awx.launch_upgrade(**ANSWERS)
     plan = ok(advance(nodes, "plan")).artifacts
-    assert [step.partition(".")[0] for step in plan["upgrade_plan"]] == ["mon"] * 3 + ["mgr"] + ["osd"] * 3
+    *restarts, last = plan["upgrade_plan"]
+    assert [step.partition(".")[0] for step in restarts] == ["mon"] * 3 + ["mgr"] + ["osd"] * 3
+    assert last.startswith("new keys for the daemons, with one more restart")
     advance(nodes, "approve-plan")
     assert releases() == {"mon": {18: 3}, "mgr": {18: 1}, "osd": {18: 3}}
 
