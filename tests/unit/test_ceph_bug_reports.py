@@ -12,7 +12,7 @@ from plugins.module_utils._ceph.admin import Reply
 from plugins.module_utils._ceph.cluster import Monitor
 from plugins.module_utils._ceph.disks import Disk
 from plugins.module_utils._ceph.filesystem import Filesystem
-from plugins.module_utils._ceph.programs import disks as disk_program
+from plugins.module_utils._ceph.programs import osd_activation
 from plugins.module_utils._ceph.report import Check, Osd
 from plugins.module_utils._ceph.service_step import Service
 from plugins.module_utils._ceph.spec_services import FilesystemSpec, MetadataServer
@@ -44,9 +44,9 @@ def test_17992_an_unreadable_device_hides_no_other_osd(tmp_path, monkeypatch):
         return {"uuid": {"/dev/sdb": "another", "/dev/sdc": "wanted"}[path]}
 
     devices = list(enumerate([[f"/dev/sd{each}"] for each in "abc"]))
-    monkeypatch.setattr(disk_program, "sysfs", lambda _number: tmp_path)
-    monkeypatch.setattr(disk_program, "read_label", read_label)
-    assert disk_program.devices_holding("wanted", devices) == ["/dev/sdc"]
+    monkeypatch.setattr(osd_activation, "sysfs", lambda _number: tmp_path)
+    monkeypatch.setattr(osd_activation, "read_label", read_label)
+    assert osd_activation.devices_holding("wanted", devices) == ["/dev/sdc"]
 
 
 def test_17363_the_release_is_required_once_ceph_reports_it_in_whichever_run():

@@ -3,14 +3,15 @@
 import json
 import os
 import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph import osd_objects, topology
+from plugins.module_utils._ceph import identity, osd_objects, topology
 from plugins.module_utils._ceph.disks import Disk
 from plugins.module_utils._ceph.osd import OsdState, OsdStep
-from plugins.module_utils._ceph.programs import disks as program
+from plugins.module_utils._ceph.programs import block_devices, disk_preparation, disk_survey, osd_activation
 from plugins.module_utils._ceph.surveys import Survey
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._engine.probes import Phase, Probe
@@ -50,9 +51,11 @@ def node(tmp_path, monkeypatch):
         return {"uuid": "wanted" if path == seen["holder"] else "other", "fsid": "ours", "finished": True}
 
     monkeypatch.setenv("ROOK_FSID", "ours")
-    monkeypatch.setattr(program, "device_names", lambda _listed: {i: [f"/dev/{n}"] for i, n in enumerate(stacks)})
-    monkeypatch.setattr(program, "sysfs", lambda number: tmp_path / list(stacks)[number])
-    monkeypatch.setattr(program, "read_label", read_label)
+    monkeypatch.setattr(block_devices, "device_names", lambda _listed: {i: [f"/dev/{n}"] for i, n in enumerate(stacks)})
+    for module in (block_devices, disk_survey, osd_activation):
+        monkeypatch.setattr(module, "sysfs", lambda number: tmp_path / list(stacks)[number])
+    for module in (disk_survey, osd_activation):
+        monkeypatch.setattr(module, "read_label", read_label)
     return seen
 
 
@@ -68,31 +71,41 @@ def node(tmp_path, monkeypatch):
 )
 def test_an_osds_start_reads_nothing_that_ceph_may_back(node, holder, last_known, opened):
     node["holder"] = holder
-    assert program.find_osd("wanted", last_known) == ([holder] if holder else [])
+    assert osd_activation.find_osd("wanted", last_known) == ([holder] if holder else [])
     assert node["opened"] == opened
 
 
 def test_a_survey_opens_a_stacked_device_only_if_it_is_listed_and_local(node):
-    found = {each["path"]: each["obstacle"] for each in program.survey(["/dev/loop1", "/dev/md0"])}
+    found = {each["path"]: each["obstacle"] for each in disk_survey.survey(["/dev/loop1", "/dev/md0"])}
     assert found == {"/dev/sda": "", "/dev/sdb": "", "/dev/md0": "is not a local disk", "/dev/loop1": ""}
     assert node["opened"] == ["sda", "sdb", "loop1"]
 
 
 def test_a_disk_behind_a_usb_port_is_known_as_one(node, tmp_path, monkeypatch):
     (port := tmp_path / "pci0000:00/usb2/2-1").mkdir(parents=True)
-    monkeypatch.setattr(program, "sysfs", lambda _number: port / "sdb")
+    monkeypatch.setattr(disk_survey, "sysfs", lambda _number: port / "sdb")
     (tmp_path / "sdb").rename(port / "sdb")
-    assert program.describe(1, ["/dev/sdb"])["usb"]
+    assert disk_survey.describe(1, ["/dev/sdb"])["usb"]
+
+
+def test_the_program_starts_from_its_config_map_as_the_kubelet_mounts_it(tmp_path):
+    (version := tmp_path / "daytwo/..2026_01_01").mkdir(parents=True)
+    for name, source in identity.programs(running())["data"].items():
+        (version / name).write_text(source)
+        (version.parent / name).symlink_to(version / name)
+    command = [sys.executable, version.parent / "disks.py", "prepare", "[]"]
+    done = subprocess.run(command, env={}, capture_output=True, text=True, check=False)
+    assert done.stderr == "nothing is written: this Job was started without leave to prepare\n"
 
 
 def test_ceph_volume_cannot_format_an_nvme_drive(tmp_path, monkeypatch):
     (real := tmp_path / "nvme").write_text("#!/bin/sh\nexit 0\n")
     real.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(program.tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(program, "write_configuration", lambda _options: None)
+    monkeypatch.setattr(disk_preparation.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(disk_preparation, "write_configuration", lambda _options: None)
     assert subprocess.call(["nvme"]) == 0
-    program.prepare([])
+    disk_preparation.prepare([])
     assert subprocess.call(["nvme"]) == 1
 
 
@@ -108,7 +121,7 @@ def test_ceph_volume_cannot_format_an_nvme_drive(tmp_path, monkeypatch):
 )
 def test_the_job_erases_only_the_very_osd_that_was_given_up(monkeypatch, label, given_up, expected):
     monkeypatch.setenv("ROOK_FSID", "ours")
-    assert program.may_erase(label, {"given_up": given_up, "unfinished": "a"}) is expected
+    assert disk_preparation.may_erase(label, {"given_up": given_up, "unfinished": "a"}) is expected
 
 
 def plan_for(disk, confirmed=(), selection=None, cluster=None, nodes=None, **spec):

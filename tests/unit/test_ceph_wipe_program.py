@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from plugins.module_utils._ceph.programs import disks as program
+from plugins.module_utils._ceph.programs import bluestore_labels, disk_commands, disk_wipe
 
 BLOCK = 4096
-LABEL = (program.LABEL_MAGIC + b"0" * 36).ljust(BLOCK, b"\0")
+LABEL = (bluestore_labels.LABEL_MAGIC + b"0" * 36).ljust(BLOCK, b"\0")
 DATA = b"precious" * 512
 
 
@@ -23,20 +23,18 @@ def disk(tmp_path, monkeypatch):
     path.write_bytes(LABEL + DATA + LABEL + DATA * 5)
 
     def survey(_listed):
-        has_label = program.LABEL_MAGIC in path.read_bytes()
+        has_label = bluestore_labels.LABEL_MAGIC in path.read_bytes()
         return [{"path": str(path), "label": {"uuid": "u0", "fsid": "ours"} if has_label else None, "obstacle": ""}]
 
     (tmp_path / "host").mkdir()
     monkeypatch.setenv("ROOK_FSID", "ours")
-    monkeypatch.setattr(program, "survey", survey)
-    monkeypatch.setattr(program, "signatures", lambda _path: [])
+    monkeypatch.setattr(disk_wipe, "survey", survey)
+    monkeypatch.setattr(disk_wipe, "signatures", lambda _path: [])
     monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
-    for name, value in {
-        "LABEL_OFFSETS": (0, 2 * BLOCK),
-        "CHUNK_BYTES": BLOCK,
-        "HOST_FOLDER": tmp_path / "host",
-    }.items():
-        monkeypatch.setattr(program, name, value, raising=False)
+    for module in (bluestore_labels, disk_wipe):
+        monkeypatch.setattr(module, "LABEL_OFFSETS", (0, 2 * BLOCK))
+    monkeypatch.setattr(disk_wipe, "CHUNK_BYTES", BLOCK)
+    monkeypatch.setattr(disk_wipe, "HOST_FOLDER", tmp_path / "host")
     return path
 
 
@@ -54,26 +52,26 @@ def test_a_complete_wipe_that_was_cut_short_is_finished_by_the_next(disk, monkey
     with monkeypatch.context() as patch:
         patch.setattr(os, "pwrite", failing)
         with pytest.raises(CutShort):
-            program.wipe("complete", "random", "2", [])
-    assert program.read_receipts() == {}
-    program.wipe("complete", "zero", "1", [])
+            disk_wipe.wipe("complete", "random", "2", [])
+    assert disk_wipe.read_receipts() == {}
+    disk_wipe.wipe("complete", "zero", "1", [])
     assert disk.read_bytes() == bytes(8 * BLOCK)
-    assert program.read_receipts() == {"u0": "complete"}
+    assert disk_wipe.read_receipts() == {"u0": "complete"}
 
 
 def test_a_disk_that_cannot_be_read_fails_the_wipe_after_the_others_are_done(disk, monkeypatch):
     broken = {"path": "/dev/sda", "label": None, "obstacle": "cannot be read: Input/output error"}
-    found = [broken, *program.survey([])]
-    monkeypatch.setattr(program, "survey", lambda _listed: found)
+    found = [broken, *disk_wipe.survey([])]
+    monkeypatch.setattr(disk_wipe, "survey", lambda _listed: found)
     with pytest.raises(SystemExit, match="/dev/sda cannot be read"):
-        program.wipe("quick", "zero", "1", [])
-    assert program.LABEL_MAGIC not in disk.read_bytes()
+        disk_wipe.wipe("quick", "zero", "1", [])
+    assert bluestore_labels.LABEL_MAGIC not in disk.read_bytes()
 
 
 def test_a_file_system_over_an_old_copy_of_the_label_is_left_alone(disk, monkeypatch):
     disk.write_bytes(before := DATA + disk.read_bytes()[BLOCK:])
-    monkeypatch.setattr(program, "signatures", lambda _path: ["ext4"])
-    program.wipe("complete", "zero", "1", [])
+    monkeypatch.setattr(disk_wipe, "signatures", lambda _path: ["ext4"])
+    disk_wipe.wipe("complete", "zero", "1", [])
     assert disk.read_bytes() == before
 
 
@@ -83,15 +81,15 @@ def test_a_monitors_folder_is_known_as_ours_until_its_store_is_gone(disk, monkey
         (disk.parent / f"host/{name}/data/cluster_fsid").write_text(fsid)
     removed, rmtree = [], shutil.rmtree
     monkeypatch.setattr(shutil, "rmtree", lambda path: (removed.append(os.path.basename(path)), rmtree(path)))
-    program.wipe("quick", "zero", "1", [])
+    disk_wipe.wipe("quick", "zero", "1", [])
     assert removed == ["store.db", "mon-a"]
     assert [path.name for path in disk.parent.glob("host/mon-*")] == ["mon-b"]
 
 
 @pytest.mark.parametrize("arguments", [["wipe", "quick", "zero", "1"], ["prepare", "[]"]])
 def test_a_job_that_was_not_started_by_a_destroying_action_writes_nothing(disk, monkeypatch, arguments):
-    monkeypatch.setattr(program.sys, "argv", ["disks.py", *arguments])
-    monkeypatch.setattr(program, "prepare", lambda _orders: {})
+    monkeypatch.setattr(disk_commands.sys, "argv", ["disks.py", *arguments])
+    monkeypatch.setattr(disk_commands, "prepare", lambda _orders: {})
     with pytest.raises(SystemExit, match="nothing is written"):
-        program.main()
+        disk_commands.main()
     assert disk.read_bytes().startswith(LABEL)

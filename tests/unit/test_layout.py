@@ -49,7 +49,7 @@ def test_components_import_the_shared_layers_and_never_each_other(layer):
 def test_programs_suit_the_python_of_the_oldest_ceph_image(path):
     source = path.read_text()
     ast.parse(source, feature_version=(3, 6))
-    assert not re.search(r"__future__|capture_output|text=True|\b(list|dict|set|tuple)\[|^from \.", source, re.M)
+    assert not re.search(r"__future__|capture_output|text=True|\b(list|dict|set|tuple)\[|^from \.\.", source, re.M)
 
 
 def test_every_module_has_the_action_plugin_and_is_in_the_action_group():

@@ -18,7 +18,7 @@ from .placement import placement_of
 from .spec_device_sets import DEVICE_CLASS_ANNOTATION, DeviceSet
 from .spec_storage import Device, OsdConfig, Selection
 
-# Where programs/disks.py looks for it.
+# Where programs/block_devices.py looks for it.
 CLAIMED_DEVICE = "/mnt/osd"
 CLAIM_LABEL = "ceph.rook.io/pvc"
 SET_LABEL = "ceph.rook.io/DeviceSet"

@@ -24,7 +24,21 @@ from . import names, openshift, pods, protection
 from .cluster import Cluster, Site, observe_cluster
 from .keys import ADMIN_CAPS, MONITORS, UNBORN, keyring, new_identity
 from .placement import candidates
-from .programs import crash_post, daemon_probe, disks, manager_role, monitor_store, recovery_watcher
+from .programs import (
+    block_devices,
+    bluestore_labels,
+    crash_post,
+    daemon_probe,
+    disk_commands,
+    disk_preparation,
+    disk_survey,
+    disk_wipe,
+    disks,
+    manager_role,
+    monitor_store,
+    osd_activation,
+    recovery_watcher,
+)
 from .spec import CephClusterSpec
 from .step import ClusterStep, accept, held_back
 
@@ -150,9 +164,12 @@ def _create_identity(cluster: Cluster) -> Action:
 
 def programs(site: Site) -> Json:
     """Outside the pods' templates, so that a new release of this collection restarts nothing."""
+    for_daemons = (crash_post, daemon_probe, manager_role, monitor_store, recovery_watcher)
+    for_disks = (disks, disk_commands, disk_survey, disk_preparation, osd_activation, disk_wipe)
+    shared = (block_devices, bluestore_labels)
     sources = {
         f"{each.__name__.rpartition('.')[2]}.py": inspect.getsource(each)
-        for each in (crash_post, daemon_probe, disks, manager_role, monitor_store, recovery_watcher)
+        for each in (*for_daemons, *for_disks, *shared)
     }
     return CONFIG_MAP.build(site.ref.namespace, names.PROGRAMS, owner_labels(site.ref, PART), data=sources)
 

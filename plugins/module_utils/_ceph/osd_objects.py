@@ -17,7 +17,7 @@ from .._kube.scheduling import HOSTNAME, Node
 from . import device_sets, names, pods, topology
 from .cluster import Cluster
 from .disks import Disk
-from .programs.disks import MAY_WRITE
+from .programs.disk_commands import MAY_WRITE
 from .report import Osd
 
 PREPARE = "rook-ceph-osd-prepare"
