@@ -8,7 +8,6 @@ from tests.tools.awx_jobs import Awx, Credential
 
 
 def awx_for(namespace, folder, binding, role):
-    """The lab's audit log leaves this account out, so tests look at the objects for writes."""
     kubectl("create", "namespace", namespace)
     kubectl("-n", namespace, "create", "serviceaccount", "awx")
     kubectl("-n", namespace, "create", binding, "awx", f"--clusterrole={role}", f"--serviceaccount={namespace}:awx")

@@ -57,6 +57,15 @@ def flags(namespace, deployment, container):
     return dict(each.removeprefix("--").split("=", 1) for each in containers(namespace, deployment)[container]["args"])
 
 
+def keep_the_host_as_openshift_does(namespace, name, folder):
+    """OpenShift never clears a Route's host. On a bare CRD, a second owner of the field has the same effect."""
+    route = get(namespace, f"route/{name}")
+    claim = {key: route[key] for key in ("apiVersion", "kind")}
+    claim |= {"metadata": {"name": name}, "spec": {"host": route["spec"]["host"]}}
+    (path := folder / "host.json").write_text(json.dumps(claim))
+    kubectl("-n", namespace, "apply", "--server-side", "--field-manager=openshift", "-f", str(path))
+
+
 def test_kafka_is_provisioned_waited_for_and_never_pruned(namespace, tmp_path):
     manifest = jaeger(namespace, strategy="streaming", storage=on_opensearch("p"))
     waiting = start(command("apply", manifests=[manifest], jaeger_kafka_provision=True))
@@ -158,8 +167,10 @@ def test_the_route_the_proxy_and_the_agents(namespace, openshift, tmp_path):
 
     binding = f"clusterrolebinding/{namespace}-traces-oauth-proxy-auth-delegator"
     assert get("", binding)["roleRef"]["name"] == "system:auth-delegator"
+    keep_the_host_as_openshift_does(namespace, "traces", tmp_path)
     manifest["spec"]["ingress"] = {"security": "none"}
     apply(manifest)
+    assert get("", f"consolelink/jaeger-{namespace}-traces")["spec"]["href"] == "https://traces.apps.example"
     assert "traces-ui-proxy" in names(namespace, "serviceaccounts"), "the old pod needs it until a new one is ready"
     assert get(namespace, "route/traces")["spec"]["tls"] == {"termination": "edge"}
     assert (list(containers(namespace, "traces")), get("", binding)) == (["jaeger"], None)

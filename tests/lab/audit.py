@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .layout import AUDIT_LOG, RUN
 
@@ -32,10 +32,22 @@ def requests_since(position: int) -> list[Request]:
         log.seek(position)
         events = [json.loads(line) for line in log if line.endswith("\n")]
     return [
-        Request(event["verb"], event["requestURI"], event["user"]["username"].endswith(":daytwo-operator"))
+        Request(event["verb"], event["requestURI"], _is_the_operators(event))
         for event in events
-        if not event.get("userAgent", "").startswith("kubectl")
+        if _is_the_collections(event)
     ]
+
+
+def _is_the_operators(event: dict[str, Any]) -> bool:
+    return bool(event["user"]["username"].endswith(":daytwo-operator"))
+
+
+def _is_the_collections(event: dict[str, Any]) -> bool:
+    """Tests use kubectl, and the only pod that runs the collection is the operator's."""
+    if event.get("userAgent", "").startswith("kubectl"):
+        return False
+    is_from_a_pod = "authentication.kubernetes.io/pod-name" in event["user"].get("extra", {})
+    return _is_the_operators(event) or not is_from_a_pod
 
 
 if __name__ == "__main__":

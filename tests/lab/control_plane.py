@@ -17,7 +17,10 @@ AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
     "kind": "Policy",
     "omitStages": ["ResponseStarted", "ResponseComplete"],
-    "rules": [{"level": "Metadata", "users": [layout.USER, "system:serviceaccount:daytwo-system:daytwo-operator"]}],
+    "rules": [
+        {"level": "Metadata", "users": [layout.USER]},
+        {"level": "Metadata", "userGroups": ["system:serviceaccounts"]},
+    ],
 }
 COREFILE = f"""cluster.local:53 {{
   bind {HUB_ADDRESS}
