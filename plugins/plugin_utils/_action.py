@@ -51,6 +51,7 @@ class ActionModule(ActionBase):
         super().run(tmp, task_vars)
         name = self._task.action.rpartition(".")[2]
         operation: Operation = importlib.import_module(f"..modules.{name}", __package__).OPERATION
+        self._restore_nulls(name, task_vars or {})
         params = self._validated(operation, task_vars or {})
         given = params.get("reference") or params.get("manifests")
         continues_run = isinstance(given, str) and given.startswith(runs.REFERENCE_PREFIX)
@@ -79,6 +80,14 @@ class ActionModule(ActionBase):
             runs.note_step(name, started, result, context)
             return runs.note_result(result, memory)
         return result
+
+    def _restore_nulls(self, module: str, task_vars: Json) -> None:
+        """ansible-core 2.18 passes a null variable on as empty text, which would clear a stored setting."""
+        component = module.partition("_")[0]
+        for option in [option for option, value in self._task.args.items() if value == ""]:
+            variables = [name for name in (option, f"{component}_{option}") if name in task_vars]
+            if any(self._templar.template(task_vars[name]) is None for name in variables):
+                self._task.args[option] = None
 
     def _validated(self, operation: Operation, task_vars: Json) -> Json:
         names = [name for name in _FOR_A_WHOLE_PLAY if name in operation.options and name in task_vars]

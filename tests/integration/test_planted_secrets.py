@@ -135,7 +135,7 @@ def test_a_run_that_forgets_the_image_variables_writes_nothing(namespace, port):
     mirror = {"image_overrides": {"public.example/": "localhost/lab/"}, "image_pull_secrets": ["pull"]}
     ok(play("apply", manifests=shop, **mirror))
     # The lab's own variables always give overrides, and null takes that back.
-    assert ok(play("apply", manifests=shop, image_overrides=None)).writes == []
+    assert ok(play("apply", manifests=shop, image_overrides=None, image_pull_secrets=None)).writes == []
     kubectl("-n", namespace, "delete", "secret/daytwo-elasticweb-shop")
     assert ok(play("apply", manifests=shop, image_overrides=None)).actions == ["store the accepted spec"]
     cleared = ok(play("apply", "--check", "--diff", "-e", "image_overrides={} image_pull_secrets=[]", manifests=shop))
