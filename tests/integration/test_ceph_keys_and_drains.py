@@ -156,7 +156,7 @@ def test_a_requested_rotation_is_planned_loses_no_write_and_survives_kills(servi
     for results in (writers.stop_and_read_back("rbd"), writers.stop_and_read_back("cephfs")):
         assert len(results) > 20
         assert all(results)
-    assert all(writers.is_intact(s3, "written", name) for name in stored)
+    assert all(writers.read_back_objects(s3, "written", stored))
     eventually(lambda: ceph("status"), 120)
     assert_converged([*target, *services])
 

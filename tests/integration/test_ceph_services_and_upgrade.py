@@ -149,7 +149,7 @@ def test_the_upgrade_loses_no_write_however_often_it_is_killed(services):
     for results in (
         writers.stop_and_read_back("rbd"),
         writers.stop_and_read_back("cephfs"),
-        [writers.is_intact(s3, "written", name) for name in stored],
+        writers.read_back_objects(s3, "written", stored),
     ):
         assert len(results) > 20
         assert all(results)

@@ -187,3 +187,10 @@ def put(s3, bucket, data):
 
 def is_intact(s3, bucket, name):
     return hashlib.sha256(s3.get_object(Bucket=bucket, Key=name)["Body"].read()).hexdigest() == name
+
+
+def read_back_objects(s3, bucket, names):
+    """A replaced gateway serves its open connections for a few seconds more, and then cuts them in mid-reply."""
+    listing = ("-n", NAMESPACE, "get", "pods", "-l", "app=rook-ceph-rgw")
+    eventually(lambda: not kubectl(*listing, "-o", "jsonpath={.items[*].metadata.deletionTimestamp}").strip())
+    return [is_intact(s3, bucket, name) for name in names]
