@@ -50,6 +50,9 @@ def test_programs_suit_the_python_of_the_oldest_ceph_image(path):
     source = path.read_text()
     ast.parse(source, feature_version=(3, 6))
     assert not re.search(r"__future__|capture_output|text=True|\b(list|dict|set|tuple)\[|^from \.\.", source, re.M)
+    # Only what disks.py loads is part of a package. Any other program runs alone.
+    if not path.name.startswith(("disk_", "bluestore_labels", "osd_activation")):
+        assert not re.search(r"^from \.", source, re.M)
 
 
 def test_every_module_has_the_action_plugin_and_is_in_the_action_group():
