@@ -10,7 +10,7 @@ export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 with_lab = trap '$(BIN)/python -m tests.lab down' EXIT; trap 'exit 130' INT TERM;
 
 .NOTPARALLEL:
-.PHONY: help demo test test-unit test-long test-integration test-molecule lint types sanity bench docs build \
+.PHONY: help demo test test-unit test-awx test-long test-integration test-molecule lint types sanity bench docs build \
 	lab-build lab-up lab-down needs-lab announce
 
 help: ## List the targets
@@ -21,11 +21,14 @@ demo: needs-lab announce $(TOOLS) ## Start the lab, and run Ceph and a web serve
 
 # The checks keep one core busy, and the lab's images are built with what they leave.
 test: needs-lab $(TOOLS) ## Everything that CI runs
-	printf '%s\n' lab-build 'lint types test-unit sanity' | xargs -L1 -P2 $(MAKE)
+	printf '%s\n' lab-build 'lint types test-unit test-awx sanity' | xargs -L1 -P2 $(MAKE)
 	$(MAKE) test-integration test-molecule
 
 test-unit: $(TOOLS) ## Unit tests; no root and no cluster
 	$(BIN)/pytest -q --numprocesses=logical --dist=worksteal tests/unit
+
+test-awx: $(TOOLS) ## The AWX folder through ansible-runner and ansible-builder; no root and no cluster
+	$(BIN)/pytest -q --numprocesses=logical tests/awx
 
 test-integration: needs-lab $(TOOLS) ## The playbooks and modules against the lab
 	$(with_lab) $(BIN)/pytest -v --durations=10 -m 'not long' tests/integration
@@ -36,9 +39,10 @@ test-molecule: needs-lab $(TOOLS) ## One scenario for each component
 test-long: needs-lab $(TOOLS) ## The scenarios that are too slow for CI
 	$(with_lab) $(BIN)/pytest -v --durations=10 -m long tests/integration
 
-lint: $(TOOLS) ## ruff and ansible-lint
+lint: $(TOOLS) ## ruff, import-linter and ansible-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/ansible-lint --offline
 
 types: $(TOOLS) ## mypy
@@ -50,9 +54,8 @@ sanity: $(TOOLS) ## ansible-test sanity
 bench: needs-lab $(TOOLS) ## Measure against an empty playbook
 	@$(with_lab) $(BIN)/python -m tests.bench
 
-docs: $(TOOLS) ## Write the tables of fields, the CRDs, config/ and the OLM bundle from the declarations
-	$(BIN)/python -m tests.tools.field_tables
-	$(BIN)/python -m tests.tools.packaging
+docs: $(TOOLS) ## Write what is derived: action plugins, the roles' variables, tables of fields, CRDs and the bundle
+	$(BIN)/python -m tests.tools.generate
 
 build: $(TOOLS) ## Build the collection's tarball into build/
 	$(BIN)/ansible-galaxy collection build --force --output-path build
@@ -69,7 +72,7 @@ lab-down: needs-lab $(TOOLS) ## Remove the lab; its downloads stay cached
 needs-lab:
 	@if [ "$$(uname -sm)" != "Linux x86_64" ] || [ "$$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then \
 		echo "The lab needs root on Debian or Ubuntu Linux (x86-64)."; \
-		echo "To use a cluster of your own instead, see 'On your own cluster' in README.md."; \
+		echo "To use a cluster of your own instead, see docs/getting-started.md."; \
 		echo "'make test-unit' runs anywhere."; \
 		exit 1; \
 	fi

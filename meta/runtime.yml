@@ -1,6 +1,6 @@
 ---
-requires_ansible: ">=2.18.0"
-
+# The action group is written by make docs.
+requires_ansible: '>=2.18.0'
 action_groups:
   k8s:
     - ceph_block_pool

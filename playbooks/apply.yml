@@ -19,8 +19,7 @@
 
     - name: Apply the ordinary objects
       daytwo.operators.objects:
-        manifests: "{{ daytwo_reference }}"
-        adopt: "{{ adopt | default(omit) }}"
+        from_variables: true
       when: daytwo_run.object_count > 0
 
     - name: Reconcile the resources

@@ -23,8 +23,7 @@
 
     - name: Delete the ordinary objects
       daytwo.operators.objects:
-        manifests: "{{ daytwo_reference }}"
-        confirm_delete: "{{ confirm_delete | default(omit) }}"
+        from_variables: true
         state: absent
       when: daytwo_run.object_count > 0
 

@@ -19,8 +19,7 @@
 
     - name: Show the configuration, and what has no place in it
       daytwo.operators.jaeger_migration_info:
-        manifests: "{{ daytwo_reference }}"
-        image_overrides: "{{ image_overrides | default(omit) }}"
+        from_variables: true
       register: daytwo_report
 
     - name: Publish the report as daytwo_migration

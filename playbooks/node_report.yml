@@ -10,7 +10,7 @@
   tasks:
     - name: Ask the kubelets
       daytwo.operators.node_tuning_info:
-        nodes: "{{ nodes | default(omit) }}"
+        from_variables: true
       register: daytwo_result
 
     - name: Publish the result as daytwo_status

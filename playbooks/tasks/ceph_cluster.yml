@@ -1,13 +1,7 @@
 ---
 - name: See whether Ceph needs anything
   daytwo.operators.ceph_converged_info:
-    manifests: "{{ daytwo_reference }}"
-    image_overrides: "{{ image_overrides | default(omit) }}"
-    image_pull_secrets: "{{ image_pull_secrets | default(omit) }}"
-    ignore_health_codes: "{{ ignore_health_codes | default(omit) }}"
-    rescan_disks: "{{ rescan_disks | default(omit) }}"
-    remove_osds: "{{ remove_osds | default(omit) }}"
-    confirm_wipe: "{{ confirm_wipe | default(omit) }}"
+    from_variables: true
   register: daytwo_ceph
 
 - name: Reconcile Ceph

@@ -7,6 +7,13 @@ from __future__ import annotations
 class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
+  from_variables:
+    description:
+      - Take each option from its playbook variable, as the collection's roles do. For an option that has a variable,
+        the task's own argument and C(module_defaults) are then ignored.
+      - The variables are those of the role that runs this module. The options of the connection have none.
+    type: bool
+    default: false
   kubeconfig:
     description: A kubeconfig, as a path or a dictionary. Default E(KUBECONFIG), else C(~/.kube/config).
     type: raw

@@ -60,8 +60,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.config import ConfigStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.cluster_wide.config import ConfigStep
 
 OPERATION = ConfigStep()
 

@@ -41,9 +41,9 @@ resources:
   elements: dict
 """
 
+from ..module_utils._ansible.module import run_module
 from ..module_utils._ceph.all_steps import STEPS
 from ..module_utils._engine.converged import Converged
-from ..module_utils._engine.module import run_module
 
 OPERATION = Converged(STEPS)
 

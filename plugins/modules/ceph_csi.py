@@ -59,8 +59,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.service_daemons import CsiStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.csi.step import CsiStep
 
 OPERATION = CsiStep()
 

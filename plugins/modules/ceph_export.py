@@ -38,8 +38,8 @@ objects:
   elements: str
 """
 
-from ..module_utils._ceph.backup import Export
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.lifecycle.export import Export
 
 OPERATION = Export()
 

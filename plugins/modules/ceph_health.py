@@ -61,8 +61,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.health import HealthStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.cluster_wide.health import HealthStep
 
 OPERATION = HealthStep()
 

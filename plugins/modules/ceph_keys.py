@@ -61,8 +61,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.key_rotation import KeyRotation
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.upgrade.key_rotation import KeyRotation
 
 OPERATION = KeyRotation()
 

@@ -71,8 +71,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.maintenance import MaintenanceStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.lifecycle.maintenance import MaintenanceStep
 
 OPERATION = MaintenanceStep()
 

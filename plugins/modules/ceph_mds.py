@@ -60,8 +60,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.service_daemons import MetadataServerStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.services.filesystem.mds_step import MetadataServerStep
 
 OPERATION = MetadataServerStep()
 

@@ -59,8 +59,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.monitoring import MonitoringStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.cluster_wide.monitoring import MonitoringStep
 
 OPERATION = MonitoringStep()
 

@@ -64,8 +64,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.osd import OsdStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.osd.step import OsdStep
 
 OPERATION = OsdStep()
 

@@ -70,8 +70,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.quorum_restore import QuorumRestoreStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.lifecycle.quorum_restore import QuorumRestoreStep
 
 OPERATION = QuorumRestoreStep()
 

@@ -56,8 +56,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.backup import Restore
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.lifecycle.restore import Restore
 
 OPERATION = Restore()
 

@@ -59,8 +59,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.service_daemons import GatewayStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.services.object_store.rgw_step import GatewayStep
 
 OPERATION = GatewayStep()
 

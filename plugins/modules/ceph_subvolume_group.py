@@ -65,8 +65,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.all_services import operation
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.services.all_services import operation
 
 OPERATION = operation("CephFilesystemSubVolumeGroup")
 

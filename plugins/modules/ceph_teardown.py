@@ -60,8 +60,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.teardown import Teardown
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.lifecycle.teardown import Teardown
 
 OPERATION = Teardown()
 

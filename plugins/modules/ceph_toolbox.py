@@ -58,8 +58,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.toolbox import ToolboxStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.cluster_wide.toolbox import ToolboxStep
 
 OPERATION = ToolboxStep()
 

@@ -72,8 +72,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.upgrade import UpgradeStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.upgrade.approval import UpgradeStep
 
 OPERATION = UpgradeStep()
 

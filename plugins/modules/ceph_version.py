@@ -61,8 +61,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._ceph.version import VersionStep
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
+from ..module_utils._ceph.upgrade.version import VersionStep
 
 OPERATION = VersionStep()
 

@@ -71,8 +71,8 @@ resources:
   elements: dict
 """
 
+from ..module_utils._ansible.module import run_module
 from ..module_utils._elasticweb.steps import WebRemoval, WebStep
-from ..module_utils._engine.module import run_module
 from ..module_utils._engine.step import ByState
 
 OPERATION = ByState(WebStep(), WebRemoval())

@@ -42,7 +42,7 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._jaeger.all_steps import STEPS, JaegerConverged
 
 OPERATION = JaegerConverged(STEPS)

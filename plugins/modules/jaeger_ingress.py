@@ -60,11 +60,11 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._jaeger.names import INGRESS
-from ..module_utils._jaeger.workloads import PartStep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._jaeger.names import INGRESS_PART
+from ..module_utils._jaeger.steps.workloads import PartStep
 
-OPERATION = PartStep(INGRESS)
+OPERATION = PartStep(INGRESS_PART)
 
 
 def main() -> None:

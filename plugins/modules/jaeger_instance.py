@@ -63,8 +63,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._jaeger.acceptance import InstanceStep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._jaeger.steps.acceptance import InstanceStep
 
 OPERATION = InstanceStep()
 

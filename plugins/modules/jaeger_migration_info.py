@@ -36,8 +36,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._jaeger.migration import MigrationInfo
+from ..module_utils._ansible.module import run_module
+from ..module_utils._jaeger.reports.migration import MigrationInfo
 
 OPERATION = MigrationInfo()
 

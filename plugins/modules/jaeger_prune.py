@@ -60,8 +60,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._jaeger.workloads import PruningStep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._jaeger.steps.pruning import PruningStep
 
 OPERATION = PruningStep()
 

@@ -60,9 +60,9 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._jaeger.roles import QUERY
-from ..module_utils._jaeger.workloads import PartStep
+from ..module_utils._jaeger.steps.workloads import PartStep
 
 OPERATION = PartStep(QUERY.part)
 

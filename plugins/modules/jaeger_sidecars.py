@@ -59,8 +59,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._jaeger.sidecars import Sweep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._jaeger.sidecars.sweep import Sweep
 
 OPERATION = Sweep()
 

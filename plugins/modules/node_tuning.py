@@ -92,7 +92,7 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._platform.tuning import TuningStep
 
 OPERATION = TuningStep()

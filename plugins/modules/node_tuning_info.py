@@ -40,7 +40,7 @@ nodes:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._platform.kubelets import Report
 
 OPERATION = Report()

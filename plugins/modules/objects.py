@@ -62,9 +62,10 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._engine.step import ByState
-from ..module_utils._playbooks.ordinary import ApplyObjects, DeleteObjects
+from ..module_utils._playbooks.apply_objects import ApplyObjects
+from ..module_utils._playbooks.delete_objects import DeleteObjects
 
 OPERATION = ByState(ApplyObjects(), DeleteObjects())
 

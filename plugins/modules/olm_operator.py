@@ -100,7 +100,7 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._platform.olm import OperatorStep
 
 OPERATION = OperatorStep()

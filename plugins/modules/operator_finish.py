@@ -82,8 +82,8 @@ needs_healing:
   type: bool
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._operator.finish import FinishReconcile
+from ..module_utils._ansible.module import run_module
+from ..module_utils._operator.reconcile.finish import FinishReconcile
 
 OPERATION = FinishReconcile()
 

@@ -97,8 +97,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._operator.installer import Install
+from ..module_utils._ansible.module import run_module
+from ..module_utils._operator.install.installer import Install
 
 OPERATION = Install()
 

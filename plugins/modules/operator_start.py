@@ -19,8 +19,19 @@ options:
     description: The resource's kind.
     type: str
     required: true
-    choices: [ElasticWeb, CephCluster, CephBlockPool, CephFilesystem, CephFilesystemSubVolumeGroup, CephObjectStore,
-              CephObjectStoreUser, CephClient, ObjectBucketClaim, Jaeger, SidecarSweep, MongoDBOpsManager]
+    choices:
+      - ElasticWeb
+      - CephCluster
+      - CephBlockPool
+      - CephFilesystem
+      - CephFilesystemSubVolumeGroup
+      - CephObjectStore
+      - CephObjectStoreUser
+      - CephClient
+      - ObjectBucketClaim
+      - Jaeger
+      - SidecarSweep
+      - MongoDBOpsManager
   namespace:
     description: Its namespace.
     type: str
@@ -99,8 +110,8 @@ confirm_delete:
   elements: str
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._operator.start import StartReconcile
+from ..module_utils._ansible.module import run_module
+from ..module_utils._operator.reconcile.start import StartReconcile
 
 OPERATION = StartReconcile()
 

@@ -61,8 +61,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._operator.installer import Uninstall
+from ..module_utils._ansible.module import run_module
+from ..module_utils._operator.install.uninstaller import Uninstall
 
 OPERATION = Uninstall()
 

@@ -62,8 +62,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._opsmanager.appdb import AppDbStep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._opsmanager.steps.appdb import AppDbStep
 
 OPERATION = AppDbStep()
 

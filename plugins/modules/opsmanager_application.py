@@ -62,8 +62,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._opsmanager.application import ApplicationStep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._opsmanager.steps.application import ApplicationStep
 
 OPERATION = ApplicationStep()
 

@@ -41,8 +41,8 @@ resources:
   elements: dict
 """
 
+from ..module_utils._ansible.module import run_module
 from ..module_utils._engine.converged import Converged
-from ..module_utils._engine.module import run_module
 from ..module_utils._opsmanager.all_steps import STEPS
 
 OPERATION = Converged(STEPS)

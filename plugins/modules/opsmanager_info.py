@@ -37,7 +37,7 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._playbooks.status import KindInfo
 
 OPERATION = KindInfo("MongoDBOpsManager")

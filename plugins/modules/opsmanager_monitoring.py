@@ -61,8 +61,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._opsmanager.monitoring import MonitoringStep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._opsmanager.steps.monitoring import MonitoringStep
 
 OPERATION = MonitoringStep()
 

@@ -73,8 +73,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._opsmanager.recovery import RecoveryStep
+from ..module_utils._ansible.module import run_module
+from ..module_utils._opsmanager.steps.recovery import RecoveryStep
 
 OPERATION = RecoveryStep()
 

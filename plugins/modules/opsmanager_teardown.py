@@ -57,8 +57,8 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._opsmanager.teardown import Teardown
+from ..module_utils._ansible.module import run_module
+from ..module_utils._opsmanager.steps.teardown import Teardown
 
 OPERATION = Teardown()
 

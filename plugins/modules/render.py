@@ -40,7 +40,7 @@ files:
   elements: str
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._playbooks.render import Render
 
 OPERATION = Render()

@@ -35,8 +35,8 @@ period:
   type: str
 """
 
-from ..module_utils._engine.module import run_module
-from ..module_utils._operator.finish import Requeue
+from ..module_utils._ansible.module import run_module
+from ..module_utils._operator.reconcile.requeue import Requeue
 
 OPERATION = Requeue()
 

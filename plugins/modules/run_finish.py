@@ -41,7 +41,7 @@ resources:
   elements: dict
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._playbooks.runs import FinishRun
 
 OPERATION = FinishRun()

@@ -72,7 +72,7 @@ object_count:
   type: int
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._playbooks.runs import StartRun
 
 OPERATION = StartRun()

@@ -50,7 +50,7 @@ result:
   type: raw
 """
 
-from ..module_utils._engine.module import run_module
+from ..module_utils._ansible.module import run_module
 from ..module_utils._playbooks.status import StatusInfo
 
 OPERATION = StatusInfo()

@@ -5,9 +5,10 @@ from __future__ import annotations
 import statistics
 import time
 
-from plugins.module_utils._ceph.osd import OsdState, OsdStep
-from plugins.module_utils._ceph.osd_restarts import Clearance, candidates
-from tests.unit import ceph_world
+from plugins.module_utils._ceph.osd.state import OsdState
+from plugins.module_utils._ceph.osd.step import OsdStep
+from plugins.module_utils._ceph.restarts.osd_batches import Clearance, candidates
+from tests.unit.ceph import world as ceph_world
 
 SIZES = (100, 1000)
 TARGET = 12

@@ -6,8 +6,8 @@ import re
 import time
 from collections.abc import Iterator
 
-from plugins.module_utils._core.redaction import masked_complaint, masked_log
-from tests.unit.secret_shapes import TEXTS
+from plugins.module_utils._core.secrets.redaction import masked_complaint, masked_log
+from tests.unit.core.secrets.shapes import TEXTS
 
 SHORT, LONG = 4_000, 32_000
 # Linear gives 8, and quadratic 64.

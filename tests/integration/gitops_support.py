@@ -12,7 +12,7 @@ import pytest
 
 from tests.charts.folders import OUR_CHART
 from tests.lab import programs
-from tests.unit.gitops import NODES
+from tests.unit.input.gitops import NODES
 
 CHART = {"ceph_chart": str(OUR_CHART)}
 CHOSEN = {"cephImage": {"tag": "v19.2.3"}, "cephClusterSpec": {"storage": NODES}}

@@ -21,7 +21,7 @@ from tests.integration.gitops_support import (
     run,
 )
 from tests.lab.playbooks import environment
-from tests.unit.gitops import (
+from tests.unit.input.gitops import (
     NO_KUBECONFIG,
     NODES,
     Reading,

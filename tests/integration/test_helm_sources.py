@@ -18,7 +18,7 @@ from tests.integration.gitops_support import (
     run,
     serving,
 )
-from tests.unit.gitops import (
+from tests.unit.input.gitops import (
     SOURCES,
     Reading,
     application,

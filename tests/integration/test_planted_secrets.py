@@ -13,9 +13,9 @@ from tests.integration.support import eventually, get, names, ok, open_schema, w
 from tests.integration.test_reconcile_playbook import SETTINGS
 from tests.lab.layout import CHECKOUT
 from tests.lab.processes import kubectl
-from tests.unit.planting import MARK, resources_with_secrets, value_from
-from tests.unit.secret_shapes import OBJECTS, TEXTS, planted
-from tests.unit.small_cluster import manifest
+from tests.unit.core.secrets.shapes import OBJECTS, TEXTS, planted
+from tests.unit.support.planting import MARK, resources_with_secrets, value_from
+from tests.unit.support.small_cluster import manifest
 
 LOUDEST = ("-vvvvvv", "--diff")
 NUMBER = 83920174

@@ -30,6 +30,8 @@ _ACTION = re.compile(rf"^(?:\w+ [\w/.-]+: )?(would )?((?:{_VERBS}) .*)$", re.MUL
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """The caller's own cluster settings must never reach a run that is meant for the lab."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("K8S_AUTH_", "KUBERNETES_"))}
+    # Ansible on a user's machine keeps its bytecode.
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
     ours = {
         "PATH": f"{lifecycle.PATH}:{os.environ['PATH']}",
         "ANSIBLE_SHOW_CUSTOM_STATS": "true",

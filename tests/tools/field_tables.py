@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plugins.module_utils._core.resources import Kind
+from plugins.module_utils._core.kinds import Kind
 from plugins.module_utils._core.spec import Section
-from plugins.module_utils._core.validation import alternatives, is_section
+from plugins.module_utils._core.spec_checks.declarations import alternatives, is_section
 from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube.pod_specs import KubernetesSection
 from tests.lab.layout import CHECKOUT
@@ -71,7 +71,7 @@ def _default(field: dataclasses.Field[Any]) -> str:
 
 def page(kind: Kind) -> str:
     supported, unsupported = [], []
-    for path, field, inner in _fields(kind.component().declaration, ""):
+    for path, field, inner in _fields(kind.declaration, ""):
         if known := field.metadata.get("unsupported"):
             unsupported.append(f"| `{path}` | {'refused' if known.fatal else 'warning'} | {known.why} |\n")
         else:
@@ -82,9 +82,3 @@ def page(kind: Kind) -> str:
 
 def pages() -> dict[Path, str]:
     return {CHECKOUT / "docs/fields" / f"{kind.name}.md": page(kind) for kind in KINDS}
-
-
-if __name__ == "__main__":
-    for path, text in pages().items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)

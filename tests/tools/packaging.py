@@ -10,12 +10,12 @@ from typing import Any
 import yaml
 
 from plugins.module_utils._core.objects import Json, merged
-from plugins.module_utils._core.yaml_writer import as_yaml
+from plugins.module_utils._core.yaml.writer import as_yaml
 from plugins.module_utils._kube.api_types import NAMESPACE
 from plugins.module_utils._operator import permissions
 from plugins.module_utils._operator.catalog import COMPONENTS, FINALIZER, NAME, SERVED, SWEEP, Served
 from plugins.module_utils._operator.crds import crd
-from plugins.module_utils._operator.deployment import DEFAULT_NAMESPACE, WATCH_NAMESPACE, Installation
+from plugins.module_utils._operator.install.deployment import DEFAULT_NAMESPACE, WATCH_NAMESPACE, Installation
 from tests.lab.layout import CHECKOUT
 
 GALAXY = yaml.safe_load((CHECKOUT / "galaxy.yml").read_text())
@@ -211,9 +211,3 @@ def _catalog() -> dict[str, str]:
 def files() -> dict[Path, str]:
     texts = {"watches.yaml": _document([*map(_watch, SERVED.values())]), **_config(), **_bundle(), **_catalog()}
     return {CHECKOUT / name: text for name, text in texts.items()}
-
-
-if __name__ == "__main__":
-    for path, text in files().items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)

@@ -1,4 +1,4 @@
-"""A step of a run that is sent to an ordinary module takes the run's memory along, and brings back what it adds."""
+"""Handing a run's memory to a step that runs as an ordinary module, and taking back what the step adds."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from .._core.objects import Json
-from .memory import Memory
+from .._engine.memory import Memory
 
 # Its key in the module's option `manifests`, and in the module's result.
-ERRAND = "daytwo.io/errand"
+HANDOVER = "daytwo.io/handover"
 # A task in the background is a run of its own, as far as Leases go.
 _OF_THE_FOREGROUND = ("holder", "leases")
 
 
 @dataclass(frozen=True)
-class Errand:
+class Handover:
     entries: Mapping[str, str]
     # False for an async task, whose result goes to Ansible and never to us.
     comes_back: bool
@@ -29,16 +29,21 @@ class Errand:
     seal: str = field(default_factory=lambda: secrets.token_hex(32))
 
     @classmethod
-    def of(cls, memory: Memory, comes_back: bool, playbook_pid: int) -> Errand:
-        entries = {key: text for key, text in memory.entries.items() if comes_back or key not in _OF_THE_FOREGROUND}
-        return cls(entries, comes_back, playbook_pid if comes_back else 0)
+    def of(cls, memory: Memory, comes_back: bool, playbook_pid: int) -> Handover:
+        if comes_back:
+            return cls(dict(memory.entries), comes_back=True, playbook_pid=playbook_pid)
+        entries = {key: text for key, text in memory.entries.items() if key not in _OF_THE_FOREGROUND}
+        return cls(entries, comes_back=False)
 
     @classmethod
-    def within(cls, manifests: Any) -> Errand | None:
-        return cls(**manifests[ERRAND]) if isinstance(manifests, Mapping) and ERRAND in manifests else None
+    def within(cls, manifests: Any) -> Handover | None:
+        """The handover that a module was given as its option `manifests`, if it was given one."""
+        if isinstance(manifests, Mapping) and HANDOVER in manifests:
+            return cls(**manifests[HANDOVER])
+        return None
 
     def as_manifests(self) -> Json:
-        return {ERRAND: asdict(self)}
+        return {HANDOVER: asdict(self)}
 
     def memory(self) -> Memory:
         return Memory.holding(self.entries, spans_tasks=self.comes_back)
@@ -53,7 +58,7 @@ class Errand:
         return True
 
     def report(self, memory: Memory) -> str:
-        """For the module's result."""
+        """What the module has added to the run's memory, sealed for its result."""
         learnt = {key: text for key, text in memory.entries.items() if self.entries.get(key) != text}
         return self._sealed(json.dumps(learnt).encode()).hex()
 

@@ -10,18 +10,26 @@ from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 from .._core import libraries
 from .._core.errors import DaytwoError
 from .._core.objects import Json
-from .context import Context, Operation
-from .errand import ERRAND, Errand
+from .._engine.context import Context, Operation
+from .._kinds import KINDS
+from .handover import HANDOVER, Handover
+from .internals import is_in_diff_mode
+from .variables import FROM_VARIABLES_OPTION
 
 # A listing is many thousands of small dicts and no garbage, which the collector would scan again and again.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 # An ordinary module cannot print, so its result brings the lines to the controller under this key.
-SAID = "daytwo.io/said"
+PROGRESS_LINES = "daytwo.io/progress"
+
+
+def failure(message: str) -> Json:
+    return {"failed": True, "changed": False, "msg": message}
 
 
 def execute(operation: Operation, context: Context) -> Json:
+    """Runs the operation and returns its result, with every secret value hidden."""
     if libraries.MISSING:
-        return {"failed": True, "changed": False, "msg": missing_required_lib(libraries.MISSING)}
+        return failure(missing_required_lib(libraries.MISSING))
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     say = context.say
     context.say = lambda line: say(context.without_hidden(line))
@@ -29,7 +37,7 @@ def execute(operation: Operation, context: Context) -> Json:
     try:
         return dict(context.without_hidden(operation.run(context)))
     except DaytwoError as error:
-        return {"failed": True, "changed": False, "msg": context.safe_text(error)}
+        return failure(context.safe_text(error))
     finally:
         context.warnings = context.without_hidden(context.warnings, is_message=True)
         context.close()
@@ -49,16 +57,20 @@ class _DiscreetModule(AnsibleModule):
 
 
 def run_module(operation: Operation) -> None:
-    module = _DiscreetModule(argument_spec=operation.options, supports_check_mode=True)
+    """The whole of an ordinary module: reads its arguments, runs the operation, prints the result and exits."""
+    module = _DiscreetModule(argument_spec=operation.options | FROM_VARIABLES_OPTION, supports_check_mode=True)
     check_specs = operation.needs_valid_specs(module.params)
-    context = Context(module.params, check_mode=module.check_mode, diff_mode=module._diff, check_specs=check_specs)
-    said: list[str] = []
-    context.say = said.append
-    if errand := Errand.within(module.params.get("manifests")):
-        context.memory, context.is_alive = errand.memory(), errand.is_playbook_alive
-    result = {**execute(operation, context), SAID: said}
-    if errand and errand.comes_back:
-        result[ERRAND] = errand.report(context.memory)
+    context = Context(
+        module.params, KINDS, check_mode=module.check_mode, diff_mode=is_in_diff_mode(module), check_specs=check_specs
+    )
+    progress_lines: list[str] = []
+    context.say = progress_lines.append
+    if handover := Handover.within(module.params.get("manifests")):
+        context.memory = handover.memory()
+        context.is_alive = handover.is_playbook_alive
+    result = {**execute(operation, context), PROGRESS_LINES: progress_lines}
+    if handover and handover.comes_back:
+        result[HANDOVER] = handover.report(context.memory)
     for warning in context.warnings:
         module.warn(warning)
     if result.pop("failed", False):

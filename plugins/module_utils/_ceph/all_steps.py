@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from .config import ConfigStep
-from .dashboard import DashboardStep
-from .health import HealthStep
-from .identity import IdentityStep
-from .key_rotation import KeyRotation
-from .mgr import ManagerStep
-from .mon import MonitorStep
-from .monitoring import MonitoringStep
-from .osd import OsdStep
-from .service_daemons import CsiStep, GatewayStep, MetadataServerStep
-from .toolbox import ToolboxStep
-from .version import VersionStep
+from .cluster_wide.config import ConfigStep
+from .cluster_wide.health import HealthStep
+from .cluster_wide.identity import IdentityStep
+from .cluster_wide.monitoring import MonitoringStep
+from .cluster_wide.toolbox import ToolboxStep
+from .csi.step import CsiStep
+from .mgr.dashboard import DashboardStep
+from .mgr.step import ManagerStep
+from .mon.step import MonitorStep
+from .osd.step import OsdStep
+from .services.filesystem.mds_step import MetadataServerStep
+from .services.object_store.rgw_step import GatewayStep
+from .upgrade.key_rotation import KeyRotation
+from .upgrade.version import VersionStep
 
 STEPS = (
     VersionStep(),

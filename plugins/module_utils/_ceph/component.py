@@ -1,39 +1,30 @@
-"""CephCluster for the `render` and `status` playbooks."""
+"""A CephCluster in the playbook `render`."""
 
 from __future__ import annotations
 
 from .._core.images import Images
-from .._core.objects import Json, Ref
-from .._core.resources import Component, Resource
-from .._engine.context import Context
-from .._engine.record import Record
-from .._kube.live import Live
-from .spec import CephClusterSpec
+from .._core.kinds import Resource
+from .._core.objects import Json
+from . import names
+from .cluster_wide import program_sources, toolbox
+from .mgr import dashboard
+from .mgr import objects as mgr_objects
+from .model.cluster import Cluster
+from .record.cluster import ClusterRecord
+from .spec.cluster import CephClusterSpec
+
+_LEFT_OUT = "monitors, OSDs and keys depend on the cluster, so they are left out; apply --check --diff shows them"
 
 
 def render(resource: Resource[CephClusterSpec], images: Images) -> tuple[list[Json], list[str]]:
-    from . import dashboard, identity, mgr_objects, names, toolbox
-    from .cluster import Cluster
-
-    cluster = Cluster(ref=resource.ref, record=Record(resource.ref), spec=resource.spec, images=images)
+    """The objects that depend on no node, disk or key, and a warning about the others."""
+    cluster = Cluster(ref=resource.ref, record=ClusterRecord(resource.ref), spec=resource.spec, images=images)
     managers = [mgr_objects.deployment(cluster, names.letters(index)) for index in range(resource.spec.mgr.wanted)]
     objects = [
-        identity.programs(cluster),
-        *mgr_objects.surroundings(cluster),
+        program_sources.programs_config_map(cluster),
+        *mgr_objects.supporting_objects(cluster),
         *dashboard.services(cluster),
         *managers,
         toolbox.deployment(cluster),
     ]
-    return objects, [
-        "monitors, OSDs and keys depend on the cluster, so they are left out; apply --check --diff shows them"
-    ]
-
-
-def status(ref: Ref, live: Live, context: Context) -> Json:
-    from .status import cluster_status
-
-    return cluster_status(ref, live, context)
-
-
-# The steps load only when they are asked for: checking a manifest needs no more than the spec.
-CEPH_CLUSTER = Component(CephClusterSpec, render, status)
+    return objects, [_LEFT_OUT]

@@ -10,6 +10,9 @@ from .._core.errors import Refusal
 
 RELEASE_NAMES = {18: "reef", 19: "squid", 20: "tentacle"}
 MAX_MAJOR_JUMP = 2
+# In Ceph's numbering, x.0 is in development, x.1 is a release candidate and x.2 is stable.
+_STABLE_MINOR = 2
+_VERSION = re.compile(r"(?:^|ceph version )(\d{1,9})\.(\d{1,9})\.(\d{1,9})(?!\d)", re.MULTILINE)
 
 
 class Version(NamedTuple):
@@ -19,20 +22,26 @@ class Version(NamedTuple):
 
     @classmethod
     def within(cls, text: str) -> Version | None:
-        found = re.search(r"(?:^|ceph version )(\d{1,9})\.(\d{1,9})\.(\d{1,9})(?!\d)", text, re.MULTILINE)
-        return cls(*map(int, found.groups())) if found else None
+        """Finds the version in a label or in the output of `ceph --version`."""
+        match = _VERSION.search(text)
+        if not match:
+            return None
+        return cls(int(match[1]), int(match[2]), int(match[3]))
 
     def __str__(self) -> str:
-        return ".".join(map(str, self))
+        return f"{self.major}.{self.minor}.{self.patch}"
 
     @property
     def has_aes256k(self) -> bool:
+        """Whether this version knows CephX keys of the type aes256k."""
         return self >= (20, 2, 4) or (19, 2, 6) <= self < (20, 0, 0)
 
     @property
     def options_for_new_osds(self) -> dict[str, str]:
-        """An OSD keeps these for life. With elastic shared blobs, these releases' OSDs can crash for good."""
-        return {"bluestore_elastic_shared_blobs": "false"} if (19, 0, 0) <= self < (19, 2, 4) else {}
+        """The options with which this version must make an OSD, which keeps them for life."""
+        if (19, 0, 0) <= self < (19, 2, 4):  # with elastic shared blobs, these releases' OSDs can crash for good
+            return {"bluestore_elastic_shared_blobs": "false"}
+        return {}
 
 
 HARMFUL = {
@@ -43,7 +52,7 @@ HARMFUL = {
 
 
 def refuse_unsupported(version: Version, image: str) -> None:
-    if version.major not in RELEASE_NAMES or version.minor != 2:
+    if version.major not in RELEASE_NAMES or version.minor != _STABLE_MINOR:
         problem = f"only the stable releases of Ceph {min(RELEASE_NAMES)} to {max(RELEASE_NAMES)} are supported"
     else:
         problem = HARMFUL.get(version, "")
@@ -52,9 +61,12 @@ def refuse_unsupported(version: Version, image: str) -> None:
 
 
 def refuse_unsafe_move(running: Iterable[Version], target: Version) -> None:
-    if not (versions := sorted(set(running))):
+    """Refuses a major downgrade, too long a jump, and a third version in the middle of an upgrade."""
+    versions = set(running)
+    if not versions:
         return
-    oldest, newest = versions[0], versions[-1]
+    oldest = min(versions)
+    newest = max(versions)
     if target.major < newest.major:
         raise Refusal(f"Ceph cannot go back from {newest} to {target}: its data is not readable by an older release")
     if target.major - oldest.major > MAX_MAJOR_JUMP:

@@ -29,6 +29,7 @@ class Unreachable(DaytwoError):
 
 
 def did_you_mean(given: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
+    """Suggests the nearest valid name, as the end of a message. It gives "" if none is near."""
     by_lower_case = {name.lower(): name for name in valid}
     nearest = difflib.get_close_matches(given[:_LONGEST_NAME].lower(), by_lower_case, n=1, cutoff=cutoff)
     return f"; did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""

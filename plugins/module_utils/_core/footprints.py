@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .objects import Json, Ref, dig
-from .sources import Document
+from .documents import Document
+from .objects import Json, Ref, dig, group_of
 
 _NODE_PORT = "node port"
 
@@ -31,6 +31,8 @@ class Need:
 
 
 class Footprint(NamedTuple):
+    """One manifest, and all that it needs for itself."""
+
     document: Document
     ref: Ref
     is_resource: bool
@@ -38,37 +40,56 @@ class Footprint(NamedTuple):
 
 
 def needs_of(body: Json, cluster: str = "") -> Iterator[Need]:
-    """Of one object, whether a user wrote it or a resource makes it."""
-    group = body["apiVersion"].rpartition("/")[0]
+    """Yields what one object takes for itself, whether a user wrote it or a resource makes it."""
+    group = group_of(body["apiVersion"])
     yield Need(*Ref.of(body), scope=f"{group} {cluster}".strip())
-    if (group, body["kind"]) == ("", "Service"):
-        ports = dig(body, "spec", "ports")
-        numbers = [dig(port, "nodePort") for port in ports] if isinstance(ports, list) else []
-        for number in filter(None, [*numbers, dig(body, "spec", "healthCheckNodePort")]):
+    if group == "" and body["kind"] == "Service":
+        for number in _node_ports(body):
             yield Need(_NODE_PORT, "", str(number), scope=cluster)
 
 
+def _node_ports(service: Json) -> list[object]:
+    ports = dig(service, "spec", "ports")
+    numbers = [dig(port, "nodePort") for port in ports] if isinstance(ports, list) else []
+    numbers.append(dig(service, "spec", "healthCheckNodePort"))
+    return [number for number in numbers if number]
+
+
 def collisions(footprints: Iterable[Footprint]) -> Iterator[str]:
-    """One problem for each pair of manifests, however much they share."""
-    holders: dict[Need, Footprint] = {}
-    patterns: dict[tuple[str, str, str], list[tuple[str, Footprint]]] = defaultdict(list)
+    """Yields one problem for each pair of manifests that need the same thing, however much they share."""
+    holders = _Holders()
     # Resources go first, so that the message is about the ordinary object, which is the one to rename.
-    for footprint in sorted(footprints, key=lambda each: not each.is_resource):
-        shared: dict[Ref, str] = {}
+    for footprint in sorted(footprints, key=lambda footprint: not footprint.is_resource):
+        problem_by_holder: dict[Ref, str] = {}
         for need in footprint.needs:
-            place = (need.kind, need.namespace, need.scope)
-            if need.is_pattern:
-                patterns[place].append((need.name, footprint))
-                continue
-            matching = (holder for pattern, holder in patterns.get(place, ()) if re.fullmatch(pattern, need.name))
-            holder = next(matching, None) or holders.setdefault(need, footprint)
+            holder = holders.claim(need, footprint)
             if holder is not footprint:
-                shared.setdefault(holder.ref, _problem(need, footprint, holder))
-        yield from shared.values()
+                problem_by_holder.setdefault(holder.ref, _problem(need, footprint, holder))
+        yield from problem_by_holder.values()
+
+
+class _Holders:
+    """Which manifest was the first to need each thing."""
+
+    def __init__(self) -> None:
+        self._by_need: dict[Need, Footprint] = {}
+        self._patterns: dict[tuple[str, str, str], list[tuple[str, Footprint]]] = defaultdict(list)
+
+    def claim(self, need: Need, footprint: Footprint) -> Footprint:
+        """Returns the manifest that holds what is needed: an earlier one, or else this one."""
+        place = (need.kind, need.namespace, need.scope)
+        if need.is_pattern:
+            self._patterns[place].append((need.name, footprint))
+            return footprint
+        for pattern, holder in self._patterns.get(place, ()):
+            if re.fullmatch(pattern, need.name):
+                return holder
+        return self._by_need.setdefault(need, footprint)
 
 
 def _problem(need: Need, footprint: Footprint, holder: Footprint) -> str:
-    where, other = footprint.document.where(), f"{holder.ref} ({holder.document.where()})"
+    where = footprint.document.where()
+    other = f"{holder.ref} ({holder.document.where()})"
     if need.kind == _NODE_PORT:
         return f"{where}: {footprint.ref} asks for {need}, and so does {other}; choose another port"
     if not footprint.is_resource:

@@ -17,11 +17,17 @@ class Images:
     pull_secrets: tuple[str, ...] = ()
 
     def resolve(self, image: str) -> str:
-        for key in sorted(self.overrides, key=lambda key: (-len(key), key)):
+        """The image to run in place of this one. Of the overrides that match, the longest key wins.
+
+        A key is a prefix that ends in "/", a glob, or an image's name without its tag.
+        """
+        longest_first = sorted(self.overrides, key=lambda key: (-len(key), key))
+        for key in longest_first:
+            replacement = self.overrides[key]
             if key.endswith("/") and image.startswith(key):
-                return f"{self.overrides[key].rstrip('/')}/{image.removeprefix(key)}"
+                return f"{replacement.rstrip('/')}/{image.removeprefix(key)}"
             if fnmatchcase(image, key) or key == repository(image):
-                return self.overrides[key]
+                return replacement
         return image
 
     def pod_fields(self) -> Json:
@@ -30,5 +36,7 @@ class Images:
 
 def repository(image: str) -> str:
     """The image's name without tag or digest."""
-    folder, slash, last = image.partition("@")[0].rpartition("/")
-    return folder + slash + last.partition(":")[0]
+    without_digest = image.partition("@")[0]
+    # Only in the last part does a colon start a tag. Before that it gives the registry's port.
+    folder, slash, last_part = without_digest.rpartition("/")
+    return folder + slash + last_part.partition(":")[0]

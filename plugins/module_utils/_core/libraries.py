@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-__all__ = ["MISSING", "jmespath", "kubernetes", "pydantic", "requests", "urllib3", "websocket", "yaml"]
+__all__ = ["MISSING", "durationpy", "jmespath", "kubernetes", "pydantic", "requests", "urllib3", "websocket", "yaml"]
 
 MISSING: str | None = None
 try:
@@ -10,12 +10,14 @@ try:
 except ImportError:
     MISSING, yaml = "PyYAML", None  # type: ignore[assignment]
 try:
+    import durationpy
     import jmespath
     import kubernetes.stream.ws_client
+    import kubernetes.utils
     import pydantic.type_adapter
     import requests
     import urllib3
     import websocket
 except ImportError as error:
     MISSING = error.name
-    jmespath = kubernetes = pydantic = requests = urllib3 = websocket = None  # type: ignore[assignment]
+    durationpy = jmespath = kubernetes = pydantic = requests = urllib3 = websocket = None  # type: ignore[assignment]

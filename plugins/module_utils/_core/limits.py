@@ -11,15 +11,15 @@ MAX_VALUES_IN_AN_OBJECT = 250_000
 MAX_OBJECTS = 50_000
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 OBJECT_TOO_LARGE = f"more than {MAX_VALUES_IN_AN_OBJECT:,} keys and values in one object"
-_WAY_ON = "give fewer manifests to one run"
+_ADVICE = "give fewer manifests to one run"
 
 
 class TooMuch(ValueError):
-    """The message names the limit, for the caller to say where it was passed."""
+    """A limit was passed. The message names it, and the caller adds where that happened."""
 
 
 class Budget:
-    """Over all that one variable names, with aliases expanded: what later code has to walk through and write out."""
+    """Counts all that one variable names, with aliases expanded, since later code has to walk through all of it."""
 
     def __init__(self) -> None:
         self.values = 0
@@ -34,21 +34,23 @@ class Budget:
         self.values += values
         self.characters += characters
         if self.values > self._most_values:
-            in_all = f"more than {MAX_VALUES:,} keys and values in all; {_WAY_ON}"
-            raise TooMuch(in_all if self.values > MAX_VALUES else OBJECT_TOO_LARGE)
+            if self.values > MAX_VALUES:
+                raise TooMuch(f"more than {MAX_VALUES:,} keys and values in all; {_ADVICE}")
+            raise TooMuch(OBJECT_TOO_LARGE)
         if self.characters > MAX_BYTES:
-            raise TooMuch(f"more than {MAX_BYTES >> 20} MiB in all, when written out as indented YAML; {_WAY_ON}")
+            raise TooMuch(f"more than {MAX_BYTES >> 20} MiB in all, when written out as indented YAML; {_ADVICE}")
 
     def spend_object(self) -> None:
         self._objects += 1
         if self._objects > MAX_OBJECTS:
-            raise TooMuch(f"more than {MAX_OBJECTS:,} objects in all; {_WAY_ON}")
+            raise TooMuch(f"more than {MAX_OBJECTS:,} objects in all; {_ADVICE}")
 
 
 def indentation(depth: int) -> int:
-    """Of one line, in YAML that is written out. It makes a deep value cost more than a shallow one."""
+    """The spaces before a line at this depth in written YAML. They make a deep value cost more than a shallow one."""
     return 2 * max(depth - 1, 0)
 
 
 def written_length(text: str, depth: int) -> int:
+    """The length of a text in written YAML, where each of its lines is indented."""
     return len(text) + text.count("\n") * indentation(depth)

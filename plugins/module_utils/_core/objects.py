@@ -5,14 +5,20 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 FieldPath = tuple[str | int, ...]  # pylint: disable=unsupported-binary-operation
 
+# What a namespace can be called.
+DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+
 
 class Ref(NamedTuple):
+    """Names one object. One that belongs to no namespace has "" for it."""
+
     kind: str
     namespace: str
     name: str
@@ -32,6 +38,7 @@ class Ref(NamedTuple):
 
 
 def dig(value: Any, *keys: str, default: Any = None) -> Any:
+    """The value under these keys, or the default if any of them is missing or null."""
     for key in keys:
         if not isinstance(value, Mapping) or value.get(key) is None:
             return default
@@ -53,10 +60,21 @@ def annotation(body: Json | None, key: str) -> str:
 
 
 def condition(body: Json, name: str) -> Json:
-    return next((each for each in dig(body, "status", "conditions", default=()) if each["type"] == name), {})
+    """The condition of this type in the object's status, or an empty mapping."""
+    conditions: list[Json] = dig(body, "status", "conditions", default=())
+    for entry in conditions:
+        if entry["type"] == name:
+            return entry
+    return {}
+
+
+def group_of(api_version: str) -> str:
+    """The API group, such as `apps` for `apps/v1`. It is empty for the core group."""
+    return api_version.rpartition("/")[0]
 
 
 def merged(base: Json, overlay: Json) -> Json:
+    """A copy of `base` with `overlay` laid over it. Mappings are merged at any depth, and all else is replaced."""
     result = dict(base)
     for key, value in overlay.items():
         both_maps = isinstance(value, dict) and isinstance(base.get(key), dict)
@@ -73,7 +91,7 @@ def without_nulls(value: Any) -> Any:
 
 
 def present(fields: Json) -> Json:
-    """Only the fields that have something in them."""
+    """Keeps only the fields that have something in them. Zero and false are dropped too."""
     return {key: value for key, value in fields.items() if value}
 
 
@@ -82,14 +100,18 @@ def digest(value: Any) -> str:
 
 
 def dotted(path: FieldPath) -> str:
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
+    """Writes a path as users do, such as `spec.nodes[0].name`."""
+    steps = [f"[{part}]" if isinstance(part, int) else f".{part}" for part in path]
+    return "".join(steps).lstrip(".")
 
 
 def encoded(values: Mapping[str, str | bytes]) -> dict[str, str]:
+    """The values in base64, as a Secret's `data` holds them."""
     contents = {key: value.encode() if isinstance(value, str) else value for key, value in values.items()}
     return {key: base64.b64encode(content).decode() for key, content in contents.items()}
 
 
 def decoded(secret: Json | None) -> dict[str, str]:
+    """A Secret's `data` as text."""
     data = dig(secret, "data", default={})
     return {key: base64.b64decode(value).decode(errors="replace") for key, value in data.items()}

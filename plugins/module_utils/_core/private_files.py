@@ -15,7 +15,7 @@ def is_private(path: Path) -> bool:
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """A new file with mode 0600 takes the old one's place, so that whoever has the old one open sees nothing new."""
+    """Writes a file with mode 0600. It is a new file, so that whoever has the old one open sees nothing new."""
     target = path.resolve()
     try:
         descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".daytwo-")
@@ -30,6 +30,6 @@ def write_private(path: Path, content: bytes) -> None:
 
 
 def private_folder() -> tempfile.TemporaryDirectory[str]:
-    """For a few small files that a program must read. It is in memory where the system has a place for that."""
+    """Makes a folder for a few small files that a program must read. It is in memory if the system allows that."""
     is_usable = os.access(_IN_MEMORY, os.W_OK | os.X_OK)
     return tempfile.TemporaryDirectory(prefix="daytwo-", dir=_IN_MEMORY if is_usable else None)

@@ -11,6 +11,8 @@ from .objects import FieldPath, Json
 
 
 class Finding(NamedTuple):
+    """Something that is wrong with a field. One that is not fatal is a warning."""
+
     path: FieldPath
     text: str
     fatal: bool = True
@@ -34,27 +36,35 @@ def camel(name: str) -> str:
 
 
 def option(doc: str = "", *, default: Any = dataclasses.MISSING, alias: str = "", **limits: Any) -> Any:
-    """A supported field. `limits` are pydantic's (`ge`, `le`, `pattern`); a class as `default` is called."""
-    metadata = {"description": doc, **({"alias": alias} if alias else {}), **limits}
-    initial: Json = {"default_factory" if isinstance(default, type) else "default": default}
-    return dataclasses.field(metadata=metadata, **initial)  # pylint: disable=invalid-field-call
+    """Declares a supported field. `limits` are pydantic's (`ge`, `le`, `pattern`); a class as `default` is called."""
+    metadata = {"description": doc}
+    if alias:
+        metadata["alias"] = alias
+    metadata.update(limits)
+    if isinstance(default, type):
+        return dataclasses.field(metadata=metadata, default_factory=default)  # pylint: disable=invalid-field-call
+    return dataclasses.field(metadata=metadata, default=default)  # pylint: disable=invalid-field-call
 
 
 def refused(
     why: str, *, upstream_default: Any = None, alias: str = "", switch: str = "", instead_of: tuple[str, ...] = ()
 ) -> Any:
-    """Leaving this field out would change safety, placement or data layout."""
-    return option(default=None, alias=alias, unsupported=Unsupported(why, True, upstream_default, switch, instead_of))
+    """Declares an upstream field that is an error, since to pass over it would change safety, placement or data."""
+    unsupported = Unsupported(why, fatal=True, upstream_default=upstream_default, switch=switch, instead_of=instead_of)
+    return option(default=None, alias=alias, unsupported=unsupported)
 
 
 def ignored(why: str, *, upstream_default: Any = None, alias: str = "", switch: str = "") -> Any:
-    """This field has no effect, and says so in a warning."""
-    return option(default=None, alias=alias, unsupported=Unsupported(why, False, upstream_default, switch))
+    """Declares an upstream field that has no effect here, and gives a warning."""
+    unsupported = Unsupported(why, fatal=False, upstream_default=upstream_default, switch=switch)
+    return option(default=None, alias=alias, unsupported=unsupported)
 
 
 def retired(last_release: str, instead: str = "", *, upstream_default: Any = None, alias: str = "") -> Any:
-    """Upstream has dropped this field, and its API server now discards it. `last_release` reads as "Rook 1.8"."""
-    why = f"it was retired after {last_release}" + (f"; {instead}" if instead else "")
+    """Declares a field that upstream has dropped and now discards. `last_release` reads as "Rook 1.8"."""
+    why = f"it was retired after {last_release}"
+    if instead:
+        why += f"; {instead}"
     return ignored(why, upstream_default=upstream_default, alias=alias)
 
 
@@ -77,20 +87,26 @@ class Section:
     @classmethod
     @functools.cache
     def fields_by_name(cls) -> dict[str, dataclasses.Field[Any]]:
+        """The fields, by the names that they have in a manifest."""
         return {field.metadata.get("alias") or camel(field.name): field for field in dataclasses.fields(cls)}
 
     def findings(self) -> Iterator[Finding]:
-        """What is wrong between fields, with paths relative to this section."""
+        """Yields what is wrong between fields, with paths relative to this section."""
         return iter(())
 
     def as_json(self) -> Json:
         """The supported fields that are set, under their manifest names."""
-        supported = {name: each for name, each in self.fields_by_name().items() if "unsupported" not in each.metadata}
-        values = {name: getattr(self, field.name) for name, field in supported.items()}
-        return {name: _as_json(value) for name, value in values.items() if value not in (None, (), {})}
+        fields = {}
+        for name, field in self.fields_by_name().items():
+            value = getattr(self, field.name)
+            if "unsupported" not in field.metadata and value not in (None, (), {}):
+                fields[name] = _as_json(value)
+        return fields
 
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, Section):
         return value.as_json()
-    return [_as_json(item) for item in value] if isinstance(value, tuple) else value
+    if isinstance(value, tuple):
+        return [_as_json(item) for item in value]
+    return value

@@ -10,14 +10,14 @@ import subprocess
 from collections.abc import Sequence
 
 from .errors import InvalidInput
-from .redaction import masked_text
+from .secrets.redaction import masked_text
 
 PATIENCE_SECONDS = 120
 _MAX_REASON_LENGTH = 1500
 
 
 class ToolFailed(InvalidInput):
-    """The message is the tool's own reason, for the caller to say what was being done."""
+    """A tool ended with an error. The message is its own reason, and the caller adds what was being done."""
 
 
 def require(tool: str, purpose: str) -> None:
@@ -26,7 +26,7 @@ def require(tool: str, purpose: str) -> None:
 
 
 def run_tool(command: Sequence[str], stdin: bytes = b"") -> bytes:
-    """Secrets go in through `stdin`, since every user of the machine can read a command line."""
+    """Runs a tool and returns its output. Secrets go in through `stdin`, since any user can read a command line."""
     pipe = subprocess.PIPE
     # In a session of its own it cannot ask at the terminal, and what it starts, such as git, ends with it.
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True) as process:
@@ -44,7 +44,10 @@ def run_tool(command: Sequence[str], stdin: bytes = b"") -> bytes:
 
 
 def _reason(complaints: str) -> str:
-    """From the word "Error" on, where there is one: notices come before it."""
-    _notices, word, rest = f"\n{complaints}".partition("\nError: ")
-    reason = (rest if word else complaints).partition("\nUse --debug")[0]
-    return " ".join(masked_text(reason).split())[:_MAX_REASON_LENGTH]
+    """Picks the reason out of what a tool wrote to stderr, as one line with its secrets hidden."""
+    # Notices come before the word "Error", where there is one.
+    _notices, error_mark, after_the_mark = f"\n{complaints}".partition("\nError: ")
+    reason = after_the_mark if error_mark else complaints
+    reason = reason.partition("\nUse --debug")[0]
+    one_line = " ".join(masked_text(reason).split())
+    return one_line[:_MAX_REASON_LENGTH]

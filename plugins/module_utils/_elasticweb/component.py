@@ -1,44 +1,50 @@
-"""ElasticWeb for the `render` and `status` playbooks."""
+"""What the playbooks that serve every kind, such as `render` and `status`, need to know of an ElasticWeb."""
 
 from __future__ import annotations
 
 from .._core.footprints import Need, needs_of
 from .._core.images import Images
+from .._core.kinds import Resource
 from .._core.objects import Json, Ref
-from .._core.resources import Component, Resource
 from .._engine.context import Context
 from .._kube.diagnosis import find_troubles
 from .._kube.live import Live
 from . import objects
 from .spec import ElasticWebSpec
-from .steps import observe_web
-
-_NO_RECORD = "and its record is missing, which apply mends"
+from .state import WebState, observe_web
 
 
 def render(web: Resource[ElasticWebSpec], images: Images) -> tuple[list[Json], list[str]]:
-    return [objects.service(web), objects.deployment(web, images, web.spec.replicas)], []
+    """The objects that can be built with no cluster, and notes on what cannot. Here that is all, and no note."""
+    return [objects.service(web), objects.web_deployment(web, images, web.spec.replicas)], []
 
 
 def needs(web: Resource[ElasticWebSpec]) -> list[Need]:
-    return [need for body in render(web, Images())[0] for need in needs_of(body)]
+    """What the resource takes for itself, so that two manifests that would collide are refused before any write."""
+    bodies, _notes = render(web, Images())
+    return [need for body in bodies for need in needs_of(body)]
 
 
 def status(ref: Ref, live: Live, context: Context) -> Json:
-    seen = observe_web(ref, live, context)
-    accepted = seen.record.get("spec", {})
-    details = seen.details(accepted.get("singlePodQPS", 0))
-    if not seen.existing:
+    """How the resource is doing. This goes by its accepted spec, so it needs no manifest."""
+    state = observe_web(ref, live, context)
+    details = state.details(state.record.accepted_single_pod_qps)
+    if not state.existing:
         return {"ready": False, "phase": "Absent", "summary": "not applied", **details}
-    load = f"{details['realQPS']} of {accepted['totalQPS']} QPS" if accepted else _NO_RECORD
-    summary = f"{seen.ready_pods}/{details['replicas']} pods, {load}"
-    missing = [kind for kind in ("Deployment", "Service") if ref._replace(kind=kind) not in seen.existing]
+
+    summary = f"{state.ready_pods}/{state.replicas} pods, {_describe_load(state)}"
+    missing = [kind for kind in ("Deployment", "Service") if Ref(kind, ref.namespace, ref.name) not in state.existing]
     if missing:
         summary += f"; its {' and '.join(missing)} is missing"
-    elif trouble := next(find_troubles(live, [seen.deployment or {}]), None):
+    elif trouble := next(find_troubles(live, [state.deployment or {}]), None):
         summary += f"; {trouble.subject} {trouble.text}"
-    ready = seen.is_ready and not missing
+
+    ready = state.is_ready and not missing
     return {"ready": ready, "phase": "Ready" if ready else "Progressing", "summary": summary, **details}
 
 
-ELASTICWEB = Component(ElasticWebSpec, render, status)
+def _describe_load(state: WebState) -> str:
+    record = state.record
+    if not record.spec:
+        return "and its record is missing, which apply mends"
+    return f"{state.real_qps(record.accepted_single_pod_qps)} of {record.accepted_total_qps} QPS"

@@ -1,7 +1,11 @@
-"""The ElasticWeb spec."""
+"""The ElasticWeb spec: what the user writes.
+
+Each field is declared once. The validation, the table in the docs and the CRD are all made from this class.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from .._core.images import IMAGE_PATTERN
@@ -22,8 +26,10 @@ class ElasticWebSpec(Section):
 
     @property
     def replicas(self) -> int:
-        return -(-self.total_qps // self.single_pod_qps)
+        """The fewest pods that can take the total load."""
+        return math.ceil(self.total_qps / self.single_pod_qps)
 
     def findings(self) -> Iterator[Finding]:
+        """The checks that a field's declaration cannot express. A finding that is not fatal is a warning."""
         if self.port not in USUAL_NODE_PORTS:
             yield Finding(("port",), "is a node port, and most clusters allow only 30000 to 32767", fatal=False)

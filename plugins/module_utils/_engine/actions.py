@@ -8,30 +8,32 @@ from typing import TYPE_CHECKING
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, dig, encoded, uid_of
-from .._kube import door, drift
+from .._kube import destruction_guard, drift
 from .._kube.api_types import SERVICE
+from .._kube.client import Client
 from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import ORDINARY, has_same_owner, owner_of
 from .._kube.rights import Right, rights
 from .adoption_marks import refuse_unmarked
+from .context import Context
 from .plan import Action
 
 if TYPE_CHECKING:
-    from .._kube.client import Client
-    from .context import Context
-
     SecretData = Callable[[], Mapping[str, str | bytes]]  # pylint: disable=unsupported-binary-operation
 
 
 def rights_on(body: Json, verbs: str, client: Client) -> list[Right]:
+    ref = Ref.of(body)
     try:
-        return rights(verbs, client.type_of(body), Ref.of(body).namespace, Ref.of(body).name)
+        return rights(verbs, client.type_of(body), ref.namespace, ref.name)
     except Refusal:  # foreseen for a kind that another operator is yet to serve
         return []
 
 
 @dataclass(frozen=True)
 class Apply(Action):
+    """Creates or updates an object by server-side apply."""
+
     wanted: Json
     live: Json | None = None
     shows_diff: bool = True
@@ -43,20 +45,22 @@ class Apply(Action):
             _refuse_taken_node_ports(self.wanted, self.live, context, live)
 
     def rights(self, client: Client) -> list[Right]:
-        return rights_on(self.wanted, "patch" if self.live else "create patch", client)
+        verbs = "patch" if self.live else "create patch"
+        return rights_on(self.wanted, verbs, client)
 
     def perform(self, context: Context) -> None:
         context.client.apply(drift.stamped(self.wanted))
 
-    def sides(self) -> tuple[Json, Json] | None:
+    def before_and_after(self) -> tuple[Json, Json] | None:
         if not self.shows_diff:
             return None
-        return (drift.our_view(self.live, self.wanted) if self.live else {}), self.wanted
+        before = drift.our_view(self.live, self.wanted) if self.live else {}
+        return before, self.wanted
 
 
 @dataclass(frozen=True)
 class Replace(Apply):
-    """For an object that holds no data, and may differ from its successor in fields that cannot change."""
+    """Deletes an object and makes it again, since fields that cannot change may differ. It must hold no data."""
 
     def rights(self, client: Client) -> list[Right]:
         return rights_on(self.wanted, "delete create patch", client)
@@ -69,7 +73,7 @@ class Replace(Apply):
 
 @dataclass(frozen=True)
 class Create(Action):
-    """Never overwrites: where the object exists, it wins. `secret_data` runs only when it is needed."""
+    """Creates an object, and never overwrites one that exists. `secret_data` runs only when it is needed."""
 
     wanted: Json
     secret_data: SecretData | None = None
@@ -86,9 +90,12 @@ class Create(Action):
         return rights_on(self.wanted, "create", client)
 
     def perform(self, context: Context) -> None:
-        context.client.create({**self.wanted, "data": encoded(self.secret_data())} if self.secret_data else self.wanted)
+        body = self.wanted
+        if self.secret_data:
+            body = {**body, "data": encoded(self.secret_data())}
+        context.client.create(body)
 
-    def sides(self) -> tuple[Json, Json]:
+    def before_and_after(self) -> tuple[Json, Json]:
         return {}, self.wanted
 
 
@@ -106,7 +113,7 @@ class Delete(Action):
         return [uid_of(self.live)]
 
     def vet(self, context: Context, live: Live) -> None:
-        door.require_open_to_delete(self.live)
+        destruction_guard.require_allowed_to_delete(self.live)
 
     def rights(self, client: Client) -> list[Right]:
         return rights_on(self.live, "delete", client)
@@ -114,7 +121,7 @@ class Delete(Action):
     def perform(self, context: Context) -> None:
         context.client.delete(self.live, grace_seconds=self.grace_seconds)
 
-    def sides(self) -> tuple[Json, Json]:
+    def before_and_after(self) -> tuple[Json, Json]:
         metadata = {key: self.live["metadata"][key] for key in ("name", "namespace") if key in self.live["metadata"]}
         return drift.our_view(self.live, {"apiVersion": "?", "kind": "?", "metadata": metadata}), {}
 
@@ -136,13 +143,14 @@ class Fail(Action):
 
 
 def refuse_foreign(wanted: Json, context: Context, live: Live, adoptable: bool) -> None:
+    """Refuses to write over an object that is not this resource's, unless it may be adopted and the user says so."""
     ref = Ref.of(wanted)
-    existing = live.anyones(context.client.type_of(wanted), ref.namespace, ref.name)
+    existing = live.get_if_name_is_taken(context.client.type_of(wanted), ref.namespace, ref.name)
     if existing is None or has_same_owner(existing, wanted):
         return
-    kind, name = owner_of(existing)
-    if kind not in (None, ORDINARY):
-        raise Refusal(f"{ref} already exists and belongs to {kind} {name}")
+    owner_kind, owner_name = owner_of(existing)
+    if owner_kind not in (None, ORDINARY):
+        raise Refusal(f"{ref} already exists and belongs to {owner_kind} {owner_name}")
     if not adoptable:
         raise Refusal(f"{ref} already exists and was not made by this collection; it is left alone")
     if ref.handle not in context.params.get("adopt", ()):
@@ -163,6 +171,7 @@ def _refuse_taken_node_ports(wanted: Json, current: Json | None, context: Contex
     for port in _node_ports(wanted) - _node_ports(current):
         services = unless_forbidden(lambda: live.items(SERVICE)) or []  # else the API server refuses the write
         users = [Ref.of(service) for service in services if port in _node_ports(service)]
+        # A port that no Service has yet goes to the first planned one that asks for it.
         user = users[0] if users else context.claims.setdefault(f"node port {port}", ref)
         if user != ref:
             raise Refusal(f"node port {port} is taken by {user}; choose another port")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from .._core.objects import Json, Ref, dotted
+from .._core.objects import FieldPath, Json, Ref, dotted
 from .._kube import drift
 from .._kube.disruption import effect_on_pods
 from .._kube.ownership import part_of
@@ -17,23 +17,37 @@ _FIELDS_NAMED = 3
 
 
 def apply_if_needed(wanted: Json, live: Json | None) -> Apply | None:
+    """Returns the write that makes the live object as wanted, or None if it is so already."""
     target = str(Ref.of(wanted))
     if live is None:
         return Apply("create", target, "", wanted)
     if drift.is_outdated(live, wanted):
         return Apply("update", target, effect_on_pods(live, wanted), wanted, live)
-    if drifted := drift.drifted_fields(live, wanted):
-        fields = ", ".join(map(dotted, drifted[:_FIELDS_NAMED])) + (", ..." if len(drifted) > _FIELDS_NAMED else "")
-        reasons = filter(None, [f"someone changed {fields}", effect_on_pods(live, wanted)])
-        return Apply("repair", target, "; ".join(reasons), wanted, live)
-    return None
+    drifted = drift.drifted_fields(live, wanted)
+    if not drifted:
+        return None
+    reason = f"someone changed {_first_few(drifted)}"
+    if effect := effect_on_pods(live, wanted):
+        reason += f"; {effect}"
+    return Apply("repair", target, reason, wanted, live)
+
+
+def _first_few(fields: Sequence[FieldPath]) -> str:
+    named = ", ".join(dotted(path) for path in fields[:_FIELDS_NAMED])
+    return f"{named}, ..." if len(fields) > _FIELDS_NAMED else named
 
 
 def applies(wanted: Iterable[Json], existing: Mapping[Ref, Json]) -> list[Action]:
-    return [action for body in wanted if (action := apply_if_needed(body, existing.get(Ref.of(body))))]
+    """Returns the writes for those of the wanted objects that are missing or differ."""
+    actions: list[Action] = []
+    for body in wanted:
+        if action := apply_if_needed(body, existing.get(Ref.of(body))):
+            actions.append(action)
+    return actions
 
 
 def prunes(wanted: Iterable[Json], existing: Mapping[Ref, Json], part: str) -> list[Action]:
+    """Returns the deletions of the objects that this part has made and no longer wants."""
     keep = {Ref.of(body) for body in wanted}
     return [
         Delete.of(live, "no longer wanted")

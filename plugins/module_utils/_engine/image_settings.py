@@ -6,26 +6,26 @@ Each of the two is either not given, and then the stored one holds, or given, ev
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 from .._core.errors import Refusal
 from .._core.images import Images, repository
-from .._core.objects import Json, Ref, annotation, dig, merged
-from .._core.resources import Resource, as_stored
+from .._core.kinds import Resource
+from .._core.objects import Json, Ref, annotation, merged
+from .._core.resources import as_stored
 from .._kube import drift
-from .record import Record
+from .context import Context
+from .record import Record, StoredImageSettings
+from .record_keys import as_json
+from .running_images import Running, compare, images_in
 
-if TYPE_CHECKING:
-    from .context import Context
+AnyRecord = TypeVar("AnyRecord", bound=Record)
 
-KEY = "image_settings"
-_NOTE = "daytwo.io/image-settings"
-_WAY_ON = "Give image_overrides once; -e image_overrides={} means that there are none"
-_NONE: Json = {"overrides": {}, "pull_secrets": []}
-_RELEASE = re.compile(r":v?\d+(\.\d+)+$")
+_RECORD_KEY = "image_settings"
+_ANNOTATION = "daytwo.io/image-settings"
+_REMEDY = "Give image_overrides once; -e image_overrides={} means that there are none"
 
 
 @dataclass(frozen=True)
@@ -37,27 +37,26 @@ class GivenImages:
 
     @classmethod
     def of(cls, context: Context) -> GivenImages:
+        has_overrides = context.params.get("image_overrides") is not None
+        has_pull_secrets = context.params.get("image_pull_secrets") is not None
         return cls(
-            None if context.params.get("image_overrides") is None else context.images.overrides,
-            None if context.params.get("image_pull_secrets") is None else context.images.pull_secrets,
+            overrides=context.images.overrides if has_overrides else None,
+            pull_secrets=context.images.pull_secrets if has_pull_secrets else None,
         )
+
+    @property
+    def is_complete(self) -> bool:
+        return self.overrides is not None and self.pull_secrets is not None
 
 
 @dataclass(frozen=True)
 class ImageSettings:
+    """The settings that hold for this run."""
+
     images: Images = field(default_factory=Images)
     # Goes into the write that stores the accepted spec: record.remember(..., spec=..., **settings.to_store).
     to_store: Json = field(default_factory=dict)
     warnings: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Running:
-    """How the pods differ from those that the spec alone would give."""
-
-    # From the image that the spec names to the one that runs.
-    images: Mapping[str, str] = field(default_factory=dict)
-    pull_secrets: Sequence[str] = ()
 
 
 def image_settings(
@@ -67,17 +66,22 @@ def image_settings(
     existing: Mapping[Ref, Json],
     plain_objects: Callable[[Resource[Any]], Iterable[Json]],
 ) -> ImageSettings:
-    """`plain_objects` builds a spec's workloads with `Images()`. It is called only for a record with no settings."""
+    """Calls `settle` for a kind whose workloads show all of its images.
+
+    `plain_objects` builds a spec's workloads with `Images()`. It is called only for a record with no settings, or with
+    inferred ones.
+    """
 
     def running() -> Running:
-        accepted = as_stored(resource.ref, record.get("spec"), type(resource.spec)) if record.is_accepted else resource
-        return compare(plain_objects(accepted), existing) if existing else Running()
+        accepted = as_stored(resource.ref, record.spec, type(resource.spec)) if record.is_accepted else resource
+        if not existing:
+            return Running()
+        return compare(plain_objects(accepted), existing)
 
-    return settle(given, record, resource.given_spec, running, lambda: images_in(plain_objects(resource)))
+    def named_images() -> list[str]:
+        return images_in(plain_objects(resource))
 
-
-def images_in(bodies: Iterable[Json]) -> list[str]:
-    return [image for body in bodies for image in _images_by_container(body).values()]
+    return settle(given, record, resource.given_spec, running, named_images)
 
 
 def settle(
@@ -87,48 +91,71 @@ def settle(
     running: Callable[[], Running],
     named_images: Callable[[], Iterable[str]],
 ) -> ImageSettings:
-    stored = record.get(KEY)
-    settings = dict(stored or _NONE)
+    """Decides each setting: this run's if it is given, else the stored one, else the one that the pods show."""
+    stored = record.image_settings
+    settings = stored or StoredImageSettings()
     warnings = []
-    if stored is None and (given.overrides is None or given.pull_secrets is None):
-        found = running()
-        settings["pull_secrets"] = list(found.pull_secrets)
-        if given.overrides is None and (overrides := _overrides_behind(found, record)):
-            settings |= {"overrides": overrides, "is_inferred": True}
-            warnings.append(f"image_overrides was not given, so the pods keep their images: {_differences(found)}")
+
+    if stored is None and not given.is_complete:
+        pods = running()
+        settings = replace(settings, pull_secrets=tuple(pods.pull_secrets))
+        if given.overrides is None and _runs_other_images(pods):
+            _refuse_to_infer_without_a_record(pods, record)
+            settings = replace(settings, overrides=_overrides_behind(pods), is_inferred=True)
+            warnings.append(f"image_overrides was not given, so the pods keep their images: {_differences(pods)}")
+
     if given.overrides is not None:
-        settings = {"overrides": dict(given.overrides), "pull_secrets": settings["pull_secrets"]}
+        settings = replace(settings, overrides=dict(given.overrides), is_inferred=False)
     if given.pull_secrets is not None:
-        settings["pull_secrets"] = list(given.pull_secrets)
-    images = Images(settings["overrides"], tuple(settings["pull_secrets"]))
-    if settings.get("is_inferred"):
-        _refuse_unmatched(named_images(), images)
-    is_nothing_new = stored is None and settings == _NONE and record.get("spec") == spec
-    return ImageSettings(images, {} if is_nothing_new else {KEY: settings}, warnings)
+        settings = replace(settings, pull_secrets=given.pull_secrets)
+
+    images = Images(settings.overrides, settings.pull_secrets)
+    if settings.is_inferred:
+        _refuse_other_tags(named_images(), images)
+
+    # Empty settings alone are no reason to write to a record that has none.
+    has_no_settings = stored is None and settings == StoredImageSettings()
+    if has_no_settings and record.is_accepted and record.spec == spec:
+        return ImageSettings(images, {}, warnings)
+    return ImageSettings(images, {_RECORD_KEY: as_json(settings)}, warnings)
 
 
 def with_note(workload: Json, settings: ImageSettings) -> Json:
-    """A second copy, outside the pods' template, for when the record is lost or an older one is restored."""
+    """Adds a second copy of the settings to a workload, for when the record is lost or an older one is restored.
+
+    The copy is outside the pods' template, so it restarts nothing.
+    """
     if not settings.to_store:
         return workload
-    return merged(workload, {"metadata": {"annotations": {_NOTE: json.dumps(settings.to_store[KEY], sort_keys=True)}}})
+    note = json.dumps(settings.to_store[_RECORD_KEY], sort_keys=True)
+    return merged(workload, {"metadata": {"annotations": {_ANNOTATION: note}}})
 
 
-def as_noted_on(workload: Json | None, record: Record) -> Record:
-    """The record with the settings that the workload was last given, unless someone else has edited the note."""
-    if not workload or not drift.owns(workload, "metadata", "annotations", _NOTE):
+def as_noted_on(workload: Json | None, record: AnyRecord) -> AnyRecord:
+    """Returns the record with the settings that the workload was last given, unless someone else edited the note."""
+    if not workload or not drift.owns(workload, "metadata", "annotations", _ANNOTATION):
         return record
-    return replace(record, values={**record.values, KEY: json.loads(annotation(workload, _NOTE))})
+    return record.with_values(image_settings=json.loads(annotation(workload, _ANNOTATION)))
 
 
-def _overrides_behind(running: Running, record: Record) -> dict[str, str]:
-    if all(named == image for named, image in running.images.items()):
-        return {}
+def _runs_other_images(running: Running) -> bool:
+    return any(named != image for named, image in running.images.items())
+
+
+def _differences(running: Running) -> str:
+    return ", ".join(f"{image} for {named}" for named, image in sorted(running.images.items()) if named != image)
+
+
+def _refuse_to_infer_without_a_record(running: Running, record: Record) -> None:
     if not record.is_accepted:
         raise Refusal(
             f"its record is lost, and its pods run {_differences(running)}, "
-            f"which may be an override or an older spec. {_WAY_ON}"
+            f"which may be an override or an older spec. {_REMEDY}"
         )
+
+
+def _overrides_behind(running: Running) -> dict[str, str]:
+    """Works out overrides that lead to the running images: mirrors where they explain it, else single images."""
     overrides = {}
     for named, image in running.images.items():
         folder, _slash, name = named.rpartition("/")
@@ -141,64 +168,12 @@ def _overrides_behind(running: Running, record: Record) -> dict[str, str]:
     return overrides
 
 
-def _differences(running: Running) -> str:
-    return ", ".join(f"{image} for {named}" for named, image in sorted(running.images.items()) if named != image)
-
-
-def _refuse_unmatched(named_images: Iterable[str], inferred: Images) -> None:
-    """What stands in for one tag says nothing about another."""
+def _refuse_other_tags(named_images: Iterable[str], inferred: Images) -> None:
+    """Refuses a new tag of an image with an inferred override: what stands in for one tag says nothing of another."""
     replaced = {repository(named): image for named, image in inferred.overrides.items() if named != image}
     for named in named_images:
         if named not in inferred.overrides and repository(named) in replaced:
             raise Refusal(
                 f"its pods run {replaced[repository(named)]} by an override that was never stored, "
-                f"so what should run for {named} is not known. {_WAY_ON}"
+                f"so what should run for {named} is not known. {_REMEDY}"
             )
-
-
-def compare(plain_objects: Iterable[Json], existing: Mapping[Ref, Json]) -> Running:
-    images: dict[str, str] = {}
-    pull_secrets: dict[str, None] = {}
-    for plain in plain_objects:
-        live = existing.get(Ref.of(plain))
-        if live is None or not drift.is_outdated(live, plain):
-            continue
-        # What someone else has set by hand was never a variable.
-        ours = drift.our_view(live, {"metadata": {}})
-        running = _images_by_container(ours)
-        for container, named in _images_by_container(plain).items():
-            image = running.get(container, named)
-            if not may_be_an_update(image, named):
-                images[named] = image
-            else:
-                images.setdefault(named, named)
-        pull_secrets |= dict.fromkeys(name for name in _pull_secrets(ours) if name not in _pull_secrets(plain))
-    return Running(images, list(pull_secrets))
-
-
-def may_be_an_update(running: str, named: str) -> bool:
-    """Another tag of the same image is an update under way. A digest, or a special build for a release, is not."""
-    is_pinned = "@" in running and "@" not in named
-    is_special_build = bool(_RELEASE.search(named)) and not _RELEASE.search(running)
-    return repository(running) == repository(named) and not (is_pinned or is_special_build)
-
-
-def _pods(value: Any) -> Iterator[Json]:
-    """The specs of pods, wherever a kind keeps them."""
-    if isinstance(value, dict) and "containers" in value:
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _pods(item)
-
-
-def _images_by_container(body: Json) -> dict[str, str]:
-    pods = _pods(body.get("spec"))
-    containers = [each for pod in pods for each in (*pod.get("initContainers", ()), *pod["containers"])]
-    # An Elasticsearch names its image at the top.
-    images = {"": dig(body, "spec", "image"), **{each.get("name"): each.get("image") for each in containers}}
-    return {name: image for name, image in images.items() if image}
-
-
-def _pull_secrets(body: Json) -> list[str]:
-    return [each["name"] for pod in _pods(body.get("spec")) for each in pod.get("imagePullSecrets", ()) if each]

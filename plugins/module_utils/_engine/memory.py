@@ -15,7 +15,7 @@ from typing import IO, Any
 
 
 def open_journal() -> IO[bytes]:
-    """It holds decrypted manifests, so it stays in memory where the system can do that."""
+    """Opens the file with no name. It holds decrypted manifests, so it stays in memory where the system can do that."""
     try:
         return os.fdopen(os.memfd_create("daytwo"), "w+b", buffering=0)
     except (AttributeError, OSError):
@@ -23,7 +23,7 @@ def open_journal() -> IO[bytes]:
 
 
 class Memory:
-    """With no journal, it lasts for one task."""
+    """The values of one run, by key. With no journal, they last for one task."""
 
     def __init__(self, journal: IO[bytes] | None = None, run: str = "") -> None:
         self._journal = journal
@@ -32,17 +32,25 @@ class Memory:
         # Each value as JSON, which is decoded only when it is asked for.
         self.entries: dict[str, str] = {}
         if journal:
-            content = os.pread(journal.fileno(), os.fstat(journal.fileno()).st_size, 0).decode()
-            for line in content.split("\n")[:-1]:
-                address, _tab, text = line.partition("\t")
-                its_run, key = json.loads(address)
-                if its_run == run:
-                    self.entries[key] = text
+            self._read_entries(journal)
+
+    def _read_entries(self, journal: IO[bytes]) -> None:
+        """Each line has a run and a key, a tab, and a value. The last line for a key counts."""
+        size = os.fstat(journal.fileno()).st_size
+        content = os.pread(journal.fileno(), size, 0).decode()
+        complete_lines = content.split("\n")[:-1]
+        for line in complete_lines:
+            address, _tab, text = line.partition("\t")
+            run, key = json.loads(address)
+            if run == self._run:
+                self.entries[key] = text
 
     @classmethod
     def holding(cls, entries: Mapping[str, str], spans_tasks: bool) -> Memory:
+        """Makes a memory with a copy of these entries, for a module that cannot reach the journal."""
         memory = cls()
-        memory.entries, memory.spans_tasks = dict(entries), spans_tasks
+        memory.entries = dict(entries)
+        memory.spans_tasks = spans_tasks
         return memory
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -52,7 +60,8 @@ class Memory:
         return [json.loads(text) for key, text in self.entries.items() if key.startswith(prefix)]
 
     def put(self, key: str, value: Any) -> None:
-        self.entries[key] = text = json.dumps(value)
+        text = json.dumps(value)
+        self.entries[key] = text
         if self._journal:
             fcntl.lockf(self._journal, fcntl.LOCK_EX)
             try:

@@ -12,12 +12,17 @@ from .context import Context
 
 
 def creation_of(namespace: str, context: Context, live: Live) -> list[Create]:
-    """Once per run, so that check mode does not list it again in every step."""
+    """Returns the action that creates a namespace, if it is missing.
+
+    It does so once per run, so that check mode does not list it again in every step.
+    """
     if not namespace or context.memory.get(f"namespace {namespace}"):
         return []
-    # Rights that end at the namespace's border mean that it exists.
+    # Empty if it is missing. None if it may not be read: rights that end at its border mean that it exists.
     existing = unless_forbidden(lambda: live.given(NAMESPACE, "", namespace) or {})
     if existing and is_terminating(existing):
         raise Refusal(f"the namespace {namespace} is being deleted")
     context.memory.put(f"namespace {namespace}", True)
-    return [Create.of(as_ordinary(NAMESPACE.build("", namespace)))] if existing == {} else []
+    if existing == {}:
+        return [Create.of(as_ordinary(NAMESPACE.build("", namespace)))]
+    return []

@@ -5,22 +5,21 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from .._core.objects import Json, Ref
-from .._core.redaction import masked_pair
-from .._core.yaml_writer import as_yaml
-
-if TYPE_CHECKING:
-    from .._kube.client import Client
-    from .._kube.diagnosis import Trouble
-    from .._kube.live import Live
-    from .._kube.rights import Right
-    from .context import Context
+from .._core.secrets.redaction import masked_pair
+from .._core.yaml.writer import as_yaml
+from .._kube.client import Client
+from .._kube.diagnosis import Trouble
+from .._kube.live import Live
+from .._kube.rights import Right
+from .context import Context
 
 
 @dataclass(frozen=True)
 class Action(ABC):
+    """One change. It is printed as "verb target (reason)"."""
+
     verb: str
     target: str
     reason: str
@@ -31,7 +30,7 @@ class Action(ABC):
     def perform(self, context: Context) -> None: ...
 
     def vet(self, context: Context, live: Live) -> None:  # noqa: B027 - most actions have nothing to check
-        """Raise a Refusal if this cannot work. Runs before any action of the plan, in check mode too."""
+        """Raises a Refusal if this cannot work. It runs before any action of the plan, in check mode too."""
 
     def foresee(self, context: Context) -> bool:
         """In check mode, lets later steps see what it would store. False if it does more than store."""
@@ -43,24 +42,31 @@ class Action(ABC):
         return []
 
     def rights(self, client: Client) -> list[Right]:
-        """What the API server must allow for it."""
+        """Returns what the API server must allow for it."""
         return []
 
-    def sides(self) -> tuple[Json, Json] | None:
-        """Before and after, for the diff."""
+    def before_and_after(self) -> tuple[Json, Json] | None:
+        """Returns the state before and after it, for the diff."""
         return None
 
     @property
     def explanation(self) -> str:
-        return ", ".join(filter(None, [self.reason, self.only_if and f"if {self.only_if}"]))
+        clauses = []
+        if self.reason:
+            clauses.append(self.reason)
+        if self.only_if:
+            clauses.append(f"if {self.only_if}")
+        return ", ".join(clauses)
 
     def __str__(self) -> str:
-        return f"{self.verb} {self.target}" + (f" ({self.explanation})" if self.explanation else "")
+        if self.explanation:
+            return f"{self.verb} {self.target} ({self.explanation})"
+        return f"{self.verb} {self.target}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """With no actions and nothing to wait for, the step is done."""
+    """What a step has decided for one resource. With no actions and nothing to wait for, the step is done."""
 
     actions: Sequence[Action] = ()
     # Foreseen, but behind a wait or an earlier action. Check mode lists them; a real run decides again first.
@@ -73,7 +79,7 @@ class Plan:
     # What the plan assumes, because only a probe pod can tell.
     unverified: str = ""
     # Why the plan cannot be known at all. A real run waits; check mode fails.
-    blind: str = ""
+    cannot_plan_without: str = ""
     # The Secrets that it assumes, because another controller is yet to make them.
     coming: Sequence[str] = ()
     # What the steps after this one will need, so that a lack shows before the first write.
@@ -101,21 +107,31 @@ class Plan:
 
 
 def in_turn(*stages: Sequence[Action] | Plan) -> Plan:
-    """The first stage that has work, with the later ones' actions as foreseen."""
+    """Returns the plan of the first stage that has work, with the actions of the stages after it as foreseen."""
     plans = [stage if isinstance(stage, Plan) else Plan(actions=stage) for stage in stages]
-    index = next((index for index, plan in enumerate(plans) if not plan.is_done), len(plans) - 1)
-    later = [action for plan in plans[index + 1 :] for action in plan.all_actions]
-    return replace(
-        plans[index],
-        later=[*plans[index].later, *later],
-        blind=next((plan.blind for plan in plans if plan.blind), ""),
-        warnings=[text for plan in plans for text in plan.warnings],
-        details={key: value for plan in plans for key, value in plan.details.items()},
-    )
+    current, *following = plans
+    while current.is_done and following:
+        current = following.pop(0)
+
+    later = list(current.later)
+    for plan in following:
+        later += plan.all_actions
+
+    # These count whichever stage they come from.
+    cannot_plan_without = ""
+    warnings: list[str] = []
+    details: Json = {}
+    for plan in plans:
+        cannot_plan_without = cannot_plan_without or plan.cannot_plan_without
+        warnings += plan.warnings
+        details.update(plan.details)
+    return replace(current, later=later, cannot_plan_without=cannot_plan_without, warnings=warnings, details=details)
 
 
 @dataclass
 class Outcome:
+    """What a step has done for one resource, or in check mode would do."""
+
     ref: Ref
     actions: list[Action] = field(default_factory=list)
     waiting_for: str = ""
@@ -124,11 +140,15 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     details: Json = field(default_factory=dict)
 
+    @property
+    def is_ready(self) -> bool:
+        return not (self.waiting_for or self.error)
+
     def summary(self) -> Json:
         return {
             **self.ref._asdict(),
             "changed": bool(self.actions),
-            "ready": not (self.waiting_for or self.error),
+            "ready": self.is_ready,
             "waiting_for": self.waiting_for,
             "error": self.error,
             **self.details,
@@ -136,32 +156,55 @@ class Outcome:
 
 
 def module_result(outcomes: Sequence[Outcome], context: Context) -> Json:
-    context.warnings += [f"{each.ref}: {text}" for each in outcomes for text in each.warnings]
-    actions = [(each, action) for each in outcomes for action in each.actions]
+    """Builds the result that Ansible shows, and hands the outcomes' warnings to the context."""
+    for outcome in outcomes:
+        context.warnings += [f"{outcome.ref}: {warning}" for warning in outcome.warnings]
     result = {
-        "changed": bool(actions),
-        "ready": not any(each.waiting_for or each.error for each in outcomes),
-        "waiting_for": [f"{each.ref}: {each.waiting_for}" for each in outcomes if each.waiting_for],
-        "plan": [
-            {
-                "resource": str(each.ref),
-                "action": action.verb,
-                "target": action.target,
-                "reason": action.explanation,
-                "conditional": bool(each.unverified or action.only_if),
-            }
-            for each, action in actions
-        ],
-        "diff": [diff for _each, action in actions if context.diff_mode and (diff := _diff(action, context))],
-        "resources": [each.summary() for each in outcomes],
+        "changed": any(outcome.actions for outcome in outcomes),
+        "ready": all(outcome.is_ready for outcome in outcomes),
+        "waiting_for": [f"{outcome.ref}: {outcome.waiting_for}" for outcome in outcomes if outcome.waiting_for],
+        "plan": _plan_entries(outcomes),
+        "diff": _diffs(outcomes, context) if context.diff_mode else [],
+        "resources": [outcome.summary() for outcome in outcomes],
     }
-    errors = [f"{each.ref}: {each.error}" for each in outcomes if each.error]
-    return {**result, "failed": True, "msg": "\n".join(errors)} if errors else result
+    errors = [f"{outcome.ref}: {outcome.error}" for outcome in outcomes if outcome.error]
+    if errors:
+        return {**result, "failed": True, "msg": "\n".join(errors)}
+    return result
 
 
-def _diff(action: Action, context: Context) -> Json | None:
-    if not (sides := action.sides()):
+def _plan_entries(outcomes: Sequence[Outcome]) -> list[Json]:
+    return [
+        {
+            "resource": str(outcome.ref),
+            "action": action.verb,
+            "target": action.target,
+            "reason": action.explanation,
+            "conditional": bool(outcome.unverified or action.only_if),
+        }
+        for outcome in outcomes
+        for action in outcome.actions
+    ]
+
+
+def _diffs(outcomes: Sequence[Outcome], context: Context) -> list[Json]:
+    diffs = []
+    for outcome in outcomes:
+        for action in outcome.actions:
+            if diff := diff_of(action, context):
+                diffs.append(diff)
+    return diffs
+
+
+def diff_of(action: Action, context: Context) -> Json | None:
+    sides = action.before_and_after()
+    if not sides:
         return None
-    before, after = masked_pair(*sides, action.target.startswith("Secret "), context.password_spans)
-    headers = {"before_header": action.target, "after_header": action.target}
-    return {**headers, "before": as_yaml(before), "after": as_yaml(after)}
+    is_secret = action.target.startswith("Secret ")
+    before, after = masked_pair(*sides, is_secret, context.password_spans)
+    return {
+        "before_header": action.target,
+        "after_header": action.target,
+        "before": as_yaml(before),
+        "after": as_yaml(after),
+    }

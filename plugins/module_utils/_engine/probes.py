@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from .._core.objects import Json, Ref, annotation, condition, dig, digest, merged
-from .._core.redaction import masked_log
+from .._core.secrets.redaction import masked_log
 from .._kube.api_types import JOB, POD
 from .._kube.client import ApiError
 from .._kube.diagnosis import LOG_LINES, read_log
@@ -15,7 +15,9 @@ from .._kube.ownership import name_label, owner_of
 from .._kube.workloads import selects
 
 _REQUEST = "daytwo.io/request"
+# The exit code after SIGKILL.
 _KILLED = 137
+# What the kubelet sends in place of a log that is gone.
 _NO_LOG = "unable to retrieve container logs"
 
 
@@ -36,6 +38,7 @@ class Probe:
     image_id: str = ""
 
     def answers(self, wanted: Json) -> bool:
+        """Whether this Job was made from the same template as the wanted one."""
         return annotation(self.job, _REQUEST) == annotation(wanted, _REQUEST)
 
     @property
@@ -54,23 +57,18 @@ def probe_job(namespace: str, name: str, template: Json) -> Json:
 
 
 def observe_probe(job: Json, live: Live) -> Probe:
-    pods = live.of_kind(POD, job["metadata"]["namespace"], owner_of(job)[0] or "")
-    pod = next((pod for pod in pods if selects(job, pod)), None)
-    container: Json = next(iter(dig(pod, "status", "containerStatuses", default=())), {})
+    """Reads how far the Job has come, and its output once it has ended."""
+    pod = _pod_of(job, live)
+    statuses = dig(pod, "status", "containerStatuses", default=())
+    container: Json = statuses[0] if statuses else {}
     ended = dig(container, "state", "terminated")
     if pod is None or not ended:
-        is_over = any(condition(job, name).get("status") == "True" for name in ("Failed", "Complete"))
-        return Probe(
-            job, Phase.LOST if is_over else Phase.RUNNING if dig(container, "state", "running") else Phase.PENDING
-        )
-    was_killed = ended["exitCode"] == _KILLED and ended.get("reason") != "OOMKilled"
-    if was_killed or ended.get("reason") in ("Unknown", "ContainerStatusUnknown"):
+        return Probe(job, _phase_without_an_exit(job, container))
+    if _was_interrupted(ended):
         return Probe(job, Phase.LOST)
-    try:
-        output = read_log(live.client, Ref.of(pod), container["name"])
-    except ApiError as error:
-        if error.status not in (400, 404):
-            raise
+
+    output = _log_of(pod, container["name"], live)
+    if output is None:
         return Probe(job, Phase.LOST)
     if ended["exitCode"]:
         cause = f"exit code {ended['exitCode']} {ended.get('reason', '')} {ended.get('message', '')}"
@@ -78,3 +76,34 @@ def observe_probe(job: Json, live: Live) -> Probe:
     if not output.strip() or output.startswith(_NO_LOG):
         return Probe(job, Phase.LOST)
     return Probe(job, Phase.SUCCEEDED, output, container.get("imageID", ""))
+
+
+def _pod_of(job: Json, live: Live) -> Json | None:
+    owner_kind, _owner_name = owner_of(job)
+    pods = live.of_kind(POD, job["metadata"]["namespace"], owner_kind or "")
+    return next((pod for pod in pods if selects(job, pod)), None)
+
+
+def _phase_without_an_exit(job: Json, container: Json) -> Phase:
+    is_over = any(condition(job, name).get("status") == "True" for name in ("Failed", "Complete"))
+    if is_over:
+        return Phase.LOST
+    if dig(container, "state", "running"):
+        return Phase.RUNNING
+    return Phase.PENDING
+
+
+def _was_interrupted(ended: Json) -> bool:
+    """Whether the container was ended from outside, as by an eviction or a reboot, and not by a fault of its own."""
+    was_killed = ended["exitCode"] == _KILLED and ended.get("reason") != "OOMKilled"
+    return was_killed or ended.get("reason") in ("Unknown", "ContainerStatusUnknown")
+
+
+def _log_of(pod: Json, container: str, live: Live) -> str | None:
+    """Reads the container's log. None if it is gone."""
+    try:
+        return read_log(live.client, Ref.of(pod), container)
+    except ApiError as error:
+        if error.status not in (400, 404):
+            raise
+        return None

@@ -7,22 +7,21 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, decoded, encoded, without_nulls
 from .._kube.api_types import SECRET
+from .._kube.client import Client
+from .._kube.live import Live
 from .._kube.ownership import PART_LABEL, owner_labels, owner_of, part_of
-from . import holds
+from .._kube.rights import Right
 from .actions import refuse_foreign, rights_on
+from .context import Context
 from .plan import Action
-
-if TYPE_CHECKING:
-    from .._kube.client import Client
-    from .._kube.live import Live
-    from .._kube.rights import Right
-    from .context import Context
+from .record_keys import ONLY_IF_SET, Key, as_json
+from .safety import holds
 
 FORMAT = 1
 PART = "record"
@@ -33,18 +32,48 @@ def record_ref(owner: Ref) -> Ref:
 
 
 def record_secret(owner: Ref) -> Json:
-    """Without its data."""
+    """Builds the Secret of a resource's record, without its data."""
     ref = record_ref(owner)
     return SECRET.build(ref.namespace, ref.name, owner_labels(owner, PART), type="daytwo.io/record")
 
 
 @dataclass(frozen=True)
-class Record:
-    owner: Ref
-    values: Mapping[str, Any] = field(default_factory=dict)
+class StoredImageSettings:
+    """The `image_overrides` and `image_pull_secrets` that were last given."""
+
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    pull_secrets: tuple[str, ...] = ()
+    # No run gave the overrides: they were worked out from the images that the pods run.
+    is_inferred: bool = field(default=False, metadata=ONLY_IF_SET)
 
     @classmethod
-    def among(cls, existing: Mapping[Ref, Json], owner: Ref) -> Record:
+    def read(cls, stored: Json) -> StoredImageSettings:
+        return cls(
+            overrides=stored.get("overrides", {}),
+            pull_secrets=tuple(stored.get("pull_secrets", ())),
+            is_inferred=stored.get("is_inferred", False),
+        )
+
+
+@dataclass(frozen=True)
+class Record:
+    """The keys that every record has. Each kind declares its own in a subclass."""
+
+    owner: Ref
+    # As stored. Only what copies a whole record reads them; all else goes through the keys.
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    # The spec as it was last accepted. Empty until then.
+    spec = Key[Json]({})
+    # A deletion has begun. It is no consent.
+    deleting = Key(False)
+    # Rises with each change, where a kind keeps copies, so that an older record shows beside a newer copy.
+    revision = Key(0)
+    image_settings = Key[StoredImageSettings | None](None, StoredImageSettings.read)
+
+    @classmethod
+    def among(cls, existing: Mapping[Ref, Json], owner: Ref) -> Self:
+        """Reads the owner's record from these objects. It is empty if its Secret is not among them."""
         ref = record_ref(owner)
         try:
             values = {key: json.loads(text) for key, text in decoded(existing.get(ref)).items()}
@@ -55,35 +84,75 @@ class Record:
         return cls(owner, values)
 
     @classmethod
-    def all_in(cls, namespace: str, live: Live) -> dict[Ref, Record]:
+    def all_in(cls, namespace: str, live: Live) -> dict[Ref, Self]:
         return cls.of_all(live.items(SECRET, namespace, f"{PART_LABEL}={PART}"))
 
     @classmethod
-    def of_all(cls, bodies: Iterable[Json]) -> dict[Ref, Record]:
+    def of_all(cls, bodies: Iterable[Json]) -> dict[Ref, Self]:
+        """Reads every record among these objects, by its owner."""
         secrets = {Ref.of(body): body for body in bodies if part_of(body) == PART}
-        kinds = {ref: kind for ref, body in secrets.items() if (kind := owner_of(body)[0])}
-        owners = [Ref(kind, ref.namespace, ref.name.split("-", 2)[-1]) for ref, kind in kinds.items()]
+        owners = []
+        for ref, secret in secrets.items():
+            kind, _name_label = owner_of(secret)
+            if kind:
+                # The label may hold a shortened name. The Secret's own name has it whole.
+                name = ref.name.split("-", 2)[-1]
+                owners.append(Ref(kind, ref.namespace, name))
         return {owner: cls.among(secrets, owner) for owner in sorted(owners)}
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        """Returns the same record, read with the keys of this kind."""
+        return cls(record.owner, record.values)
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.values)
 
     @property
     def is_accepted(self) -> bool:
         return "spec" in self.values
 
     def forget(self) -> list[Action]:
-        """For a record that is held, wrap it in a `Destroy`."""
-        return [Forget("forget", "its record", "", self.owner)] if self.values else []
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self.values.get(key, default)
+        """Returns the action that deletes the record. For a record that is held, wrap it in a `Destroy`."""
+        return [Forget("forget", "its record", "", self.owner)] if self.exists else []
 
     def remember(self, what: str, **values: Any) -> list[Action]:
-        """Nothing, if it is all stored already. None removes a key."""
+        """Returns the write that stores these keys, or nothing if they are stored already. None removes a key."""
+        return self._store(what, self._as_stored(values))
+
+    def with_values(self, **values: Any) -> Self:
+        """Returns the record as it will be once these keys are stored. None removes a key."""
+        changed = {**self.values, **self._as_stored(values)}
+        return replace(self, values={key: value for key, value in changed.items() if value is not None})
+
+    def overwrite_with(self, what: str, other: Record) -> list[Action]:
+        """Returns the write that makes this record equal to the other, keys that we do not know included."""
+        removals = dict.fromkeys(self.values)
+        return self._store(what, {**removals, **other.values})
+
+    @classmethod
+    def _declared_keys(cls) -> set[str]:
+        names: set[str] = set()
+        for record_class in cls.__mro__:
+            names.update(name for name, attribute in vars(record_class).items() if isinstance(attribute, Key))
+        return names
+
+    def _as_stored(self, values: Json) -> Json:
+        unknown = values.keys() - self._declared_keys()
+        if unknown:
+            raise TypeError(f"{type(self).__name__} has no key {', '.join(sorted(unknown))}")
+        return {key: as_json(value) for key, value in values.items()}
+
+    def _store(self, what: str, values: Json) -> list[Action]:
         changes = {key: value for key, value in values.items() if self.values.get(key) != value}
         return [Remember("store", what, "", self, changes)] if changes else []
 
 
 @dataclass(frozen=True)
 class Remember(Action):
+    """Writes the changed keys of a record, and creates the record if there is none."""
+
     record: Record
     changes: Json
 
@@ -91,14 +160,15 @@ class Remember(Action):
         return record_secret(self.record.owner)
 
     def vet(self, context: Context, live: Live) -> None:
-        if not self.record.values:
+        if not self.record.exists:
             refuse_foreign(self._secret(), context, live, adoptable=False)
 
     def rights(self, client: Client) -> list[Right]:
-        return rights_on(self._secret(), "patch" if self.record.values else "create patch", client)
+        verbs = "patch" if self.record.exists else "create patch"
+        return rights_on(self._secret(), verbs, client)
 
     def _data(self) -> Json:
-        """None for a key that is removed."""
+        """Returns the Secret's data as a merge patch, in which None removes a key."""
         values = {"format": FORMAT, **self.changes}
         texts = {key: json.dumps(value, sort_keys=True) for key, value in values.items() if value is not None}
         return dict.fromkeys(values) | encoded(texts)
@@ -108,14 +178,19 @@ class Remember(Action):
         return True
 
     def perform(self, context: Context) -> None:
-        secret, data = self._secret(), self._data()
-        if self.record.values or not context.client.create({**secret, "data": without_nulls(data)}):
-            context.client.patch(secret, {"metadata": secret["metadata"], "data": data})
+        secret = self._secret()
+        data = self._data()
+        if not self.record.exists:
+            was_created = context.client.create({**secret, "data": without_nulls(data)})
+            if was_created:
+                return
+        context.client.patch(secret, {"metadata": secret["metadata"], "data": data})
 
-    def sides(self) -> tuple[Json, Json] | None:
+    def before_and_after(self) -> tuple[Json, Json] | None:
         if "spec" not in self.changes:
             return None
-        return ({"spec": old} if (old := self.record.get("spec")) else {}), {"spec": self.changes["spec"]}
+        before = {"spec": self.record.spec} if self.record.spec else {}
+        return before, {"spec": self.changes["spec"]}
 
 
 @dataclass(frozen=True)
@@ -128,7 +203,9 @@ class Forget(Action):
 
     def perform(self, context: Context) -> None:
         ref = record_ref(self.owner)
-        if secret := context.client.get(SECRET, ref.namespace, ref.name):
-            if holds.is_held(secret):
-                holds.let_go(context.client, secret)
-            context.client.delete(secret)
+        secret = context.client.get(SECRET, ref.namespace, ref.name)
+        if not secret:
+            return
+        if holds.is_held(secret):
+            holds.let_go(context.client, secret)
+        context.client.delete(secret)

@@ -5,49 +5,56 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import Generic, TypeVar
 
+from .._core.kinds import Resource
 from .._core.objects import Json, Ref
-from .._core.resources import Resource
 from .._core.spec import Section
 from .._kube.live import Live
-from .context import ADOPT_OPTION, IMAGE_OPTIONS, MANIFEST_OPTIONS, STATE_OPTION, WAIT_OPTIONS, Context, Operation
+from .context import Context, Operation
 from .loop import Loop
+from .options import ADOPT_OPTION, IMAGE_OPTIONS, MANIFEST_OPTIONS, STATE_OPTION, WAIT_OPTIONS
 from .plan import Plan, module_result
 
 S = TypeVar("S", bound=Section)
-Seen = TypeVar("Seen")
+Observation = TypeVar("Observation")
 
 
-class Step(Operation, Generic[S, Seen]):
+class Step(Operation, Generic[S, Observation]):
+    """One part of reconciling a kind. A subclass observes and decides, and the loop acts on its plans."""
+
     options = {**MANIFEST_OPTIONS, **IMAGE_OPTIONS, **ADOPT_OPTION, **WAIT_OPTIONS}
     is_step = True
     kind: str
+    # The class of the kind's spec.
     declaration: type[S]
-    # Set where later steps go on with the same resource.
+    # Whether the Lease stays with the run, for later steps that go on with the same resource.
     keeps_lease = False
+    # The shortest sleep between two looks while it waits.
     poll_seconds = 0.3
     # Its resources come by the hundred: they are written side by side, and many in a namespace share one Lease.
-    runs_fleets = False
+    shares_leases = False
     # Whether it waits for a Secret that another controller is about to make.
     awaits_secrets = True
+    # Whether it deletes its resources, so that their namespaces need not be made.
     is_removal = False
 
     @abstractmethod
-    def observe(self, resource: Resource[S], live: Live, context: Context) -> Seen:
-        """Reads, and only reads."""
+    def observe(self, resource: Resource[S], live: Live, context: Context) -> Observation:
+        """Reads all that `decide` needs. It writes nothing."""
 
     @abstractmethod
-    def decide(self, resource: Resource[S], seen: Seen) -> Plan:
-        """A pure function. It raises a Refusal for what must not be done."""
+    def decide(self, resource: Resource[S], observation: Observation) -> Plan:
+        """Makes the plan, as a pure function. It raises a Refusal for what must not be done."""
 
     def concerns(self, resource: Resource[S]) -> bool:
-        """False where the spec alone shows that there is nothing to do, which saves a look."""
+        """Whether there can be work. Where the spec alone shows that there is none, that saves a look."""
         return True
 
     def lease(self, ref: Ref) -> Ref:
+        """Names the Lease that a run must hold to write for this resource."""
         return Ref("Lease", ref.namespace, f"daytwo-{ref.kind.lower()}-{ref.name}")
 
     def lease_by_looking(self, resource: Resource[S], live: Live) -> Ref | None:
-        """In place of `lease`, for a resource whose name does not tell what it changes."""
+        """Names the Lease in place of `lease`, for a resource whose name does not tell what it changes."""
         return None
 
     def resources(self, context: Context) -> list[Resource[S]]:
@@ -57,11 +64,12 @@ class Step(Operation, Generic[S, Seen]):
         resources = self.resources(context)
         if not resources and not context.memory.spans_tasks:
             context.warnings.append(f"there is no {self.kind} in the manifests")
-        return module_result(Loop(self, context).run(resources), context)
+        outcomes = Loop(self, context).run(resources)
+        return module_result(outcomes, context)
 
 
-class Removal(Step[Section, Seen]):
-    """Goes by name alone."""
+class Removal(Step[Section, Observation]):
+    """A step that deletes resources. It goes by their names alone, so their specs need not be valid."""
 
     options = {**MANIFEST_OPTIONS, **WAIT_OPTIONS}
     awaits_secrets = False
@@ -79,6 +87,8 @@ class Removal(Step[Section, Seen]):
 
 
 class ByState(Operation):
+    """Runs one of two operations, as the option `state` says."""
+
     is_step = True
 
     def __init__(self, present: Operation, absent: Operation) -> None:

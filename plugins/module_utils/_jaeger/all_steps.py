@@ -10,32 +10,40 @@ from .._engine.converged import Converged
 from .._engine.step import Step
 from .._kube.live import Live
 from . import names
-from .acceptance import InstanceStep
-from .roles import ROLES
-from .sidecars import sweep
-from .storage import StorageStep
-from .survey import SHARING_OPTION
-from .workloads import PartStep, PruningStep
+from .roles import ALL_IN_ONE, COLLECTOR, INGESTER, QUERY
+from .sidecars.cluster_view import SHARING_OPTION
+from .sidecars.sweep import plan_sweep
+from .steps.acceptance import InstanceStep
+from .steps.pruning import PruningStep
+from .steps.storage import StorageStep
+from .steps.workloads import PartStep
 
 STEPS: tuple[Step[Any, Any], ...] = (
     InstanceStep(),
     StorageStep(),
-    *(PartStep(role.part) for role in ROLES),
-    *map(PartStep, (names.AGENT, names.INGRESS, names.JOBS)),
+    PartStep(ALL_IN_ONE.part),
+    PartStep(INGESTER.part),
+    PartStep(COLLECTOR.part),
+    PartStep(QUERY.part),
+    PartStep(names.AGENT_PART),
+    PartStep(names.INGRESS_PART),
+    PartStep(names.JOBS_PART),
     PruningStep(),
 )
 
 
 class JaegerConverged(Converged):
-    """Also asks the sweep, which has no resource of its own."""
+    """Asks the steps whether they have work, and also the sweep for sidecars, which has no resource of its own."""
 
     def __init__(self, steps: Sequence[Step[Any, Any]]) -> None:
         super().__init__(steps)
         self.options |= SHARING_OPTION
 
     def has_other_work(self, context: Context, live: Live) -> bool:
-        outcomes = sweep(context, live)
-        if any(each.actions for each in outcomes):
+        outcomes = plan_sweep(context, live)
+        if any(outcome.actions for outcome in outcomes):
             return True
-        context.warnings += [f"{each.ref}: {text}" for each in outcomes for text in each.warnings]
+        # The sweep's own task will be skipped, so its warnings are given here.
+        for outcome in outcomes:
+            context.warnings += [f"{outcome.ref}: {text}" for text in outcome.warnings]
         return False

@@ -15,17 +15,20 @@ class ApiType(NamedTuple):
     namespaced: bool = True
 
     def path(self, namespace: str = "", name: str = "") -> str:
+        """The URL's path for one object, for all of a namespace, or for all of the cluster."""
         scope = f"/namespaces/{quote(namespace, safe='')}" if namespace and self.namespaced else ""
         item = f"/{quote(name, safe='')}" if name else ""
         return f"{version_path(self.api_version)}{scope}/{self.plural}{item}"
 
     def build(self, namespace: str, name: str, labels: Json | None = None, **content: object) -> Json:
+        """Makes an object of this kind. `content` gives its other top-level fields, such as `spec`."""
         metadata = present({"name": name, "namespace": namespace, "labels": labels})
         return {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata, **content}
 
 
 def version_path(api_version: str) -> str:
-    return f"/apis/{quote(api_version)}" if "/" in api_version else f"/api/{quote(api_version)}"
+    is_of_core_group = "/" not in api_version
+    return f"/api/{quote(api_version)}" if is_of_core_group else f"/apis/{quote(api_version)}"
 
 
 _RBAC = "rbac.authorization.k8s.io/v1"
@@ -52,4 +55,5 @@ ROLE_BINDING = ApiType(_RBAC, "RoleBinding", "rolebindings")
 CLUSTER_ROLE = ApiType(_RBAC, "ClusterRole", "clusterroles", namespaced=False)
 CLUSTER_ROLE_BINDING = ApiType(_RBAC, "ClusterRoleBinding", "clusterrolebindings", namespaced=False)
 
-KNOWN = {(each.api_version, each.kind): each for each in list(globals().values()) if isinstance(each, ApiType)}
+# All of the above, by apiVersion and kind.
+KNOWN = {(api.api_version, api.kind): api for api in list(globals().values()) if isinstance(api, ApiType)}

@@ -8,12 +8,19 @@ from .live import Live
 
 
 def is_autoscaled(workload: Ref, live: Live) -> bool:
-    targets = (each["spec"]["scaleTargetRef"] for each in live.items(AUTOSCALER, workload.namespace))
-    return any((target["kind"], target["name"]) == (workload.kind, workload.name) for target in targets)
+    for autoscaler in live.items(AUTOSCALER, workload.namespace):
+        target = autoscaler["spec"]["scaleTargetRef"]
+        if target["kind"] == workload.kind and target["name"] == workload.name:
+            return True
+    return False
 
 
 def with_autoscaled_replicas(wanted: Json, existing: Json | None, live: Live) -> Json:
-    ours, theirs = dig(wanted, "spec", "replicas"), dig(existing, "spec", "replicas")
-    if None in (ours, theirs) or ours == theirs or not is_autoscaled(Ref.of(wanted), live):
+    """The wanted workload, with the number of replicas that it has now if an autoscaler sets that."""
+    wanted_replicas = dig(wanted, "spec", "replicas")
+    current_replicas = dig(existing, "spec", "replicas")
+    if wanted_replicas is None or current_replicas is None or wanted_replicas == current_replicas:
         return wanted
-    return merged(wanted, {"spec": {"replicas": theirs}})
+    if not is_autoscaled(Ref.of(wanted), live):
+        return wanted
+    return merged(wanted, {"spec": {"replicas": current_replicas}})

@@ -14,8 +14,8 @@ from urllib.parse import urlencode
 from .._core.errors import DaytwoError, Refusal, Unreachable, did_you_mean
 from .._core.libraries import urllib3
 from .._core.objects import Json, dig
-from .._core.redaction import masked_complaint
-from . import door
+from .._core.secrets.redaction import masked_complaint
+from . import destruction_guard
 from .api_types import KNOWN, LEASE, NODE, POD, ApiType, version_path
 from .connection import Connection
 
@@ -24,10 +24,14 @@ PAGE_SIZE = 500
 # A cluster that never answered is misconfigured; one that did may be restarting.
 PATIENCE_AT_FIRST = 2.0
 PATIENCE_ONCE_SEEN = 60.0
+_FIRST_PAUSE_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS = 5
 _METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
 
 class ApiError(DaytwoError):
+    """The API server answered with an error, whose HTTP status is in `status`."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -37,12 +41,13 @@ class Client:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self._of_thread = threading.local()
+        # How far the API server's clock is ahead of ours. It is None until the server has answered once.
         self._clock_offset: float | None = None
         self._served: dict[str, dict[str, ApiType]] = {}
 
     @property
     def before_write(self) -> Callable[[], None]:
-        """Raises if the write must not be made. Each thread sets its own."""
+        """The guard that is called before each write, and raises if it must not be made. Each thread sets its own."""
         return getattr(self._of_thread, "before_write", lambda: None)
 
     @before_write.setter
@@ -62,11 +67,16 @@ class Client:
         headers: Json | None = None,
         **query: Any,
     ) -> bytes:
-        url = self.connection.configuration.host + path + (f"?{urlencode(query)}" if query else "")
+        """Sends a request and returns the reply. It tries again after throttling, server errors and lost contact."""
+        url = self.connection.configuration.host + path
+        if query:
+            url += f"?{urlencode(query)}"
+        # The guard looks at Leases, so their own writes do not ask it.
+        is_guarded = method != "GET" and not path.startswith(version_path(LEASE.api_version))
         started = time.monotonic()
-        pause = 0.1
+        pause = _FIRST_PAUSE_SECONDS
         while True:
-            if method != "GET" and not path.startswith(version_path(LEASE.api_version)):
+            if is_guarded:
                 self.before_write()
             try:
                 response = self._send(method, url, body, headers or {})
@@ -78,12 +88,13 @@ class Client:
                     return bytes(response.data)
                 failure = _api_error(response)
                 patience = PATIENCE_ONCE_SEEN if _is_transient(failure) else 0
-                if (retry_after := response.headers.get("Retry-After", "")).isdigit():
+                retry_after = response.headers.get("Retry-After", "")
+                if retry_after.isdigit():
                     pause = max(pause, float(retry_after))
             if time.monotonic() + pause - started > patience:
                 raise failure
             time.sleep(pause * random.uniform(1, 1.2))
-            pause = min(pause * 2, 5)
+            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
 
     def _send(self, method: str, url: str, body: Json | list[Json] | None, headers: Json) -> Any:
         all_headers = urllib3.HTTPHeaderDict(self.connection.headers())
@@ -98,11 +109,11 @@ class Client:
             timeout=urllib3.Timeout(connect=5, read=35),
         )
         if self._clock_offset is None:
-            date = response.headers.get("Date")
-            self._clock_offset = parsedate_to_datetime(date).timestamp() + 0.5 - time.time() if date else 0.0
+            self._clock_offset = _clock_offset_of(response)
         return response
 
     def _unreachable(self, error: BaseException) -> Unreachable:
+        """Makes an error that gives the first cause, since the libraries wrap that in several layers."""
         while cause := error.__cause__ or error.__context__:
             error = cause
         reason = getattr(error, "strerror", None) or error
@@ -127,25 +138,31 @@ class Client:
             raise
 
     def items(self, api: ApiType, namespace: str = "", *, metadata_only: bool = False, **selectors: str) -> list[Json]:
+        """Lists the objects of a kind, in one namespace or in all."""
         headers = {"Accept": _METADATA_ONLY} if metadata_only else {}
-        for attempts_left in (2, 1, 0):
-            try:
-                found = list(self._pages(api.path(namespace), headers, selectors))
-                break
-            except ApiError as error:
-                if error.status != 410 or not attempts_left:  # 410: the page token expired
-                    raise
+        items = self._whole_listing(api.path(namespace), headers, selectors)
         if api in (POD, NODE):  # never applied, so most of their bulk is of no use
-            for item in found:
+            for item in items:
                 item["metadata"].pop("managedFields", None)
                 item.get("status", {}).pop("images", None)
-        return [{**item, "apiVersion": api.api_version, "kind": api.kind} for item in found]
+        return [{**item, "apiVersion": api.api_version, "kind": api.kind} for item in items]
+
+    def _whole_listing(self, path: str, headers: Json, query: Json) -> list[Json]:
+        """Reads every page. If the token for the next page has expired, it starts again, up to two times."""
+        for _attempt in range(2):
+            try:
+                return list(self._pages(path, headers, query))
+            except ApiError as error:
+                if error.status != 410:
+                    raise
+        return list(self._pages(path, headers, query))
 
     def _pages(self, path: str, headers: Json, query: Json) -> Iterator[Json]:
         while True:
             page = self.json("GET", path, headers=headers, limit=PAGE_SIZE, **query)
             yield from page.get("items") or ()
-            if not (token := dig(page, "metadata", "continue")):
+            token = dig(page, "metadata", "continue")
+            if not token:
                 return
             query = {**query, "continue": token}
 
@@ -158,7 +175,7 @@ class Client:
         return self.json("PATCH", self.path_of(body), body, headers=headers, **options)
 
     def create(self, body: Json, **query: str) -> Json | None:
-        """None if it exists already."""
+        """Creates an object and returns it, or returns None if it exists already."""
         path = self.type_of(body).path(body["metadata"].get("namespace", ""))
         try:
             return self.json("POST", path, body, fieldManager=FIELD_MANAGER, fieldValidation="Strict", **query)
@@ -173,26 +190,37 @@ class Client:
 
     def delete(self, body: Json, precondition: str = "uid", grace_seconds: int | None = None) -> None:
         """Deletes the object that was seen, never a successor with the same name."""
-        door.require_open_to_delete(body)
+        destruction_guard.require_allowed_to_delete(body)
         options = {"propagationPolicy": "Background", "preconditions": {precondition: body["metadata"][precondition]}}
         self._unless_missing("DELETE", self.path_of(body), {**options, "gracePeriodSeconds": grace_seconds})
 
     def served(self, api_version: str, *, fresh: bool = False) -> dict[str, ApiType]:
+        """The kinds that the cluster serves in an API version, by name. It asks only once, unless `fresh`."""
         if fresh or api_version not in self._served:
             listing = self._unless_missing("GET", version_path(api_version)) or {}
             self._served[api_version] = {
-                each["kind"]: ApiType(api_version, each["kind"], each["name"], each["namespaced"])
-                for each in listing.get("resources", ())
-                if "/" not in each["name"]
+                resource["kind"]: ApiType(api_version, resource["kind"], resource["name"], resource["namespaced"])
+                for resource in listing.get("resources", ())
+                if "/" not in resource["name"]  # a subresource, such as pods/log
             }
         return self._served[api_version]
 
     def type_of(self, body: Json) -> ApiType:
         api_version, kind = body["apiVersion"], body["kind"]
-        if found := KNOWN.get((api_version, kind)) or self.served(api_version).get(kind):
-            return found
-        hint = did_you_mean(kind, self.served(api_version))
-        raise Refusal(f"the cluster does not serve the kind {kind} in {api_version}{hint}")
+        api = KNOWN.get((api_version, kind)) or self.served(api_version).get(kind)
+        if not api:
+            hint = did_you_mean(kind, self.served(api_version))
+            raise Refusal(f"the cluster does not serve the kind {kind} in {api_version}{hint}")
+        return api
+
+
+def _clock_offset_of(response: Any) -> float:
+    date = response.headers.get("Date")
+    if not date:
+        return 0.0
+    # The header has whole seconds, so on average it is half a second behind.
+    server_time: float = parsedate_to_datetime(date).timestamp() + 0.5
+    return server_time - time.time()
 
 
 def _api_error(response: Any) -> ApiError:
@@ -206,5 +234,7 @@ def _api_error(response: Any) -> ApiError:
 
 
 def _is_transient(error: ApiError) -> bool:
+    if error.status == 429:
+        return True
     # The API server reports a field that is not in the schema with status 500.
-    return error.status == 429 or (error.status >= 500 and "failed to create typed patch" not in str(error))
+    return error.status >= 500 and "failed to create typed patch" not in str(error)

@@ -40,6 +40,7 @@ OPTIONS: Json = {
     "impersonate_user": {"type": "str"},
     "impersonate_groups": {"type": "list", "elements": "str"},
 }
+# From our options to the fields of the client's configuration.
 _CONFIGURATION_FIELDS = {
     "client_cert": "cert_file",
     "client_key": "key_file",
@@ -53,6 +54,7 @@ _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 def _option(params: Mapping[str, Any], name: str) -> Any:
+    """The value of an option: as it was given, or else from its K8S_AUTH_ variable."""
     if name == "proxy_headers":
         given = params.get(name) or {}
         return {
@@ -60,40 +62,54 @@ def _option(params: Mapping[str, Any], name: str) -> Any:
         }
     if params.get(name) is not None:
         return params[name]
-    variables = (f"K8S_AUTH_{each.upper()}" for each in (name, *OPTIONS[name].get("aliases", ())))
-    text = next(filter(None, map(os.environ.get, variables)), None)
-    if text is None or OPTIONS[name]["type"] not in ("bool", "list"):
+    for spelling in (name, *OPTIONS[name].get("aliases", ())):
+        if text := os.environ.get(f"K8S_AUTH_{spelling.upper()}"):
+            return _parsed_variable(name, text)
+    return None
+
+
+def _parsed_variable(name: str, text: str) -> Any:
+    if OPTIONS[name]["type"] == "list":
+        return text.split(",")
+    if OPTIONS[name]["type"] != "bool":
         return text
     try:
-        return boolean(text) if OPTIONS[name]["type"] == "bool" else text.split(",")
+        return boolean(text)
     except TypeError:
         raise InvalidInput(f"the K8S_AUTH_ variable for {name} must be true or false") from None
 
 
 class Connection:
-    """The order is kubernetes.core's: host with credentials, a named kubeconfig, the pod's account, KUBECONFIG."""
+    """How to reach one cluster.
+
+    As in kubernetes.core, the first of these counts: a host with credentials, a named kubeconfig, the pod's own
+    account, and KUBECONFIG.
+    """
 
     def __init__(self, params: Mapping[str, Any]) -> None:
-        self.options = options = {name: _option(params, name) for name in OPTIONS}
-        self._has_own_credentials = options["host"] and any(options[k] for k in ("api_key", "password", "client_key"))
-        self._in_pod = (
-            not (self._has_own_credentials or options["kubeconfig"] or options["context"])
-            and "KUBERNETES_SERVICE_HOST" in os.environ
-            and _POD_NAMESPACE.exists()
-        )
+        options = {name: _option(params, name) for name in OPTIONS}
+        self.options = options
+        has_credentials = options["api_key"] or options["password"] or options["client_key"]
+        self._has_own_credentials = bool(options["host"] and has_credentials)
+        names_a_cluster = self._has_own_credentials or options["kubeconfig"] or options["context"]
+        self._in_pod = not names_a_cluster and "KUBERNETES_SERVICE_HOST" in os.environ and _POD_NAMESPACE.exists()
         # The client writes embedded keys to files, and its exit hook never runs in Ansible's workers.
         self._key_files = private_folder()
 
     def contexts(self) -> list[str]:
         """The names of the contexts in the kubeconfig, if there is one."""
-        has_none = self._has_own_credentials or self._in_pod or not self._kubeconfig
-        return [] if has_none else [each["name"] for each in self._kubeconfig.list_contexts()]
+        if self._has_own_credentials or self._in_pod or not self._kubeconfig:
+            return []
+        return [context["name"] for context in self._kubeconfig.list_contexts()]
 
     def to_context(self, context: str, kubeconfig: Json | None = None) -> Connection:
-        """Another cluster, to which this one's address and credentials must not apply."""
+        """Makes a connection to another cluster. It keeps this one's proxy, but not its address or credentials."""
         other = Connection({"context": context, "kubeconfig": kubeconfig or self.options["kubeconfig"]})
-        other.options |= {name: None for name in OPTIONS if name not in ("context", "kubeconfig", *_PROXY_OPTIONS)}
-        other.options |= {name: self.options[name] for name in _PROXY_OPTIONS}
+        for name in OPTIONS:
+            if name in _PROXY_OPTIONS:
+                other.options[name] = self.options[name]
+            elif name not in ("context", "kubeconfig"):
+                other.options[name] = None  # it may have come from a K8S_AUTH_ variable
         other._has_own_credentials = False
         return other
 
@@ -103,32 +119,49 @@ class Connection:
     def default_namespace(self) -> str:
         if self._in_pod:
             return _POD_NAMESPACE.read_text().strip()
-        loader = None if self._has_own_credentials else self._kubeconfig
-        return str(dig(loader.current_context, "context", "namespace", default="default")) if loader else "default"
+        if self._has_own_credentials or not self._kubeconfig:
+            return "default"
+        return str(dig(self._kubeconfig.current_context, "context", "namespace", default="default"))
+
+    @property
+    def _kubeconfig_source(self) -> Any:
+        """The path of the kubeconfig, or its content as a mapping."""
+        return self.options["kubeconfig"] or os.environ.get("KUBECONFIG") or "~/.kube/config"
 
     @functools.cached_property
     def _kubeconfig(self) -> Any:
-        source = self.options["kubeconfig"] or os.environ.get("KUBECONFIG") or "~/.kube/config"
-        config, persist = source, None
+        """The client's loader for the kubeconfig, or None if there is no kubeconfig."""
         try:
-            if not isinstance(source, Mapping):
-                merger = kubernetes.config.kube_config.KubeConfigMerger(str(source))
-                config, persist = merger.config, merger.save_changes if self.options["persist_config"] else None
-            return config and kubernetes.config.kube_config.KubeConfigLoader(
-                config,
-                active_context=self.options["context"],
-                config_base_path=None,
-                config_persister=persist,
-                temp_file_path=self._key_files.name,
-            )
+            return self._open_kubeconfig(self._kubeconfig_source)
         except (kubernetes.config.ConfigException, OSError) as error:
             raise InvalidInput(f"the kubeconfig cannot be used: {error}") from None
         except (yaml.YAMLError, TypeError, AttributeError):
             raise InvalidInput("the kubeconfig cannot be used: it is not a valid kubeconfig file") from None
 
+    def _open_kubeconfig(self, source: Any) -> Any:
+        config = source
+        save_changes = None
+        if not isinstance(source, Mapping):
+            files = kubernetes.config.kube_config.KubeConfigMerger(str(source))
+            config = files.config
+            if self.options["persist_config"]:
+                save_changes = files.save_changes
+        if not config:
+            return None
+        return kubernetes.config.kube_config.KubeConfigLoader(
+            config,
+            active_context=self.options["context"],
+            config_base_path=None,
+            config_persister=save_changes,
+            temp_file_path=self._key_files.name,
+        )
+
     @functools.cached_property
     def _credentials(self) -> Any:
-        """Apart from `configuration`, because refreshing a token also resets the host and the certificates."""
+        """The client's configuration as it was loaded, from which tokens are taken.
+
+        It is kept apart from `configuration`, because refreshing a token also resets the host and the certificates.
+        """
         credentials = kubernetes.client.Configuration()
         try:
             if self._in_pod:
@@ -141,6 +174,7 @@ class Connection:
 
     @functools.cached_property
     def configuration(self) -> Any:
+        """The client's configuration, with the options laid over what was loaded."""
         configuration = copy.copy(self._credentials)
         for option, field in _CONFIGURATION_FIELDS.items():
             if self.options[option] is not None:
@@ -149,15 +183,14 @@ class Connection:
         if "://" not in configuration.host:
             configuration.host = f"https://{configuration.host}"
         configuration.proxy_headers = urllib3.make_headers(**self.options["proxy_headers"]) or None
-        proxies.settle(configuration)
+        proxies.normalize(configuration)
         configuration.connection_pool_maxsize = 10
         return configuration
 
     def _load_kubeconfig(self, configuration: Any) -> None:
         if not self._kubeconfig:
-            path = self.options["kubeconfig"] or os.environ.get("KUBECONFIG") or "~/.kube/config"
             raise InvalidInput(
-                f"no cluster is configured: there is no kubeconfig at {path}. "
+                f"no cluster is configured: there is no kubeconfig at {self._kubeconfig_source}. "
                 "Set KUBECONFIG, or K8S_AUTH_HOST and K8S_AUTH_API_KEY"
             )
         self._kubeconfig.load_and_set(configuration)
@@ -167,22 +200,25 @@ class Connection:
         return proxies.pool_manager(self.configuration)
 
     def headers(self) -> list[tuple[str, str]]:
-        """Asked for each request, so that an expiring token is refreshed."""
-        options = self.options
+        """The headers that say who is asking. Call it for each request, so that an expiring token is refreshed."""
         headers = [("User-Agent", "daytwo.operators")]
-        if options["api_key"]:
-            headers.append(("Authorization", f"Bearer {options['api_key'].strip()}"))
-        elif options["password"]:
-            login = base64.b64encode(f"{options['username']}:{options['password']}".encode()).decode()
-            headers.append(("Authorization", f"Basic {login}"))
-        elif token := self._token():
-            headers.append(("Authorization", token))
-        if options["impersonate_user"]:
-            headers.append(("Impersonate-User", options["impersonate_user"]))
-        return headers + [("Impersonate-Group", group) for group in options["impersonate_groups"] or ()]
+        if authorization := self._authorization():
+            headers.append(("Authorization", authorization))
+        if self.options["impersonate_user"]:
+            headers.append(("Impersonate-User", self.options["impersonate_user"]))
+        for group in self.options["impersonate_groups"] or ():
+            headers.append(("Impersonate-Group", group))
+        return headers
 
-    def _token(self) -> str | None:
-        # Client releases differ in the name under which they keep it.
-        return next(
-            filter(None, map(self._credentials.get_api_key_with_prefix, ("BearerToken", "authorization"))), None
-        )
+    def _authorization(self) -> str | None:
+        options = self.options
+        if options["api_key"]:
+            return f"Bearer {options['api_key'].strip()}"
+        if options["password"]:
+            login = f"{options['username']}:{options['password']}"
+            return f"Basic {base64.b64encode(login.encode()).decode()}"
+        # Releases of the client differ in the name under which they keep the token.
+        for name in ("BearerToken", "authorization"):
+            if token := self._credentials.get_api_key_with_prefix(name):
+                return str(token)
+        return None

@@ -1,4 +1,4 @@
-"""The lock on whatever destroys data. Only the engine's `Destroy` opens it, for the one action that it wraps."""
+"""Refuses each request that destroys data, except within the one action that the engine's `Destroy` wraps."""
 
 from __future__ import annotations
 
@@ -14,27 +14,30 @@ _KINDS_WITH_DATA = (
     *("Elasticsearch", "Kafka", "LVMCluster"),
 )
 _PARTS_WITH_KEYS = ("keys", "storage")
-_is_open = ContextVar("is_open", default=False)
+_is_allowed = ContextVar("is_allowed", default=False)
 
 
 @contextlib.contextmanager
-def opened() -> Iterator[None]:
-    before = _is_open.set(True)
+def destruction_allowed() -> Iterator[None]:
+    """Allows destructive requests within the block, in this thread only."""
+    before = _is_allowed.set(True)
     try:
         yield
     finally:
-        _is_open.reset(before)
+        _is_allowed.reset(before)
 
 
-def require_open(what: str) -> None:
-    if not _is_open.get():
+def require_allowed(what: str) -> None:
+    """Refuses a destructive request that no `Destroy` action wraps. `what` reads as "delete the pool a"."""
+    if not _is_allowed.get():
         raise Refusal(
             f"stopped before it could {what}: that can destroy data, and came with no evidence that it is safe. "
             "This is a fault in the collection; please report it"
         )
 
 
-def require_open_to_delete(body: Json) -> None:
-    is_key = body["kind"] == "Secret" and labels_of(body).get("daytwo.io/part") in _PARTS_WITH_KEYS
-    if is_key or body["kind"] in _KINDS_WITH_DATA:
-        require_open(f"delete {Ref.of(body)}")
+def require_allowed_to_delete(body: Json) -> None:
+    """Refuses to delete an object that holds data or keys, unless a `Destroy` action wraps the request."""
+    holds_keys = body["kind"] == "Secret" and labels_of(body).get("daytwo.io/part") in _PARTS_WITH_KEYS
+    if holds_keys or body["kind"] in _KINDS_WITH_DATA:
+        require_allowed(f"delete {Ref.of(body)}")

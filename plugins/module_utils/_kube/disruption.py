@@ -6,7 +6,7 @@ from typing import Any
 
 from .._core.objects import Json, dig
 from . import drift
-from .pod_specs import quantity
+from .quantities import quantity
 
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 _AMOUNTS = ("limits", "requests", "sizeLimit")
@@ -14,7 +14,7 @@ RESTART = "its pods restart"
 
 
 def effect_on_pods(live: Json, wanted: Json) -> str:
-    """Empty if every pod goes on running."""
+    """Says which of a workload's pods would stop or restart. It is empty if every pod goes on running."""
     if wanted["kind"] not in _WORKLOADS or not wanted["apiVersion"].startswith("apps/"):
         return ""
     running = dig(live, "spec", "replicas", default=1)
@@ -23,7 +23,9 @@ def effect_on_pods(live: Json, wanted: Json) -> str:
         return "its pods stop"
     effects = []
     if remaining < running:
-        effects.append(f"{running - remaining} of its {running} pods {'stops' if running - remaining == 1 else 'stop'}")
+        stopping = running - remaining
+        verb = "stops" if stopping == 1 else "stop"
+        effects.append(f"{stopping} of its {running} pods {verb}")
     if running and _replaces_pods_itself(wanted) and _has_new_template(live, wanted):
         effects.append(RESTART)
     return ", and ".join(effects)
@@ -34,12 +36,13 @@ def _replaces_pods_itself(workload: Json) -> bool:
 
 
 def _has_new_template(live: Json, wanted: Json) -> bool:
-    ours = dig(drift.our_view(live, wanted), "spec", "template")
-    return bool(_as_stored(ours) != _as_stored(dig(wanted, "spec", "template")))
+    current_template = dig(drift.our_view(live, wanted), "spec", "template")
+    wanted_template = dig(wanted, "spec", "template")
+    return bool(_as_stored(current_template) != _as_stored(wanted_template))
 
 
 def _as_stored(value: Any, is_amount: bool = False) -> Any:
-    """The API server drops empty fields, and has its own way of writing an amount."""
+    """Makes a value fit for comparing, since the API server drops empty fields and respells amounts."""
     if isinstance(value, dict):
         fields = {key: _as_stored(item, is_amount or key in _AMOUNTS) for key, item in value.items()}
         return {key: item for key, item in fields.items() if item not in (None, "", {}, [])}

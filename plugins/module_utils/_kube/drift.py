@@ -3,6 +3,9 @@
 An annotation holds the digest of what we last applied, which shows changes in what we want. Changes by others
 show in `managedFields`: whoever edits or removes one of our fields takes it from us. Values are not compared,
 so the server's defaults, its normalised quantities and mutating webhooks are never mistaken for drift.
+
+In `managedFields`, `f:name` stands for a field, `k:{"name":"a"}` for the item of a list that has these keys, and
+`v:"a"` for the item of a set. An empty mapping means that the value is owned as a whole.
 """
 
 from __future__ import annotations
@@ -20,6 +23,7 @@ APPLIED = "daytwo.io/applied"
 _REPLICAS = ("spec", "replicas")
 # What the API server fills in within those parts of a pod that are only ever replaced as a whole.
 _DEFAULTS_IN_PODS = (("apiVersion", "v1"), ("divisor", "0"), ("expirationSeconds", 3600))
+# The switches and numbers of a pod that the API server drops when they are false or 0.
 _DROPPED_FROM_PODS = (
     *("hostNetwork", "hostPID", "hostIPC", "stdin", "stdinOnce", "tty", "readOnly"),
     *("hostPort", "initialDelaySeconds", "partition"),
@@ -27,132 +31,194 @@ _DROPPED_FROM_PODS = (
 
 
 def _fingerprint(wanted: Json) -> str:
-    # Replicas are compared by value instead, so that an autoscaler's count can be carried along.
-    return digest(merged(wanted, {"spec": {"replicas": None}}) if "spec" in wanted else wanted)
+    if "spec" in wanted:
+        # Replicas are compared by value instead, so that an autoscaler's count can be carried along.
+        wanted = merged(wanted, {"spec": {"replicas": None}})
+    return digest(wanted)
 
 
 def stamped(wanted: Json) -> Json:
+    """The object with the annotation that holds its digest, ready to be applied."""
     return merged(wanted, {"metadata": {"annotations": {APPLIED: _fingerprint(wanted)}}})
 
 
-def is_outdated(live: Json, wanted: Json) -> bool:
-    """We want something else than we last applied."""
-    return annotation(live, APPLIED) != _fingerprint(wanted) or (
-        _differs_in_replicas(live, wanted) and owns(live, *_REPLICAS)
-    )
-
-
-def _differs_in_replicas(live: Json, wanted: Json) -> bool:
-    return dig(wanted, *_REPLICAS) not in (None, dig(live, *_REPLICAS))
-
-
-def drifted_fields(live: Json, wanted: Json) -> list[FieldPath]:
-    metadata = {key: value for key, value in wanted["metadata"].items() if key not in ("name", "namespace")}
-    content = {key: value for key, value in wanted.items() if key not in ("apiVersion", "kind")}
-    lost = [path for path in _lost({**content, "metadata": metadata}, live, _our_fields(live), ()) if path != _REPLICAS]
-    return lost + ([_REPLICAS] if _differs_in_replicas(live, wanted) else [])
-
-
 def is_current(live: Json | None, wanted: Json) -> bool:
+    """Whether the object exists and needs no write."""
     return live is not None and not is_outdated(live, wanted) and not drifted_fields(live, wanted)
 
 
+def is_outdated(live: Json, wanted: Json) -> bool:
+    """Whether we want something else than we last applied."""
+    if annotation(live, APPLIED) != _fingerprint(wanted):
+        return True
+    return _differs_in_replicas(live, wanted) and owns(live, *_REPLICAS)
+
+
+def _differs_in_replicas(live: Json, wanted: Json) -> bool:
+    wanted_replicas = dig(wanted, *_REPLICAS)
+    return wanted_replicas is not None and wanted_replicas != dig(live, *_REPLICAS)
+
+
+def drifted_fields(live: Json, wanted: Json) -> list[FieldPath]:
+    """The fields that we want and that someone else has changed or removed."""
+    # No manager owns what identifies the object.
+    ownable = {key: value for key, value in wanted.items() if key not in ("apiVersion", "kind")}
+    ownable["metadata"] = {key: value for key, value in wanted["metadata"].items() if key not in ("name", "namespace")}
+    drifted = [path for path in _lost_fields(ownable, live, _our_fields(live), ()) if path != _REPLICAS]
+    if _differs_in_replicas(live, wanted):
+        drifted.append(_REPLICAS)
+    return drifted
+
+
+def holds_values(live: Any, wanted: Any) -> bool:
+    """Whether applying would change no value. It is for objects that we never applied, and so own nothing of."""
+    if isinstance(wanted, dict):
+        live = live if isinstance(live, dict) else {}
+        return all(holds_values(live.get(key), value) for key, value in wanted.items())
+    if isinstance(wanted, list) and isinstance(live, list):
+        return len(live) == len(wanted) and all(map(holds_values, live, wanted))
+    return live == wanted or (live is None and not wanted)
+
+
+def owns(live: Json, *path: str) -> bool:
+    """Whether the field at this path is ours."""
+    return dig(_our_fields(live), *(f"f:{key}" for key in path)) is not None
+
+
+def applied_at(live: Json) -> float:
+    """When we last changed the object, by the API server's clock. It is 0 if we never did."""
+    moment = _our_entry(live).get("time")
+    return datetime.fromisoformat(moment).timestamp() if moment else 0.0
+
+
 def _our_entry(live: Json) -> Json:
-    entries = dig(live, "metadata", "managedFields", default=())
-    return next((each for each in entries if each["manager"] == FIELD_MANAGER and each["operation"] == "Apply"), {})
+    entries: list[Json] = dig(live, "metadata", "managedFields", default=())
+    for entry in entries:
+        if entry["manager"] == FIELD_MANAGER and entry["operation"] == "Apply":
+            return entry
+    return {}
 
 
 def _our_fields(live: Json) -> Json:
     return dict(_our_entry(live).get("fieldsV1", {}))
 
 
-def owns(live: Json, *path: str) -> bool:
-    return dig(_our_fields(live), *(f"f:{key}" for key in path)) is not None
-
-
-def applied_at(live: Json) -> float:
-    """When we last changed it, by the API server's clock."""
-    moment = _our_entry(live).get("time")
-    return datetime.fromisoformat(moment).timestamp() if moment else 0.0
-
-
-def _lost(wanted: Any, live: Any, owned: Json, path: FieldPath) -> Iterator[FieldPath]:
+def _lost_fields(wanted: Any, live: Any, owned: Json, path: FieldPath) -> Iterator[FieldPath]:
+    """Yields the fields in a wanted value that are no longer ours. `owned` is that value's part of managedFields."""
     if path and not owned:
         # Ours as a whole, or a schemaless map whose every key was taken; only the values tell which.
         if isinstance(wanted, dict) and live is not None and not holds_values(live, wanted):
             yield path
-        return
-    members: list[tuple[str | int, Any, Any, Json | None]] = []
-    if isinstance(wanted, dict):
-        members = [(key, value, dig(live, key), owned.get(f"f:{key}")) for key, value in wanted.items()]
+    elif isinstance(wanted, dict):
+        for key, value in wanted.items():
+            owned_of_field = owned.get(f"f:{key}")
+            if owned_of_field is not None:
+                yield from _lost_fields(value, dig(live, key), owned_of_field, (*path, key))
+            elif not _is_empty(value):
+                yield (*path, key)
     elif isinstance(wanted, list):
-        members = [(index, item, None, _item_fields(item, owned)) for index, item in enumerate(wanted)]
-    for key, value, live_value, fields in members:
-        if fields is not None:
-            yield from _lost(value, live_value, fields, (*path, key))
-        elif not _is_hollow(value):
-            yield (*path, key)
+        yield from _lost_items(wanted, owned, path)
 
 
-def _is_hollow(value: Any) -> bool:
-    return all(map(_is_hollow, value.values())) if isinstance(value, dict) else value in (None, [])
+def _lost_items(wanted: list[Any], owned: Json, path: FieldPath) -> Iterator[FieldPath]:
+    for index, item in enumerate(wanted):
+        owned_of_item = _owned_of_item(item, owned)
+        if owned_of_item is not None:
+            yield from _lost_fields(item, None, owned_of_item, (*path, index))
+        elif not _is_empty(item):
+            yield (*path, index)
+
+
+def _is_empty(value: Any) -> bool:
+    """Whether a value has nothing in it that could be owned."""
+    if isinstance(value, dict):
+        return all(map(_is_empty, value.values()))
+    return value in (None, [])
 
 
 @functools.lru_cache(maxsize=4096)
-def _identity(key: str) -> Any:
-    """Every item of a list is compared with every key, and a fleet's objects repeat the same keys."""
+def _parsed_key(key: str) -> Any:
+    """The JSON after `k:` or `v:`. Every item is compared with every key, and many objects have the same keys."""
     return json.loads(key[2:])
 
 
-def _item_fields(item: Any, owned: Json) -> Json | None:
-    """The entry for a list item, by its key fields; one that the item leaves out has the server's default."""
-    candidates = []
+def _owned_of_item(item: Any, owned: Json) -> Json | None:
+    """The part of managedFields for one item of a list, or None if the item is not ours.
+
+    A key field that the item leaves out, such as a port's protocol, has the server's default. So if several entries
+    fit, the one that does not own such a field is taken.
+    """
+    fitting: list[tuple[Json, Json]] = []
     for key, fields in owned.items():
-        if key.startswith("v:") and _identity(key) == item:
+        if key.startswith("v:") and _parsed_key(key) == item:
             return dict(fields)
         if key.startswith("k:") and isinstance(item, dict):
-            identity = _identity(key)
-            if all(item.get(name, value) == value for name, value in identity.items()):
-                candidates.append((any(f"f:{name}" in fields for name in identity.keys() - item.keys()), fields))
-    return min(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
+            key_fields = _parsed_key(key)
+            if all(item.get(name, value) == value for name, value in key_fields.items()):
+                fitting.append((key_fields, fields))
+    for key_fields, fields in fitting:
+        left_out = key_fields.keys() - item.keys()
+        if not any(f"f:{name}" in fields for name in left_out):
+            return fields
+    return fitting[0][1] if fitting else None
 
 
 def our_view(live: Json, wanted: Json) -> Json:
-    """The live object cut down to the fields that we own or want: the "before" of a diff."""
+    """The live object cut down to the fields that we own or want. It is the "before" of a diff."""
     view: Json = _view(live, wanted, _our_fields(live))
-    annotations = view["metadata"].get("annotations", {})
-    view["metadata"]["annotations"] = {key: value for key, value in annotations.items() if key != APPLIED}
-    if not view["metadata"]["annotations"] and "annotations" not in wanted["metadata"]:
-        del view["metadata"]["annotations"]
+    metadata = view["metadata"]
+    metadata["annotations"] = {key: value for key, value in metadata.get("annotations", {}).items() if key != APPLIED}
+    if not metadata["annotations"] and "annotations" not in wanted["metadata"]:
+        del metadata["annotations"]
     return view
 
 
 def _view(live: Any, wanted: Any, owned: Json | None, is_of_pod: bool = False) -> Any:
+    """Cuts down one value. `owned` is None if nothing of it is ours, and empty if it is ours as a whole."""
     if is_of_pod and owned == {}:  # replaced as a whole, so whatever we no longer want of it goes
         return _without_defaults(live, wanted)
     if isinstance(live, dict):
-        wanted, whole = wanted if isinstance(wanted, dict) else {}, owned == {} and not wanted
-        view = {
-            key: _view(value, wanted.get(key), (owned or {}).get(f"f:{key}"), is_of_pod or key == "template")
-            for key, value in live.items()
-            if whole or key in wanted or f"f:{key}" in (owned or {})
-        }
-        return _zero_values(wanted, is_of_pod) | view
+        return _view_of_mapping(live, wanted, owned, is_of_pod)
     if not isinstance(live, list):
         return live
-    pairs = [(item, _counterpart(item, index, wanted or [])) for index, item in enumerate(live)]
-    if not any(key.startswith(("k:", "v:")) for key in owned or ()):
-        return [item if match is None else _view(item, match, None) for item, match in pairs]
-    entries = [(item, match, _item_fields(item, owned or {})) for item, match in pairs]
-    return [
-        _view(item, match, fields, is_of_pod)
-        for item, match, fields in entries
-        if match is not None or fields is not None
-    ]
+    if owned and any(key.startswith(("k:", "v:")) for key in owned):
+        return _view_of_merged_list(live, wanted or [], owned, is_of_pod)
+    return _view_of_whole_list(live, wanted or [])
 
 
-def _zero_values(wanted: Json, is_of_pod: bool) -> Json:
-    """The server drops fields that hold their zero value, but it keeps most switches and numbers of a pod."""
+def _view_of_mapping(live: Json, wanted: Any, owned: Json | None, is_of_pod: bool) -> Json:
+    is_no_longer_wanted = owned == {} and not wanted
+    wanted = wanted if isinstance(wanted, dict) else {}
+    owned = owned or {}
+    view = _dropped_zero_values(wanted, is_of_pod)
+    for key, value in live.items():
+        if is_no_longer_wanted or key in wanted or f"f:{key}" in owned:
+            view[key] = _view(value, wanted.get(key), owned.get(f"f:{key}"), is_of_pod or key == "template")
+    return view
+
+
+def _view_of_merged_list(live: list[Any], wanted: list[Any], owned: Json, is_of_pod: bool) -> list[Any]:
+    """Cuts down a list whose items have each their own owner, and leaves out those of others."""
+    view = []
+    for index, item in enumerate(live):
+        wanted_item = _counterpart(item, index, wanted)
+        owned_of_item = _owned_of_item(item, owned)
+        if wanted_item is not None or owned_of_item is not None:
+            view.append(_view(item, wanted_item, owned_of_item, is_of_pod))
+    return view
+
+
+def _view_of_whole_list(live: list[Any], wanted: list[Any]) -> list[Any]:
+    """Cuts down a list that is replaced as a whole, so that every item shows."""
+    view = []
+    for index, item in enumerate(live):
+        wanted_item = _counterpart(item, index, wanted)
+        view.append(item if wanted_item is None else _view(item, wanted_item, None))
+    return view
+
+
+def _dropped_zero_values(wanted: Json, is_of_pod: bool) -> Json:
+    """The wanted fields that the server drops for being empty. It keeps most switches and numbers of a pod."""
     zeros = {key: value for key, value in wanted.items() if not value}
     if not is_of_pod:
         return zeros
@@ -160,29 +226,22 @@ def _zero_values(wanted: Json, is_of_pod: bool) -> Json:
 
 
 def _without_defaults(live: Any, wanted: Any) -> Any:
+    """A part of a pod, without what the API server has filled in."""
     if isinstance(live, list):
         return [_without_defaults(item, _counterpart(item, index, wanted or [])) for index, item in enumerate(live)]
     if not isinstance(live, dict):
         return live
     wanted = wanted if isinstance(wanted, dict) else {}
-    given = {key: value for key, value in live.items() if key in wanted or (key, value) not in _DEFAULTS_IN_PODS}
-    return _zero_values(wanted, is_of_pod=True) | {
-        key: _without_defaults(value, wanted.get(key)) for key, value in given.items()
-    }
+    view = _dropped_zero_values(wanted, is_of_pod=True)
+    for key, value in live.items():
+        if key in wanted or (key, value) not in _DEFAULTS_IN_PODS:
+            view[key] = _without_defaults(value, wanted.get(key))
+    return view
 
 
 def _counterpart(item: Any, index: int, wanted: list[Any]) -> Any:
+    """The wanted item that stands for a live one: by its mount path, else by its name, else by its position."""
     for key in ("mountPath", "name"):
         if isinstance(item, dict) and key in item:
-            return next((each for each in wanted if isinstance(each, dict) and each.get(key) == item[key]), None)
+            return next((other for other in wanted if isinstance(other, dict) and other.get(key) == item[key]), None)
     return wanted[index] if index < len(wanted) else None
-
-
-def holds_values(live: Any, wanted: Any) -> bool:
-    """For objects that we never applied: whether applying would change no value."""
-    if isinstance(wanted, dict):
-        live = live if isinstance(live, dict) else {}
-        return all(holds_values(live.get(key), value) for key, value in wanted.items())
-    if isinstance(wanted, list) and isinstance(live, list):
-        return len(live) == len(wanted) and all(map(holds_values, live, wanted))
-    return live == wanted or (live is None and not wanted)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from .._core.objects import Json, Ref, dig, digest, labels_of, merged
 from .client import FIELD_MANAGER
 
@@ -17,13 +19,27 @@ TOOLBOX = "toolbox"
 _LABEL_LENGTH = 63
 
 
+class Owner(NamedTuple):
+    """The resource that an object's labels name. A label that is missing gives None."""
+
+    kind: str | None
+    name: str | None
+
+
 def name_label(name: str) -> str:
-    """A name may be longer than a label."""
-    return name if len(name) <= _LABEL_LENGTH else f"{name[: _LABEL_LENGTH - 9].rstrip('.-')}-{digest(name)[:8]}"
+    """A name as the value of a label. One that is too long for that is cut, and ends in a digest."""
+    if len(name) <= _LABEL_LENGTH:
+        return name
+    ending = f"-{digest(name)[:8]}"
+    beginning = name[: _LABEL_LENGTH - len(ending)].rstrip(".-")
+    return beginning + ending
 
 
 def owner_labels(owner: Ref, part: str = "") -> dict[str, str]:
-    return {KIND_LABEL: owner.kind, NAME_LABEL: name_label(owner.name), **({PART_LABEL: part} if part else {})}
+    labels = {KIND_LABEL: owner.kind, NAME_LABEL: name_label(owner.name)}
+    if part:
+        labels[PART_LABEL] = part
+    return labels
 
 
 def owned_by(body: Json, owner: Ref, part: str) -> Json:
@@ -34,9 +50,9 @@ def as_ordinary(body: Json) -> Json:
     return merged(body, {"metadata": {"labels": {KIND_LABEL: ORDINARY}}})
 
 
-def owner_of(body: Json) -> tuple[str | None, str | None]:
+def owner_of(body: Json) -> Owner:
     labels = labels_of(body)
-    return labels.get(KIND_LABEL), labels.get(NAME_LABEL)
+    return Owner(labels.get(KIND_LABEL), labels.get(NAME_LABEL))
 
 
 def part_of(body: Json) -> str:
@@ -45,11 +61,17 @@ def part_of(body: Json) -> str:
 
 def gives_way(body: Json) -> bool:
     """Whether an ordinary object of the same name takes its place."""
-    return part_of(body) == TOOLBOX and owner_of(body)[0] not in (None, ORDINARY)
+    return part_of(body) == TOOLBOX and owner_of(body).kind not in (None, ORDINARY)
 
 
 def has_same_owner(live: Json, wanted: Json) -> bool:
-    """A label that someone removed is drift, as long as the object still has our fields."""
-    we_wrote_it = any(each["manager"] == FIELD_MANAGER for each in dig(live, "metadata", "managedFields", default=()))
-    pairs = zip(owner_of(live), owner_of(wanted), strict=True)
-    return all(seen == expected or (seen is None and we_wrote_it) for seen, expected in pairs)
+    """Whether the live object belongs to the resource that wants it.
+
+    A label that someone removed is only drift, as long as the object still has our fields.
+    """
+    managers = [entry.get("manager") for entry in dig(live, "metadata", "managedFields", default=())]
+    for live_label, wanted_label in zip(owner_of(live), owner_of(wanted), strict=True):
+        was_removed = live_label is None and FIELD_MANAGER in managers
+        if live_label != wanted_label and not was_removed:
+            return False
+    return True

@@ -4,31 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any, Literal
 
 from .._core.errors import did_you_mean
 from .._core.objects import Json, present
 from .._core.spec import Finding, Section, option, refused
+from .quantities import quantity
 
-_QUANTITY = re.compile(
-    r"\+?(\d{1,40}(?:\.\d{0,40})?|\.\d{1,40})(?:[eE]([-+]?\d{1,2})|([KMGTPE]i|[numkMGTPE]))?", re.ASCII
-)
-_UNITS = {
-    **{f"{prefix}i": Decimal(1024) ** power for power, prefix in enumerate("KMGTPE", 1)},
-    **{prefix: Decimal(1000) ** power for power, prefix in enumerate("num kMGTPE", -3)},
-}
 _RESOURCE_NAMES = ("cpu", "memory", "ephemeral-storage")
 _LABEL_VALUE = re.compile(r"([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?", re.ASCII)
+# A name, with or without a domain before it, as in app.kubernetes.io/name.
 _LABEL_KEY = re.compile(r"([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?", re.ASCII)
 
 
-def quantity(value: object) -> Decimal | None:
-    match = _QUANTITY.fullmatch(str(value))
-    return Decimal(match[1]).scaleb(int(match[2] or 0)) * _UNITS.get(match[3], 1) if match else None
-
-
 def label_findings(labels: dict[str, str], path: tuple[str, ...], free_text: bool = False) -> Iterator[Finding]:
+    """Yields what is wrong with labels, or with annotations, whose values are `free_text`."""
     for key, value in labels.items():
         if not _LABEL_KEY.fullmatch(key):
             yield Finding((*path, key), "is not a valid key")
@@ -37,7 +27,7 @@ def label_findings(labels: dict[str, str], path: tuple[str, ...], free_text: boo
 
 
 class KubernetesSection(Section):
-    """Means what it means in Kubernetes, so the table of fields does not spell it out."""
+    """A section that means what it means in Kubernetes, so the table of fields does not spell it out."""
 
 
 class Resources(KubernetesSection):
@@ -46,21 +36,29 @@ class Resources(KubernetesSection):
     claims: Any = refused("dynamic resource claims are not passed on")
 
     def findings(self) -> Iterator[Finding]:
-        for side, amounts in (("requests", self.requests), ("limits", self.limits)):
-            for name, amount in amounts.items():
-                if name not in _RESOURCE_NAMES and "/" not in name and not name.startswith("hugepages-"):
-                    yield Finding((side, name), f"unknown resource{did_you_mean(name, _RESOURCE_NAMES, 0.4)}")
-                elif amount != "" and quantity(amount) is None:
-                    yield Finding((side, name), "must be a quantity such as 500m or 2Gi")
+        yield from _amount_findings("requests", self.requests)
+        yield from _amount_findings("limits", self.limits)
         for name in self.requests.keys() & self.limits.keys():
-            request, limit = quantity(self.requests[name]), quantity(self.limits[name])
+            request = quantity(self.requests[name])
+            limit = quantity(self.limits[name])
             if request is not None and limit is not None and request > limit:
                 yield Finding(("requests", name), "must not be above the limit")
 
     def as_json(self) -> Json:
-        sides = {"requests": self.requests, "limits": self.limits}
-        texts = {side: present({name: str(amount) for name, amount in each.items()}) for side, each in sides.items()}
-        return present(texts)
+        return present({"requests": _amounts_as_text(self.requests), "limits": _amounts_as_text(self.limits)})
+
+
+def _amount_findings(field: str, amounts: Json) -> Iterator[Finding]:
+    for name, amount in amounts.items():
+        is_extended_resource = "/" in name
+        if not (name in _RESOURCE_NAMES or is_extended_resource or name.startswith("hugepages-")):
+            yield Finding((field, name), f"unknown resource{did_you_mean(name, _RESOURCE_NAMES, 0.4)}")
+        elif amount != "" and quantity(amount) is None:
+            yield Finding((field, name), "must be a quantity such as 500m or 2Gi")
+
+
+def _amounts_as_text(amounts: Json) -> Json:
+    return {name: str(amount) for name, amount in amounts.items() if amount != ""}
 
 
 class Requirement(KubernetesSection):
@@ -172,7 +170,7 @@ class VolumeMount(KubernetesSection):
     mount_propagation: str | None = None
 
 
-class _Identity(KubernetesSection):
+class _CommonSecurityContext(KubernetesSection):
     run_as_user: int | None = None
     run_as_group: int | None = None
     run_as_non_root: bool | None = None
@@ -182,7 +180,7 @@ class _Identity(KubernetesSection):
     windows_options: Json | None = None
 
 
-class PodSecurityContext(_Identity):
+class PodSecurityContext(_CommonSecurityContext):
     fs_group: int | None = None
     fs_group_change_policy: str | None = None
     se_linux_change_policy: str | None = None
@@ -191,7 +189,7 @@ class PodSecurityContext(_Identity):
     sysctls: tuple[Json, ...] = ()
 
 
-class SecurityContext(_Identity):
+class SecurityContext(_CommonSecurityContext):
     allow_privilege_escalation: bool | None = None
     capabilities: Json | None = None
     privileged: bool | None = None

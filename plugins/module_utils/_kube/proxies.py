@@ -16,25 +16,30 @@ _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080, "so
 _LOGIN_HEADER = "proxy-authorization"
 
 
-def settle(configuration: Any) -> None:
+def normalize(configuration: Any) -> None:
     """Leaves the client's configuration with no proxy, or with one in the form that its libraries understand."""
     if not configuration.proxy or requests.utils.should_bypass_proxies(configuration.host, configuration.no_proxy):
-        configuration.proxy = configuration.proxy_headers = None
+        configuration.proxy = None
+        configuration.proxy_headers = None
         return
     url = _parsed(configuration.proxy)
     if url.scheme.startswith("socks"):
         _require("socks", "PySocks")
-        # As kubectl does, let the proxy resolve the cluster's name: it may be known only behind it.
-        configuration.proxy = url._replace(scheme="socks5h" if url.scheme == "socks5" else url.scheme).geturl()
+        if url.scheme == "socks5":
+            # As kubectl does, let the proxy resolve the cluster's name: it may be known only behind it.
+            url = url._replace(scheme="socks5h")
+        configuration.proxy = url.geturl()
         return
-    if login := _login(url):  # urllib3 would pass over it
+    # urllib3 would pass over a login in the URL, so that becomes a header.
+    if login := _login(url):
         from_url = urllib3.make_headers(proxy_basic_auth=":".join(login))
         configuration.proxy_headers = from_url | (configuration.proxy_headers or {})
-    configuration.proxy = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
+    host_and_port = url.netloc.rpartition("@")[2]
+    configuration.proxy = url._replace(netloc=host_and_port).geturl()
 
 
 def pool_manager(configuration: Any) -> Any:
-    """The connections for requests, through the proxy if there is one."""
+    """Makes the pool of connections for requests, through the proxy if there is one."""
     if not (configuration.proxy or "").startswith("socks"):
         return kubernetes.client.rest.RESTClientObject(configuration).pool_manager
     # Older releases of the client know no SOCKS, so it is asked only for its TLS settings.
@@ -45,6 +50,7 @@ def pool_manager(configuration: Any) -> Any:
 
 
 def websocket_options(configuration: Any) -> Json:
+    """The arguments that make websocket-client use the same proxy as the requests do, or none."""
     if not configuration.proxy:
         # Without a host, the library would look for a proxy in the environment.
         return {"http_proxy_host": "none", "http_no_proxy": ["*"]}
@@ -67,7 +73,7 @@ def websocket_options(configuration: Any) -> Json:
 
 
 def _parsed(proxy: str) -> SplitResult:
-    """The message leaves the URL out, since it may hold a password."""
+    """Parses the proxy's URL. The message for a wrong one leaves it out, since it may hold a password."""
     try:
         url = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
         is_valid = url.scheme in _DEFAULT_PORTS and url.hostname and url.port != 0
@@ -79,7 +85,10 @@ def _parsed(proxy: str) -> SplitResult:
 
 
 def _login(url: SplitResult) -> tuple[str, str] | None:
-    return (unquote(url.username), unquote(url.password or "")) if url.username else None
+    """The user and the password in a URL."""
+    if not url.username:
+        return None
+    return unquote(url.username), unquote(url.password or "")
 
 
 def _require(module: str, library: str) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._core.errors import Refusal
+from .._core.objects import group_of
 from .api_types import ApiType
 from .client import Client
 
@@ -20,17 +21,21 @@ class Right(NamedTuple):
     name: str = ""
 
     def __str__(self) -> str:
+        resource = f"{self.resource}.{self.group}" if self.group else self.resource
         place = f"in the namespace {self.namespace}" if self.namespace else "in the cluster"
-        return f"{self.verb} {'.'.join(filter(None, (self.resource, self.group)))} {place}"
+        return f"{self.verb} {resource} {place}"
 
 
 def rights(verbs: str, api: ApiType, namespace: str, name: str = "", subresource: str = "") -> list[Right]:
-    group, resource = api.api_version.rpartition("/")[0], "/".join(filter(None, (api.plural, subresource)))
-    return [Right(verb, group, resource, namespace if api.namespaced else "", name) for verb in verbs.split()]
+    """One right for each of the verbs, which are given as in "create patch"."""
+    resource = f"{api.plural}/{subresource}" if subresource else api.plural
+    if not api.namespaced:
+        namespace = ""
+    return [Right(verb, group_of(api.api_version), resource, namespace, name) for verb in verbs.split()]
 
 
 def to_apply(namespace: str, *apis: ApiType) -> list[Right]:
-    """For objects that do not exist yet."""
+    """The rights that it takes to apply objects of these kinds that do not exist yet."""
     return [right for api in apis for right in rights("create patch", api, namespace)]
 
 
@@ -40,13 +45,16 @@ class Rights:
         self._answers: dict[Right, bool] = {}
 
     def require(self, needed: Iterable[Right]) -> None:
-        if missing := sorted({str(right) for right in needed if not self.holds(right)}):
+        missing = sorted({str(right) for right in needed if not self.holds(right)})
+        if missing:
             raise Refusal(f"this user lacks the permission to {', and to '.join(missing)}")
 
     def holds(self, right: Right) -> bool:
-        """The widest question first, since its answer serves the most."""
-        wider = (Right("*", "*", "*"), right._replace(namespace="", name=""), right._replace(name=""), right)
-        return any(map(self._ask, wider))
+        """Whether the user has this right. The widest question goes first, since its answer serves the most."""
+        everything = Right("*", "*", "*")
+        in_any_namespace = right._replace(namespace="", name="")
+        under_any_name = right._replace(name="")
+        return any(self._ask(question) for question in (everything, in_any_namespace, under_any_name, right))
 
     def _ask(self, right: Right) -> bool:
         if right not in self._answers:

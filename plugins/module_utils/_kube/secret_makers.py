@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._core.objects import Json, Ref, annotation, condition, dig, encoded, merged
-from .._core.redaction import masked_message
+from .._core.secrets.redaction import masked_message
 from .api_types import SECRET, ApiType
 from .diagnosis import Trouble
 from .live import Live, unless_forbidden
@@ -37,7 +37,7 @@ class Promise:
         return f"{self.secret}, which {Ref.of(self.maker)} makes"
 
     def stand_in(self) -> Json:
-        """For a plan: the keys that the maker names, without their values."""
+        """Makes a Secret for a plan to go by. It has the keys that the maker names, without their values."""
         data = encoded(dict.fromkeys(_keys(self.maker), _UNKNOWN_VALUE))
         secret = SECRET.build(self.secret.namespace, self.secret.name, data=data)
         return merged(secret, {"metadata": {"annotations": {_FORESEEN: "true"}}})
@@ -57,30 +57,36 @@ def is_stand_in(secret: Json | None) -> bool:
 
 
 def promises_among(bodies: Iterable[Json]) -> dict[Ref, Promise]:
+    """The Secrets that these objects will make."""
     promises = {}
     for body in bodies:
-        if _is_maker(body) and not is_terminating(body) and (name := _secret_name(body)):
+        if not _is_maker(body) or is_terminating(body):
+            continue
+        if name := _secret_name(body):
             secret = Ref(SECRET.kind, Ref.of(body).namespace, str(name))
             promises[secret] = Promise(secret, body)
     return promises
 
 
 def promises_in(namespace: str, live: Live) -> dict[Ref, Promise]:
-    """As far as this user may see."""
+    """The Secrets that objects in the cluster will make in a namespace, as far as this user may see."""
 
-    def makers(api: ApiType) -> list[Json]:
+    def list_makers(api: ApiType) -> list[Json]:
         return unless_forbidden(lambda: live.items(api, namespace)) or []
 
     def read() -> dict[Ref, Promise]:
-        return promises_among(body for api in _served(live) for body in makers(api))
+        return promises_among(maker for api in _served_makers(live) for maker in list_makers(api))
 
     return live.once(("promised secrets", namespace), read)
 
 
-def _served(live: Live) -> Iterable[ApiType]:
+def _served_makers(live: Live) -> Iterable[ApiType]:
+    """Yields each kind of maker that the cluster has, in its newest version."""
     for kind, versions in MAKERS.items():
-        if api := next(filter(None, (live.client.served(version).get(kind) for version in versions)), None):
-            yield api
+        for version in versions:
+            if api := live.client.served(version).get(kind):
+                yield api
+                break
 
 
 def _is_maker(body: Json) -> bool:
@@ -89,21 +95,26 @@ def _is_maker(body: Json) -> bool:
 
 
 def _secret_name(maker: Json) -> Any:
+    """The name of the Secret that the object makes, or None if it makes none."""
     if maker["kind"] == "Certificate":
         return dig(maker, "spec", "secretName")
     if maker["kind"] == "SealedSecret":
         return maker["metadata"]["name"]
     target = dig(maker, "spec", "target")
-    creates_it = dig(target, "creationPolicy") not in ("Merge", "None")
-    return (dig(target, "name") or maker["metadata"]["name"]) if creates_it else None
+    if dig(target, "creationPolicy") in ("Merge", "None"):
+        return None
+    return dig(target, "name") or maker["metadata"]["name"]
 
 
 def _keys(maker: Json) -> list[str]:
     if maker["kind"] == "Certificate":
         return ["tls.crt", "tls.key", "ca.crt"]
-    spec = maker.get("spec")
-    by_key = (dig(spec, "encryptedData"), dig(spec, "template", "data"), dig(spec, "target", "template", "data"))
-    keys = [key for each in by_key if isinstance(each, dict) for key in each]
-    entries = dig(spec, "data")
-    keys += [dig(entry, "secretKey") for entry in entries] if isinstance(entries, list) else []
+    keys: list[Any] = []
+    for path in (("encryptedData",), ("template", "data"), ("target", "template", "data")):
+        by_key = dig(maker, "spec", *path)
+        if isinstance(by_key, dict):
+            keys.extend(by_key)
+    entries = dig(maker, "spec", "data")
+    if isinstance(entries, list):
+        keys.extend(dig(entry, "secretKey") for entry in entries)
     return [key for key in keys if isinstance(key, str)]

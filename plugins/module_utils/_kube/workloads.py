@@ -18,6 +18,8 @@ def pod_is_ready(pod: Json) -> bool:
 
 
 class Counts(NamedTuple):
+    """How many pods a workload has in each state."""
+
     wanted: int
     existing: int
     updated: int
@@ -27,19 +29,31 @@ class Counts(NamedTuple):
 def rollout_counts(workload: Json) -> Counts:
     status = workload.get("status", {})
     if workload["kind"] == "DaemonSet":
-        keys = ("desiredNumberScheduled", "currentNumberScheduled", "updatedNumberScheduled", "numberAvailable")
-        return Counts(*(status.get(key, 0) for key in keys))
-    counts = (status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas"))
-    return Counts(workload["spec"]["replicas"], *counts)
+        return Counts(
+            wanted=status.get("desiredNumberScheduled", 0),
+            existing=status.get("currentNumberScheduled", 0),
+            updated=status.get("updatedNumberScheduled", 0),
+            available=status.get("numberAvailable", 0),
+        )
+    return Counts(
+        wanted=workload["spec"]["replicas"],
+        existing=status.get("replicas", 0),
+        updated=status.get("updatedReplicas", 0),
+        available=status.get("availableReplicas", 0),
+    )
 
 
 def is_rolled_out(workload: Json | None) -> bool:
-    """Every pod of the workload has the current template and is available."""
+    """Whether every pod of the workload has the current template and is available."""
     if not workload:
         return False
-    is_seen = dig(workload, "status", "observedGeneration", default=0) >= workload["metadata"]["generation"]
-    return is_seen and len(set(rollout_counts(workload))) == 1
+    if dig(workload, "status", "observedGeneration", default=0) < workload["metadata"]["generation"]:
+        return False
+    counts = rollout_counts(workload)
+    return counts.wanted == counts.existing == counts.updated == counts.available
 
 
 def selects(workload: Json, pod: Json) -> bool:
-    return bool(dig(workload, "spec", "selector", "matchLabels", default={"": ""}).items() <= labels_of(pod).items())
+    """Whether the pod has the labels of the workload's selector. Without `matchLabels`, no pod has."""
+    required = dig(workload, "spec", "selector", "matchLabels")
+    return required is not None and required.items() <= labels_of(pod).items()

@@ -11,7 +11,7 @@ from typing import Any
 
 from .._core.objects import Json, present
 from .._core.spec import Section
-from .._core.validation import alternatives, is_section
+from .._core.spec_checks.declarations import alternatives, is_section
 from .._kube.api_types import ApiType
 from .catalog import NAME, Served
 
@@ -26,92 +26,154 @@ _MOST_CHECKED_ITEMS = 256
 
 
 def schema_of(annotation: Any) -> Json:
+    """Returns the OpenAPI schema for a type in a spec's declaration."""
     choices = alternatives(annotation)
+    if set(choices) == {str, int}:
+        return {"x-kubernetes-int-or-string": True}
     if len(choices) > 1:
-        return {"x-kubernetes-int-or-string": True} if set(choices) == {str, int} else dict(_ANYTHING)
-    origin, arguments = typing.get_origin(choices[0]), typing.get_args(choices[0])
-    if is_section(choices[0]):
-        return _section(choices[0])
+        return dict(_ANYTHING)
+
+    declared = choices[0]
+    origin = typing.get_origin(declared)
+    arguments = typing.get_args(declared)
+    if is_section(declared):
+        return _section_schema(declared)
     if origin is typing.Literal:
         return {"type": _TYPES[type(arguments[0])], "enum": list(arguments)}
     if origin is tuple:
-        items = schema_of(arguments[0])
-        items = items if items != _ANYTHING else {**items, "nullable": True}
-        return {"type": "array", "items": items, **({"maxItems": _MOST_CHECKED_ITEMS} if _has_rules(items) else {})}
+        return _list_schema(item_type=arguments[0])
     if origin is dict:
-        values = schema_of(arguments[1])
-        return {"type": "object", **(values if values == _ANYTHING else {"additionalProperties": values})}
-    return {"type": _TYPES[choices[0]]} if choices[0] in _TYPES else dict(_ANYTHING)
+        return _map_schema(value_type=arguments[1])
+    if declared in _TYPES:
+        return {"type": _TYPES[declared]}
+    return dict(_ANYTHING)
+
+
+def _list_schema(item_type: Any) -> Json:
+    items = schema_of(item_type)
+    if items == _ANYTHING:
+        items["nullable"] = True
+    schema: Json = {"type": "array", "items": items}
+    if _has_rules(items):
+        schema["maxItems"] = _MOST_CHECKED_ITEMS
+    return schema
+
+
+def _map_schema(value_type: Any) -> Json:
+    values = schema_of(value_type)
+    if values == _ANYTHING:
+        return {"type": "object", **_ANYTHING}
+    return {"type": "object", "additionalProperties": values}
 
 
 def _has_rules(schema: Json) -> bool:
-    return _RULES in schema or any(map(_has_rules, schema.get("properties", {}).values()))
+    return _RULES in schema or any(_has_rules(inner) for inner in schema.get("properties", {}).values())
 
 
 def _is_required(field: dataclasses.Field[Any]) -> bool:
-    return field.default is field.default_factory is dataclasses.MISSING
+    return field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
 
 
-def _section(section: type[Section]) -> Json:
-    fields, types = section.fields_by_name(), typing.get_type_hints(section)
+def _section_schema(section: type[Section]) -> Json:
+    fields = section.fields_by_name()
+    types = typing.get_type_hints(section)
     content = {
-        "properties": {name: _field(field, types[field.name]) for name, field in fields.items()},
+        "properties": {name: _field_schema(field, types[field.name]) for name, field in fields.items()},
         "required": [name for name, field in fields.items() if _is_required(field)],
         _RULES: [{"message": message, "rule": rule} for message, rule in section.admission.items()],
     }
-    return {"type": "object", **present(content), **(_ANYTHING if section.takes_any_key else {})}
+    schema = {"type": "object", **present(content)}
+    if section.takes_any_key:
+        schema.update(_ANYTHING)
+    return schema
 
 
-def _field(field: dataclasses.Field[Any], annotation: Any) -> Json:
-    schema, metadata = schema_of(annotation), field.metadata
+def _field_schema(field: dataclasses.Field[Any], annotation: Any) -> Json:
+    schema = schema_of(annotation)
     if schema.get("type") in _TYPES.values():
-        schema |= {keyword: metadata[name] for name, keyword in _LIMITS.items() if name in metadata}
-        schema |= present({"exclusiveMinimum": "gt" in metadata})
-    if schema.get("type") == "string" and not _is_required(field):  # empty text means that it is not set
-        if "pattern" in schema:
-            schema["pattern"] = f"^$|{schema['pattern']}"
-        if "enum" in schema and "" not in schema["enum"]:
-            schema["enum"] = ["", *schema["enum"]]
-    known = metadata.get("unsupported")
-    text = f"{'Not supported' if known.fatal else 'No effect'}: {known.why}." if known else metadata.get("description")
-    return {**present({"description": text}), **schema}
+        schema.update(_limits(field))
+    if schema.get("type") == "string" and not _is_required(field):
+        _allow_empty_text(schema)
+    if description := _description(field):
+        return {"description": description, **schema}
+    return schema
 
 
-def _status() -> Json:
-    texts = {name: {"type": "string"} for name in ("type", "status", "reason", "message", "lastTransitionTime")}
-    generation = {"observedGeneration": {"type": "integer"}}
-    condition = {"type": "object", "required": ["type", "status"], "properties": texts | generation}
-    conditions = {"type": "array", "items": condition}
-    properties = {"phase": {"type": "string"}, "message": {"type": "string"}, **generation, "conditions": conditions}
+def _limits(field: dataclasses.Field[Any]) -> Json:
+    limits = {keyword: field.metadata[name] for name, keyword in _LIMITS.items() if name in field.metadata}
+    if "gt" in field.metadata:
+        limits["exclusiveMinimum"] = True
+    return limits
+
+
+def _allow_empty_text(schema: Json) -> None:
+    """Widens the schema of an optional field, in which empty text means that it is not set."""
+    if "pattern" in schema:
+        schema["pattern"] = f"^$|{schema['pattern']}"
+    if "enum" in schema and "" not in schema["enum"]:
+        schema["enum"] = ["", *schema["enum"]]
+
+
+def _description(field: dataclasses.Field[Any]) -> str | None:
+    unsupported = field.metadata.get("unsupported")
+    if not unsupported:
+        return field.metadata.get("description")
+    effect = "Not supported" if unsupported.fatal else "No effect"
+    return f"{effect}: {unsupported.why}."
+
+
+def _status_schema() -> Json:
+    condition = {
+        "type": "object",
+        "required": ["type", "status"],
+        "properties": {
+            "type": {"type": "string"},
+            "status": {"type": "string"},
+            "reason": {"type": "string"},
+            "message": {"type": "string"},
+            "lastTransitionTime": {"type": "string"},
+            "observedGeneration": {"type": "integer"},
+        },
+    }
+    properties = {
+        "phase": {"type": "string"},
+        "message": {"type": "string"},
+        "observedGeneration": {"type": "integer"},
+        "conditions": {"type": "array", "items": condition},
+    }
     return {"type": "object", "properties": properties, **_ANYTHING}
+
+
+def _resource_schema(served: Served) -> Json:
+    spec = schema_of(served.kind.declaration) if served.kind else {"type": "object"}
+    schema: Json = {"type": "object"}
+    if "required" in spec:
+        schema["required"] = ["spec"]
+    schema["properties"] = {"spec": spec, "status": _status_schema()}
+    return schema
 
 
 def _columns(served: Served) -> list[Json]:
     paths = {"Phase": ".status.phase", **served.columns}
-    return [
-        *({"name": name, "type": "string", "jsonPath": path} for name, path in paths.items()),
-        {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
-        {"name": "Message", "type": "string", "jsonPath": ".status.message", "priority": 1},
-    ]
+    columns: list[Json] = [{"name": name, "type": "string", "jsonPath": path} for name, path in paths.items()]
+    columns.append({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"})
+    columns.append({"name": "Message", "type": "string", "jsonPath": ".status.message", "priority": 1})
+    return columns
 
 
 def crd(served: Served) -> Json:
-    spec = schema_of(served.kind.component().declaration) if served.kind else {"type": "object"}
-    required = present({"required": ["spec"] if "required" in spec else []})
     version = {
         "name": served.version,
         "served": True,
         "storage": True,
         "subresources": {"status": {}},
         "additionalPrinterColumns": _columns(served),
-        "schema": {
-            "openAPIV3Schema": {"type": "object", **required, "properties": {"spec": spec, "status": _status()}}
-        },
+        "schema": {"openAPIV3Schema": _resource_schema(served)},
     }
     names = {
         "kind": served.name,
         "plural": served.api.plural,
-        "singular": served.api.plural.removesuffix("s"),
+        "singular": served.singular or served.name.lower(),
         "categories": ["daytwo"],
         **present({"shortNames": list(served.short_names)}),
     }

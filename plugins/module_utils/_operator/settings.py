@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._core.errors import InvalidInput, did_you_mean
 from .._core.objects import Json
 
+_NOT_SET = (None, "")
 LOG_LEVELS = ("debug", "info", "error")
 # The file's key for the playbooks' own variables.
 VARIABLES = "variables"
 _ALLOWED_VARIABLES = (
-    *("image_overrides", "image_pull_secrets", "ignore_health_codes"),
-    *("jaeger_kafka_provision", "jaeger_es_provision", "opsmanager_agent_image"),
+    "image_overrides",
+    "image_pull_secrets",
+    "ignore_health_codes",
+    "jaeger_kafka_provision",
+    "jaeger_es_provision",
+    "opsmanager_agent_image",
 )
 
 
@@ -30,7 +35,9 @@ def _positive(value: Any) -> int:
 
 
 def _names(value: Any) -> list[str]:
-    return [*map(str, value)] if isinstance(value, list) else str(value).replace(",", " ").split()
+    if isinstance(value, list):
+        return [str(item) for item in value]
+    return str(value).replace(",", " ").split()
 
 
 def _log_level(value: Any) -> str:
@@ -62,27 +69,38 @@ SETTINGS = {
 }
 
 
-def parsed(name: str, given: Any) -> Any:
+def _parsed(name: str, given: Any) -> Any:
+    setting = SETTINGS[name]
+    if given in _NOT_SET:
+        return setting.default
     try:
-        return SETTINGS[name].default if given in (None, "") else SETTINGS[name].parse(given)
+        return setting.parse(given)
     except ValueError as error:
         raise InvalidInput(f"{name}: {error}") from None
 
 
 def chosen(name: str, flag: Any, environment: Mapping[str, str], in_file: Json) -> Any:
-    """A flag wins over the environment, and that over the file."""
-    variables = (name.upper().replace("-", "_"), name.upper())
-    sources = (flag, *map(environment.get, variables), in_file.get(name))
-    return parsed(name, next((each for each in sources if each not in (None, "")), None))
+    """Returns the value of a setting. A flag wins over the environment, and that over the file."""
+    variable = name.upper()
+    for given in (flag, environment.get(variable.replace("-", "_")), environment.get(variable), in_file.get(name)):
+        if given not in _NOT_SET:
+            return _parsed(name, given)
+    return SETTINGS[name].default
 
 
 def checked(content: Any, source: str) -> Json:
-    """The content of a configuration file."""
+    """Returns the content of a configuration file, unless it has an unknown name or a wrong value."""
     if not isinstance(content, dict) or not isinstance(content.get(VARIABLES) or {}, dict):
         raise InvalidInput(f"{source}: it and its {VARIABLES} must be mappings")
-    for given, known in ((content, (*SETTINGS, VARIABLES)), (content.get(VARIABLES) or {}, _ALLOWED_VARIABLES)):
-        for name in given.keys() - set(known):
-            raise InvalidInput(f"{source}: {name} is unknown{did_you_mean(str(name), known, cutoff=0.3)}")
-    for name in content.keys() & SETTINGS.keys():
-        parsed(name, content[name])
+    _refuse_unknown_names(content, (*SETTINGS, VARIABLES), source)
+    _refuse_unknown_names(content.get(VARIABLES) or {}, _ALLOWED_VARIABLES, source)
+    for name, value in content.items():
+        if name in SETTINGS:
+            _parsed(name, value)
     return content
+
+
+def _refuse_unknown_names(given: Json, known: Sequence[str], source: str) -> None:
+    for name in given:
+        if name not in known:
+            raise InvalidInput(f"{source}: {name} is unknown{did_you_mean(str(name), known, cutoff=0.3)}")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from .._engine.step import Step
-from .acceptance import InstanceStep
-from .appdb import AppDbStep
-from .application import ApplicationStep
-from .backup import BackupStep
-from .monitoring import MonitoringStep
+from .steps.acceptance import InstanceStep
+from .steps.appdb import AppDbStep
+from .steps.application import ApplicationStep
+from .steps.backup import BackupStep
+from .steps.monitoring import MonitoringStep
 
 STEPS: tuple[Step[Any, Any], ...] = (InstanceStep(), AppDbStep(), ApplicationStep(), MonitoringStep(), BackupStep())

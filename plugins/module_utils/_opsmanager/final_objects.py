@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
-from .._core.objects import Json
-from . import appdb_objects, moves, server_objects
-from .state import Site, State
+from .appdb import objects as appdb_objects
+from .appdb.changes import final_replica_set
+from .application import objects as server_objects
+from .application import services
+from .model.state import OpsManagerState
+from .model.workload import WorkloadObjects
 
 
-def every_object(state: State) -> Iterator[tuple[Site[Any], list[Json]]]:
-    """As they will be in the end."""
-    shape = moves.final(state)
-    for site in state.appdb_sites:
-        yield site, appdb_objects.of_site(state, site, site.entry.members, state.spec.application_database.version)
-    for each in state.application_sites:
-        yield each, [*server_objects.services(state, each), *server_objects.application(state, each, shape)]
-    for each in state.daemon_sites:
-        yield each, server_objects.daemons(state, each, shape)
+def final_objects(state: OpsManagerState) -> Iterator[WorkloadObjects]:
+    """Yields each workload's objects as they will be once the spec has been carried out."""
+    replica_set = final_replica_set(state)
+    version = state.appdb_spec.version
+    for database in state.appdb_workloads:
+        yield WorkloadObjects(database, appdb_objects.of_workload(state, database, database.entry.members, version))
+    for application in state.application_workloads:
+        its_services = services.of_application(state, application)
+        stateful_set = server_objects.of_application(state, application, replica_set)
+        yield WorkloadObjects(application, its_services + stateful_set)
+    for daemons in state.daemon_workloads:
+        yield WorkloadObjects(daemons, server_objects.of_daemons(state, daemons, replica_set))

@@ -2,59 +2,84 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from .._core.images import Images
+from .._core.kinds import Resource
 from .._core.objects import Json, dig
-from .._core.resources import Resource
 from .._engine.image_settings import GivenImages, image_settings
 from . import names, versions
-from .clusters import Cluster, names_in
-from .final_objects import every_object
-from .inputs import Inputs
-from .spec import OpsManagerSpec
-from .state import State
+from .clusters.cluster import KubernetesCluster
+from .final_objects import final_objects
+from .model.inputs import Inputs
+from .model.state import OpsManagerState
+from .spec.cluster_names import listed_clusters
+from .spec.ops_manager import OpsManagerSpec
 
-_AGENT_KEY = "agent_image"
 _USUAL_AGENT = f"{names.REGISTRY}/mongodb-agent:{versions.DEFAULT_AGENT}"
 
 
-def _plain_objects(state: State, resource: Resource[OpsManagerSpec], agent_image: str) -> list[Json]:
-    empty = {name: Cluster(name=name, owner=state.ref) for name in names_in(resource.given_spec)}
+def with_images(
+    state: OpsManagerState, resource: Resource[OpsManagerSpec], given: GivenImages, given_agent: str | None
+) -> OpsManagerState:
+    """Returns the state with the images that hold for this run. `given_agent` is None where it is not given."""
+    if given_agent is not None:
+        agent = given_agent
+    elif state.record.agent_image is not None:
+        agent = state.record.agent_image
+    else:
+        agent = _infer_agent_image(state, resource, given)
+
+    def without_overrides(some_resource: Resource[OpsManagerSpec]) -> list[Json]:
+        return _objects_without_overrides(state, some_resource, agent)
+
+    existing = {ref: body for cluster in state.reachable for ref, body in cluster.existing.items()}
+    settings = image_settings(given, resource, state.record, existing, without_overrides)
+    settings = replace(settings, to_store={**settings.to_store, "agent_image": agent})
+    return replace(state, images=settings.images, agent_image=agent, image_settings=settings)
+
+
+def _infer_agent_image(state: OpsManagerState, resource: Resource[OpsManagerSpec], given: GivenImages) -> str:
+    """Returns the agent's image that runs, unless the spec or an override accounts for it. Then it is empty."""
+    running = _agent_image_in(workload.live for workload in state.appdb_workloads)
+    if not running or _without_registry(running) == _without_registry(_USUAL_AGENT):
+        return ""
+    by_the_spec = _agent_image_in(_objects_without_overrides(state, resource, agent_image=""))
+    if by_the_spec != _USUAL_AGENT:
+        return ""
+    stored = state.record.image_settings
+    stored_overrides = stored.overrides if stored else {}
+    by_an_override = Images(given.overrides or stored_overrides).resolve(_USUAL_AGENT)
+    return "" if by_an_override == running else running
+
+
+def _without_registry(image: str) -> str:
+    return image.rpartition("/")[2]
+
+
+def _agent_image_in(bodies: Iterable[Json | None]) -> str:
+    for body in bodies:
+        for container in dig(body, "spec", "template", "spec", "containers", default=()):
+            if container["name"] == names.AGENT:
+                return str(container["image"])
+    return ""
+
+
+def _objects_without_overrides(
+    state: OpsManagerState, resource: Resource[OpsManagerSpec], agent_image: str
+) -> list[Json]:
+    """Builds the objects of a resource, which may be the one that was last accepted, with the images that it names."""
+    empty_clusters = {
+        name: KubernetesCluster(name=name, owner=state.ref) for name in listed_clusters(resource.given_spec)
+    }
     plain = replace(
         state,
-        clusters={**empty, **state.clusters},
+        clusters={**empty_clusters, **state.clusters},
         spec=resource.spec,
         given_spec=resource.given_spec,
         images=Images(),
         agent_image=agent_image,
         inputs=Inputs(state.ref.namespace, is_offline=True),
     )
-    return [body for _site, bodies in every_object(plain) for body in bodies]
-
-
-def _agent_in(bodies: list[Json | None]) -> str:
-    containers = (each for body in bodies for each in dig(body, "spec", "template", "spec", "containers", default=()))
-    return next((each["image"] for each in containers if each["name"] == names.AGENT), "")
-
-
-def _running_agent(state: State, resource: Resource[OpsManagerSpec], given: GivenImages) -> str:
-    """For a record that has none stored: the image that neither the spec nor an override accounts for."""
-    running = _agent_in([site.live for site in state.appdb_sites])
-    if not running or running.rpartition("/")[2] == _USUAL_AGENT.rpartition("/")[2]:
-        return ""
-    overrides = given.overrides or dig(state.record.values, "image_settings", "overrides", default={})
-    is_from_the_spec = _agent_in([*_plain_objects(state, resource, "")]) != _USUAL_AGENT
-    return "" if is_from_the_spec or Images(overrides).resolve(_USUAL_AGENT) == running else running
-
-
-def with_images(state: State, resource: Resource[OpsManagerSpec], given: GivenImages, agent: str | None) -> State:
-    """`agent` is None where it is not given."""
-    if agent is None:
-        agent = state.record.get(_AGENT_KEY)
-    if agent is None:
-        agent = _running_agent(state, resource, given)
-    existing = {ref: body for cluster in state.reachable for ref, body in cluster.existing.items()}
-    settings = image_settings(given, resource, state.record, existing, lambda each: _plain_objects(state, each, agent))
-    settings = replace(settings, to_store={**settings.to_store, _AGENT_KEY: agent})
-    return replace(state, images=settings.images, agent_image=agent, image_settings=settings)
+    return [body for _workload, bodies in final_objects(plain) for body in bodies]

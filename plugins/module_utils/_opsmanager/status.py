@@ -3,100 +3,123 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._core.objects import Json, annotation, dig
 from .._kube.workloads import is_rolled_out
-from . import names, workloads
-from .shape import Member, Shape
-from .state import Site, State
+from . import names
+from .appdb import members
+from .model.state import OpsManagerState
+from .model.workload import AppDbWorkload, ServerWorkload, Workload
 
 
-def is_up(state: State, member: Member) -> bool:
-    pod = state.pod_of(member) or {}
-    agent_is_ready = workloads.container_state(pod, names.AGENT).get("ready")
-    return bool(workloads.runs(pod, names.MONGOD) and agent_is_ready and not workloads.is_stranded(pod))
+class _Replicas(NamedTuple):
+    workload: Workload[Any]
+    wanted: int
+
+    @property
+    def available(self) -> int:
+        return int(dig(self.workload.live, "status", "availableReplicas", default=0))
+
+    @property
+    def are_awaited(self) -> bool:
+        if not self.wanted or self.workload.cluster.unreachable:
+            return False
+        return not is_rolled_out(self.workload.live) or self.available != self.wanted
+
+    def as_cluster_status(self) -> Json:
+        return {
+            "clusterName": self.workload.cluster_name,
+            "members": self.available,
+            "reachable": not self.workload.cluster.unreachable,
+        }
 
 
-def goal_of(state: State, member: Member) -> str:
-    """The number of the configuration that its agent has last carried out. Ready alone says less."""
-    return annotation(state.pod_of(member), names.GOAL_ANNOTATION)
-
-
-def highest_goal(state: State) -> int:
-    pods = (pod for cluster in state.reachable for pod in cluster.database_pods.values())
-    return max((int(goal) for pod in pods if (goal := annotation(pod, names.GOAL_ANNOTATION)).isdecimal()), default=0)
-
-
-def behind(state: State, shape: Shape) -> list[Member]:
-    """Among the members in clusters that answer."""
-    near = [member for member in shape.members if member.cluster not in state.away]
-    return [member for member in near if not is_up(state, member) or goal_of(state, member) != str(shape.number)]
-
-
-def _summary(sites: Sequence[Site[Any]], wanted: Sequence[int], version: str, pending: str) -> Json:
-    ready = [dig(site.live, "status", "availableReplicas", default=0) for site in sites]
-    unready = [
-        site.stateful_set
-        for site, count, available in zip(sites, wanted, ready, strict=True)
-        if count and not site.cluster.unreachable and not (is_rolled_out(site.live) and available == count)
-    ]
-    trouble = next((each for site in sites for each in site.troubles), None)
-    message = (
-        f"{trouble.subject} {trouble.text}" if trouble else pending or (f"{unready[0]} is not ready" if unready else "")
-    )
+def _summary(all_replicas: Sequence[_Replicas], version: str, pending: str) -> Json:
+    """Returns what the status of every part has. `pending` is the part's own reason for not running yet, if any."""
+    troubles = [trouble for replicas in all_replicas for trouble in replicas.workload.troubles]
+    unready = [replicas.workload.name for replicas in all_replicas if replicas.are_awaited]
+    in_member_clusters = [replicas for replicas in all_replicas if replicas.workload.cluster_name]
+    if troubles:
+        phase, message = "Failed", f"{troubles[0].subject} {troubles[0].text}"
+    elif pending:
+        phase, message = "Pending", pending
+    elif unready:
+        phase, message = "Pending", f"{unready[0]} is not ready"
+    else:
+        phase, message = "Running", ""
     return {
-        "phase": "Failed" if trouble else "Pending" if message else "Running",
+        "phase": phase,
         "version": version,
         "message": message,
         "resourcesNotReady": [{"kind": "StatefulSet", "name": name} for name in unready],
-        "clusterStatusList": [
-            {"clusterName": site.name, "members": available, "reachable": not site.cluster.unreachable}
-            for site, available in zip(sites, ready, strict=True)
-            if site.name
-        ],
+        "clusterStatusList": [replicas.as_cluster_status() for replicas in in_member_clusters],
     }
 
 
-def of_appdb(state: State) -> Json:
-    shape, appdb, sites = state.shape, state.spec.application_database, state.appdb_sites
-    if not shape:
-        pending = "not deployed"
-    elif not shape.survival.survives(*state.away):
-        pending = "no majority in the clusters that answer"
-    elif late := behind(state, shape):
-        pending = f"{late[0].pod} has not reached its configuration"
-    else:
-        pending = "" if shape.reached == appdb.version else f"not on {appdb.version} yet"
-    wanted = [site.entry.members if site.name not in state.record.get("lost", {}) else len(site.pods) for site in sites]
+def of_appdb(state: OpsManagerState) -> Json:
+    stored = state.stored_replica_set
+    replicas = [_Replicas(workload, _expected_members(state, workload)) for workload in state.appdb_workloads]
     return {
-        **_summary(sites, wanted, shape.reached if shape else "", pending),
-        "members": len(shape.members) if shape else 0,
-        "featureCompatibilityVersion": shape.compatibility if shape else "",
+        **_summary(replicas, stored.reached if stored else "", _why_appdb_is_pending(state)),
+        "members": len(stored.members) if stored else 0,
+        "featureCompatibilityVersion": stored.compatibility if stored else "",
     }
 
 
-def _old_pods(state: State, sites: Sequence[Site[Any]]) -> str:
-    versions = {annotation(pod, names.VERSION_ANNOTATION) for site in sites for pod in site.pods}
-    return f"not on {state.spec.version} yet" if versions - {state.spec.version} else ""
+def _expected_members(state: OpsManagerState, workload: AppDbWorkload) -> int:
+    """Returns how many pods should be ready. In a cluster that a recovery gave up, only those that exist count."""
+    if workload.cluster_name in state.record.lost:
+        return len(workload.pods)
+    return workload.entry.members
 
 
-def of_application(state: State) -> Json:
-    sites = state.application_sites
-    pending = _old_pods(state, sites) or ("" if state.names.api_key in state.keys else "no first user yet")
-    summary = _summary(sites, [site.entry.members for site in sites], state.record.get("version", ""), pending)
-    return {**summary, "replicas": sum(site.entry.members for site in sites), "url": state.url()}
+def _why_appdb_is_pending(state: OpsManagerState) -> str:
+    stored = state.stored_replica_set
+    if not stored:
+        return "not deployed"
+    if not stored.fault_tolerance.survives(*state.unreachable_names):
+        return "no majority in the clusters that answer"
+    if behind := members.behind(state, stored):
+        return f"{behind[0].pod} has not reached its configuration"
+    if stored.reached != state.appdb_spec.version:
+        return f"not on {state.appdb_spec.version} yet"
+    return ""
 
 
-def of_monitoring(state: State) -> Json:
-    is_set_up = any(cluster.live("Secret", state.names.monitoring_config) for cluster in state.reachable)
-    return {"phase": "Running" if is_set_up else "Pending", "message": "" if is_set_up else "no agent key yet"}
+def _pending_upgrade(state: OpsManagerState, workloads: Sequence[ServerWorkload]) -> str:
+    for workload in workloads:
+        if any(annotation(pod, names.VERSION_ANNOTATION) != state.spec.version for pod in workload.pods):
+            return f"not on {state.spec.version} yet"
+    return ""
 
 
-def of_backup(state: State) -> Json:
-    sites, backup = state.daemon_sites, state.spec.backup
+def of_application(state: OpsManagerState) -> Json:
+    workloads = state.application_workloads
+    pending = _pending_upgrade(state, workloads)
+    if not pending and state.names.api_key not in state.keys:
+        pending = "no first user yet"
+    replicas = [_Replicas(workload, workload.entry.members) for workload in workloads]
+    return {
+        **_summary(replicas, state.record.version, pending),
+        "replicas": sum(workload.entry.members for workload in workloads),
+        "url": state.url(),
+    }
+
+
+def of_monitoring(state: OpsManagerState) -> Json:
+    if state.find_secret(state.names.monitoring_config):
+        return {"phase": "Running", "message": ""}
+    return {"phase": "Pending", "message": "no agent key yet"}
+
+
+def of_backup(state: OpsManagerState) -> Json:
+    backup = state.spec.backup
     if not backup.enabled:
-        return {**_summary([], [], "", ""), "phase": "Disabled"}
-    wanted = [state.spec.daemons_in(site.entry) for site in sites]
-    summary = _summary(sites, wanted, state.record.get("version", ""), _old_pods(state, sites))
-    return {**summary, "warnings": [f"there is no {name}" for name in backup.missing_stores]}
+        return {**_summary([], "", ""), "phase": "Disabled"}
+    workloads = state.daemon_workloads
+    replicas = [_Replicas(workload, state.spec.daemons_in(workload.entry)) for workload in workloads]
+    return {
+        **_summary(replicas, state.record.version, _pending_upgrade(state, workloads)),
+        "warnings": [f"there is no {name}" for name in backup.missing_stores],
+    }

@@ -8,7 +8,7 @@ from .._core.errors import Refusal
 
 PATTERN = r"^[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}(-[A-Za-z0-9][A-Za-z0-9.-]*)?$"
 DEFAULT_AGENT = "108.0.12.8846-1"
-# From the first release of Ops Manager that came with it.
+# Each agent, by the first release of Ops Manager that came with it.
 _AGENTS = {
     (5, 0, 0): "11.0.5.6963-1",
     (6, 0, 0): "12.0.35.7911-1",
@@ -47,7 +47,7 @@ NEWEST_KNOWN_MAJOR = max(_AGENTS)[0]
 
 
 class Series(NamedTuple):
-    """What a feature compatibility version names."""
+    """A release series of MongoDB, such as 7.0. A feature compatibility version names one."""
 
     major: int
     minor: int
@@ -57,46 +57,67 @@ class Series(NamedTuple):
 
     @property
     def next_major(self) -> Series:
-        return Series(4, self.minor + 2) if self < (4, 4) else Series(self.major + 1, 0)
+        if self < (4, 4):
+            return Series(4, self.minor + 2)
+        return Series(self.major + 1, 0)
+
+    @property
+    def next_minor(self) -> Series:
+        if self == (8, 0):
+            return Series(8, 2)
+        return Series(self.major, self.minor + 1)
 
     def leads_to(self, other: Series) -> bool:
-        """Whether a server of the other series opens data with this compatibility version."""
-        next_minor = Series(8, 2) if self == (8, 0) else Series(self.major, self.minor + 1)
-        return other in (self, self.next_major, next_minor)
+        """Whether a server of the other series opens data with this feature compatibility version."""
+        return other in (self, self.next_major, self.next_minor)
+
+
+def without_suffix(version: str) -> str:
+    return version.partition("-")[0]
 
 
 def numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, version.partition("-")[0].split(".")))
+    """Returns what versions are compared by. A suffix such as `-ent` names an edition, and not a pre-release."""
+    return tuple(int(number) for number in without_suffix(version).split("."))
 
 
 def series(version: str) -> Series:
-    return Series(*numbers(version)[:2])
+    major, minor, *_patch = numbers(version)
+    return Series(major, minor)
 
 
 def server_tag(version: str) -> str:
+    """Returns the tag of mongod's image."""
     plain, _dash, suffix = version.partition("-")
     return f"{plain}-ubi8" if suffix in ("", "ent") else version
 
 
 def in_automation(version: str) -> str:
-    return f"{version.partition('-')[0]}-ent"
+    """Returns the version as the automation configuration spells it."""
+    return f"{without_suffix(version)}-ent"
 
 
 def monitoring_agent(ops_manager: str) -> str:
-    """The newest that the server knows; before the first of its major release, that one."""
+    """Returns the newest agent that this Ops Manager knows, or else the first agent of its major release."""
     wanted = numbers(ops_manager)
-    same_major = [release for release in _AGENTS if release[0] == wanted[0]] or [max(_AGENTS)]
-    return _AGENTS[max((release for release in same_major if release <= wanted), default=min(same_major))]
+    same_major = [release for release in _AGENTS if release[0] == wanted[0]]
+    if not same_major:
+        return _AGENTS[max(_AGENTS)]
+    not_newer = [release for release in same_major if release <= wanted]
+    return _AGENTS[max(not_newer, default=min(same_major))]
 
 
-def refuse_for_application(running: str, wanted: str) -> None:
+def refuse_unsafe_for_application(running: str, wanted: str) -> None:
+    """Refuses a downgrade of Ops Manager, and an upgrade that skips a major release."""
     if numbers(wanted) < numbers(running):
         raise Refusal(f"spec.version: Ops Manager {running} has migrated its database, and cannot go back to {wanted}")
-    if (next_major := series(running).major + 1) < series(wanted).major:
+    next_major = series(running).major + 1
+    if series(wanted).major > next_major:
         raise Refusal(f"spec.version: from {running} to {wanted} skips a major release; go to {next_major}.0 first")
 
 
-def refuse_for_appdb(running: str, wanted: str) -> None:
+def refuse_unsafe_for_appdb(running: str, wanted: str) -> None:
+    """Refuses a downgrade of MongoDB, and an upgrade that skips a release series."""
     field = "spec.applicationDatabase.version"
     if numbers(wanted) < numbers(running):
         raise Refusal(f"{field}: from {running} to {wanted} is a downgrade, which is not done")

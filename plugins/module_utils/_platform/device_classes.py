@@ -11,11 +11,15 @@ WIPES = "forceWipeDevicesAndDestroyAllData"
 
 
 def classes_of(cluster: Json | None) -> dict[str, Json]:
-    return {each["name"]: each for each in dig(cluster, "spec", "storage", "deviceClasses", default=())}
+    device_classes = dig(cluster, "spec", "storage", "deviceClasses", default=())
+    return {device_class["name"]: device_class for device_class in device_classes}
 
 
 def paths_of(device_class: Json) -> list[str]:
-    return [path for key in ("paths", "optionalPaths") for path in dig(device_class, "deviceSelector", key, default=())]
+    """Returns the paths of its devices. A class with none takes every device."""
+    required = dig(device_class, "deviceSelector", "paths", default=())
+    optional = dig(device_class, "deviceSelector", "optionalPaths", default=())
+    return [*required, *optional]
 
 
 def is_wiping(device_class: Json) -> bool:
@@ -23,9 +27,12 @@ def is_wiping(device_class: Json) -> bool:
 
 
 def groups_of(cluster: Json | None, name: str) -> list[Json]:
-    """The class's volume group on each node."""
-    statuses = dig(cluster, "status", "deviceClassStatuses", default=())
-    return [group for each in statuses if each.get("name") == name for group in each.get("nodeStatus", ())]
+    """Returns the status of the class's volume group on each node."""
+    groups = []
+    for status in dig(cluster, "status", "deviceClassStatuses", default=()):
+        if status.get("name") == name:
+            groups += status.get("nodeStatus", ())
+    return groups
 
 
 def nodes_of(device_class: Json, nodes: Sequence[Node]) -> list[Node]:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from .._core.errors import DaytwoError, InvalidInput, Refusal
 from .._core.objects import Json, Ref, condition
-from .._engine.context import WAIT_OPTIONS, Context, Operation
+from .._engine.context import Context, Operation
+from .._engine.options import WAIT_OPTIONS
 from .._engine.plan import Action, Outcome, module_result
 from .._kube import connection
 from .._kube.api_types import ApiType
@@ -16,6 +17,7 @@ from . import etcdctl
 from .etcdctl import Etcdctl, NoAnswer
 
 _OPENSHIFT = ApiType("operator.openshift.io/v1", "Etcd", "etcds", namespaced=False)
+# etcd's number for the alarm NOSPACE.
 _NO_SPACE = 1
 _MIB = 2**20
 
@@ -34,7 +36,14 @@ class Member:
 
     @property
     def fragmentation(self) -> float:
+        """The share of its database that is free, in percent."""
         return 100 * (self.size - self.in_use) / self.size
+
+
+@dataclass(frozen=True)
+class EtcdState:
+    members: list[Member]
+    has_space_alarm: bool
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Command(Action):
         except NoAnswer as error:
             raise DaytwoError(f"could not {self.verb} {self.target}: {error}") from None
 
-    def sides(self) -> tuple[Json, Json] | None:
+    def before_and_after(self) -> tuple[Json, Json] | None:
         return self.shown
 
 
@@ -71,27 +80,31 @@ def _member(run: Etcdctl, listed: Json) -> Member:
     return Member(name, endpoint, status["dbSize"], status["dbSizeInUse"], status.get("leader") == listed["ID"])
 
 
-def observe(run: Etcdctl) -> tuple[list[Member], bool]:
-    """Every member, and whether there is a space alarm. Raises unless all are healthy."""
+def observe(run: Etcdctl) -> EtcdState:
+    """Reads the members and the alarms. It raises unless all members are healthy."""
     try:
-        members = [_member(run, each) for each in json.loads(run("member", "list"))["members"]]
-        alarms = {each["alarm"] for each in json.loads(run("alarm", "list")).get("alarms", ())}
+        members = [_member(run, listed) for listed in json.loads(run("member", "list"))["members"]]
+        alarms = {entry["alarm"] for entry in json.loads(run("alarm", "list")).get("alarms", ())}
     except NoAnswer as error:
         raise Unhealthy(f"etcd does not answer at {run.endpoints}: {error}") from None
     if alarms - {_NO_SPACE}:
         raise Refusal("etcd has raised an alarm for corruption, which defragmenting does not mend")
-    return sorted(members, key=lambda member: member.name), bool(alarms)
+    return EtcdState(sorted(members, key=lambda member: member.name), has_space_alarm=bool(alarms))
 
 
-def due(members: list[Member], has_alarm: bool, params: Json) -> list[Member]:
-    """The leader last."""
-    smallest = 0 if has_alarm else params["min_size_mib"] * _MIB
-    found = [each for each in members if each.size >= smallest and each.fragmentation >= params["threshold_percent"]]
-    return sorted(found, key=lambda member: member.is_leader)
+def due(members: list[Member], has_space_alarm: bool, params: Json) -> list[Member]:
+    """Returns the members that are worth defragmenting, with the leader last."""
+    smallest = 0 if has_space_alarm else params["min_size_mib"] * _MIB
+    fragmented = [
+        member for member in members if member.size >= smallest and member.fragmentation >= params["threshold_percent"]
+    ]
+    return sorted(fragmented, key=lambda member: member.is_leader)
 
 
 def _defragmentation(run: Etcdctl, member: Member) -> Command:
-    reason = f"{member.fragmentation:.0f}% of {member.size / _MIB:.0f} MiB is free" + ", the leader" * member.is_leader
+    reason = f"{member.fragmentation:.0f}% of {member.size / _MIB:.0f} MiB is free"
+    if member.is_leader:
+        reason += ", the leader"
     sides = ({"bytes": member.size}, {"bytes": member.in_use})
     return Command("defragment", f"the member {member.name}", reason, run, ("defrag",), member.endpoint, sides)
 
@@ -116,65 +129,90 @@ class Defragment(Operation):
     }
 
     def run(self, context: Context) -> Json:
-        params, outcome = context.params, Outcome(Ref("Etcd", "", "cluster"), details={"members": []})
+        params = context.params
+        outcome = Outcome(Ref("Etcd", "", "cluster"), details={"members": []})
         if not 0 < params["threshold_percent"] < 100:
             raise InvalidInput("threshold_percent must be above 0 and below 100")
         files = {"cacert": params["etcd_ca_cert"], "cert": params["etcd_cert"], "key": params["etcd_key"]}
         try:
             if params["endpoints"]:
-                self._work(etcdctl.here(params["endpoints"], files), outcome, context)
+                _Maintenance(etcdctl.here(params["endpoints"], files), outcome, context).carry_out()
             elif params["despite_openshift"] or not _is_openshifts_job(context):
-                self._work(etcdctl.in_cluster(context.client), outcome, context)
+                _Maintenance(etcdctl.in_cluster(context.client), outcome, context).carry_out()
             else:
-                outcome.details["skipped"] = note = "OpenShift's etcd operator defragments this cluster itself"
-                context.say(f"{outcome.ref}: nothing to do: {note}")
+                reason = "OpenShift's etcd operator defragments this cluster itself"
+                outcome.details["skipped"] = reason
+                context.say(f"{outcome.ref}: nothing to do: {reason}")
         except DaytwoError as error:
             outcome.error = context.safe_text(error)
         return module_result([outcome], context)
 
-    def _work(self, run: Etcdctl, outcome: Outcome, context: Context) -> None:
-        def carry_out(action: Action) -> None:
-            if not context.check_mode:
-                action.perform(context)
-            outcome.actions.append(action)
-            context.say(f"{outcome.ref}: {'would ' * context.check_mode}{action}")
 
-        members, has_alarm = observe(run)
-        done: set[str] = set()
-        while waiting := [each for each in due(members, has_alarm, context.params) if each.name not in done]:
-            if done and not context.check_mode:
-                _pause(context)
-                members, has_alarm = _recovered(run, context)
-                waiting = [each for each in due(members, has_alarm, context.params) if each.name not in done]
-            for member in waiting[:1]:
-                carry_out(_defragmentation(run, member))
-                done.add(member.name)
-        if done and not context.check_mode:
-            members, has_alarm = _recovered(run, context)
-        if has_alarm:
-            carry_out(Command("clear", "the space alarm", "", run, ("alarm", "disarm")))
-            if not done:
-                outcome.warnings.append(
-                    "no member had much to free; if the alarm returns, compact etcd or raise its quota"
-                )
-        if done and len(members) < 3:
-            outcome.warnings.append("with fewer than three members, etcd serves nobody while one is defragmented")
-        outcome.details["members"] = [{**vars(each), "fragmentation": round(each.fragmentation, 1)} for each in members]
+class _Maintenance:
+    """Defragments one member at a time, and then clears the space alarm."""
 
+    def __init__(self, run: Etcdctl, outcome: Outcome, context: Context) -> None:
+        self._run = run
+        self._outcome = outcome
+        self._context = context
+        self._defragmented: set[str] = set()
 
-def _pause(context: Context) -> None:
-    for _second in range(context.params["pause_seconds"]):
-        context.require_alive()
-        time.sleep(1)
+    def carry_out(self) -> None:
+        state = self._defragment_members()
+        warnings = self._outcome.warnings
+        if state.has_space_alarm:
+            self._perform(Command("clear", "the space alarm", "", self._run, ("alarm", "disarm")))
+            if not self._defragmented:
+                warnings.append("no member had much to free; if the alarm returns, compact etcd or raise its quota")
+        if self._defragmented and len(state.members) < 3:
+            warnings.append("with fewer than three members, etcd serves nobody while one is defragmented")
+        self._outcome.details["members"] = [
+            {**vars(member), "fragmentation": round(member.fragmentation, 1)} for member in state.members
+        ]
 
+    def _defragment_members(self) -> EtcdState:
+        """Defragments each member that is due, once. It returns the state afterwards."""
+        state = observe(self._run)
+        while self._next_member(state):
+            if self._has_disturbed_etcd():
+                self._pause()
+                state = self._observe_once_healthy()
+            if member := self._next_member(state):
+                self._perform(_defragmentation(self._run, member))
+                self._defragmented.add(member.name)
+        if self._has_disturbed_etcd():
+            return self._observe_once_healthy()
+        return state
 
-def _recovered(run: Etcdctl, context: Context) -> tuple[list[Member], bool]:
-    deadline = time.monotonic() + context.params["wait_timeout"]
-    while True:
-        try:
-            return observe(run)
-        except Unhealthy:
-            context.require_alive()
-            if time.monotonic() > deadline:
-                raise
+    def _next_member(self, state: EtcdState) -> Member | None:
+        members = due(state.members, state.has_space_alarm, self._context.params)
+        return next((member for member in members if member.name not in self._defragmented), None)
+
+    def _has_disturbed_etcd(self) -> bool:
+        return bool(self._defragmented) and not self._context.check_mode
+
+    def _perform(self, action: Action) -> None:
+        context = self._context
+        if context.check_mode:
+            line = f"would {action}"
+        else:
+            action.perform(context)
+            line = str(action)
+        self._outcome.actions.append(action)
+        context.say(f"{self._outcome.ref}: {line}")
+
+    def _pause(self) -> None:
+        for _second in range(self._context.params["pause_seconds"]):
+            self._context.require_alive()
             time.sleep(1)
+
+    def _observe_once_healthy(self) -> EtcdState:
+        deadline = time.monotonic() + self._context.params["wait_timeout"]
+        while True:
+            try:
+                return observe(self._run)
+            except Unhealthy:
+                self._context.require_alive()
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(1)

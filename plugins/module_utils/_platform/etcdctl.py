@@ -14,9 +14,10 @@ from .._kube.client import Client
 from .._kube.pod_exec import ExecFailed, run_in_pod
 from .._kube.workloads import pod_is_ready
 
-# kubeadm's, and OpenShift's.
-_HOMES = {"kube-system": "component=etcd", "openshift-etcd": "app=etcd"}
-_FROM_ETCD = {"cacert": "trusted-ca-file", "cert": "cert-file", "key": "key-file"}
+# From a namespace to the label of etcd's pods there: kubeadm's, and OpenShift's.
+_ETCD_PODS = {"kube-system": "component=etcd", "openshift-etcd": "app=etcd"}
+# From each of etcdctl's flags for a certificate to etcd's own flag for the same file.
+_CERTIFICATE_FLAGS = {"cacert": "trusted-ca-file", "cert": "cert-file", "key": "key-file"}
 _MARGIN_SECONDS = 15
 
 
@@ -36,15 +37,16 @@ class Etcdctl:
 
 
 def here(endpoints: Sequence[str], files: Json) -> Etcdctl:
+    """Returns an etcdctl that runs where the module does. `files` has the paths of its certificates, by flag."""
+
     def run(at: str, arguments: Sequence[str], seconds: float) -> str:
         # etcdctl refuses a flag beside its variable, and users have these set.
-        settings = {
-            f"ETCDCTL_{name.upper()}": value for name, value in {**files, "endpoints": at, "api": "3"}.items() if value
-        }
+        settings = {**files, "endpoints": at, "api": "3"}
+        variables = {f"ETCDCTL_{name.upper()}": value for name, value in settings.items() if value}
         try:
             done = subprocess.run(
                 ["etcdctl", *arguments],
-                env=os.environ | settings,
+                env=os.environ | variables,
                 capture_output=True,
                 text=True,
                 timeout=seconds,
@@ -55,34 +57,56 @@ def here(endpoints: Sequence[str], files: Json) -> Etcdctl:
         except subprocess.TimeoutExpired:
             raise NoAnswer(f"no answer in {seconds:.0f} s") from None
         if done.returncode:
-            raise NoAnswer(done.stderr.strip().rpartition("\n")[2])
+            last_line = done.stderr.strip().rpartition("\n")[2]
+            raise NoAnswer(last_line)
         return done.stdout
 
-    return Etcdctl(",".join(each.strip() for each in endpoints), run)
+    return Etcdctl(",".join(endpoint.strip() for endpoint in endpoints), run)
 
 
 def in_cluster(client: Client) -> Etcdctl:
-    pods = [
-        pod for namespace, selector in _HOMES.items() for pod in client.items(POD, namespace, labelSelector=selector)
-    ]
-    if not (pod := next(filter(pod_is_ready, pods), None)):
-        raise Refusal(f"no etcd pod is ready in {' or '.join(_HOMES)}; for an etcd elsewhere, give its endpoints")
-    containers = {each["name"]: each for each in pod["spec"]["containers"]}
+    """Returns an etcdctl that runs in one of the cluster's own etcd pods."""
+    pod = _ready_etcd_pod(client)
+    containers = {container["name"]: container for container in pod["spec"]["containers"]}
     container = containers.get("etcdctl") or pod["spec"]["containers"][0]
-    words = [*container.get("command", ()), *container.get("args", ())]
-    flags = dict(word.removeprefix("--").partition("=")[::2] for word in words)
-    variables = {each["name"]: each.get("value", "") for each in container.get("env", ())}
-    # OpenShift's container has its certificates in variables, and kubeadm's image has no `env`.
-    is_set_up = "ETCDCTL_ENDPOINTS" in variables
-    if not (endpoints := variables.get("ETCDCTL_ENDPOINTS") or flags.get("advertise-client-urls")):
+    flags = _flags_of(container)
+    variables = {variable["name"]: variable.get("value", "") for variable in container.get("env", ())}
+    endpoints = variables.get("ETCDCTL_ENDPOINTS") or flags.get("advertise-client-urls")
+    if not endpoints:
         raise Refusal(f"the command of {Ref.of(pod)} does not say where etcd listens; give its endpoints")
 
     def run(at: str, arguments: Sequence[str], seconds: float) -> str:
-        files = [f"--{ours}={flags[theirs]}" for ours, theirs in _FROM_ETCD.items() if theirs in flags]
-        start = ["env", f"ETCDCTL_ENDPOINTS={at}", "etcdctl"] if is_set_up else ["etcdctl", f"--endpoints={at}", *files]
+        # OpenShift's container has its certificates in variables, and kubeadm's image has no `env`.
+        if "ETCDCTL_ENDPOINTS" in variables:
+            command = ["env", f"ETCDCTL_ENDPOINTS={at}", "etcdctl"]
+        else:
+            command = ["etcdctl", f"--endpoints={at}", *_certificate_flags(flags)]
         try:
-            return run_in_pod(client, pod, container["name"], [*start, *arguments], "", seconds)
+            return run_in_pod(client, pod, container["name"], [*command, *arguments], "", seconds)
         except ExecFailed as error:
             raise NoAnswer(str(error).partition("failed: ")[2] or str(error)) from None
 
     return Etcdctl(endpoints, run)
+
+
+def _ready_etcd_pod(client: Client) -> Json:
+    pods = []
+    for namespace, selector in _ETCD_PODS.items():
+        pods += client.items(POD, namespace, labelSelector=selector)
+    for pod in pods:
+        if pod_is_ready(pod):
+            return pod
+    raise Refusal(f"no etcd pod is ready in {' or '.join(_ETCD_PODS)}; for an etcd elsewhere, give its endpoints")
+
+
+def _flags_of(container: Json) -> dict[str, str]:
+    flags = {}
+    for word in (*container.get("command", ()), *container.get("args", ())):
+        name, _equals, value = word.removeprefix("--").partition("=")
+        flags[name] = value
+    return flags
+
+
+def _certificate_flags(etcd_flags: dict[str, str]) -> list[str]:
+    """Returns the flags with which etcdctl uses the certificates of etcd itself."""
+    return [f"--{flag}={etcd_flags[source]}" for flag, source in _CERTIFICATE_FLAGS.items() if source in etcd_flags]

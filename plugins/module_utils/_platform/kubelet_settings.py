@@ -10,16 +10,28 @@ from .._kube.client import FIELD_MANAGER
 
 _OPTIONS = "cpuManagerPolicyOptions"
 _ACROSS_CORES = "distribute-cpus-across-cores"
+_NOT_WITH_ACROSS_CORES = ("full-pcpus-only", "distribute-cpus-across-numa")
 _POLICY_OPTIONS = (
-    *("full-pcpus-only", "distribute-cpus-across-numa", "align-by-socket", _ACROSS_CORES),
-    *("strict-cpu-reservation", "prefer-align-cpus-by-uncorecache"),
+    *_NOT_WITH_ACROSS_CORES,
+    "align-by-socket",
+    _ACROSS_CORES,
+    "strict-cpu-reservation",
+    "prefer-align-cpus-by-uncorecache",
 )
+# One CPU, or a range of them.
+_CPUS = re.compile(r"(?P<first>\d{1,4})(?:-(?P<last>\d{1,4}))?", re.ASCII)
+# How managedFields names our own writes.
+_OURS = (FIELD_MANAGER, "Apply")
 
 
 def settings_of(given: Json) -> Json:
-    options, reserved = given["cpu_manager_policy_options"], given["reserved_cpus"].replace(" ", "")
-    for name in set(options) - set(_POLICY_OPTIONS):
-        raise InvalidInput(f"cpu_manager_policy_options: unknown option {name}{did_you_mean(name, _POLICY_OPTIONS)}")
+    """Turns the module's parameters into a kubelet's settings. It refuses those with which none would start."""
+    options = given["cpu_manager_policy_options"]
+    for name in options:
+        if name not in _POLICY_OPTIONS:
+            hint = did_you_mean(name, _POLICY_OPTIONS)
+            raise InvalidInput(f"cpu_manager_policy_options: unknown option {name}{hint}")
+    reserved = given["reserved_cpus"].replace(" ", "")
     settings = {
         "cpuManagerPolicy": given["cpu_manager_policy"],
         "topologyManagerPolicy": given["topology_manager_policy"],
@@ -28,31 +40,47 @@ def settings_of(given: Json) -> Json:
     }
     if conflict := conflict_in(settings):
         raise InvalidInput(conflict)
-    reserved_cpus(settings)
+    reserved_cpus(settings)  # refuses a list that cannot be read
     return settings
 
 
 def conflict_in(settings: Json) -> str:
-    """Why a kubelet would not start with them."""
-    named, topology = settings.get(_OPTIONS) or {}, settings["topologyManagerPolicy"]
-    options = [name for name, value in named.items() if str(value).lower() in ("true", "t", "1")]
-    if settings["cpuManagerPolicy"] != "static" and (named or topology != "none"):
-        needy = f"the option {min(named)}" if named else f"topology_manager_policy {topology}"
-        return f"{needy} needs cpu_manager_policy static"
-    if "align-by-socket" in options and topology == "single-numa-node":
+    """Says why a kubelet would not start with these settings. Empty if it would."""
+    options = settings.get(_OPTIONS) or {}
+    topology_policy = settings["topologyManagerPolicy"]
+    if settings["cpuManagerPolicy"] != "static":
+        if options:
+            return f"the option {min(options)} needs cpu_manager_policy static"
+        if topology_policy != "none":
+            return f"topology_manager_policy {topology_policy} needs cpu_manager_policy static"
+
+    enabled = [name for name, value in options.items() if str(value).lower() in ("true", "t", "1")]
+    if "align-by-socket" in enabled and topology_policy == "single-numa-node":
         return "the option align-by-socket does not go with topology_manager_policy single-numa-node"
-    if _ACROSS_CORES in options and (rivals := [name for name in options if name in _POLICY_OPTIONS[:2]]):
-        return f"the option {_ACROSS_CORES} does not go with {rivals[0]}"
+    if _ACROSS_CORES in enabled:
+        for name in enabled:
+            if name in _NOT_WITH_ACROSS_CORES:
+                return f"the option {_ACROSS_CORES} does not go with {name}"
     return ""
 
 
 def reserved_cpus(settings: Json) -> set[int]:
     text = str(settings.get("reservedSystemCPUs") or "").replace(" ", "")
-    spans = [re.fullmatch(r"(\d{1,4})(?:-(\d{1,4}))?", part, re.ASCII) for part in text.split(",") if text]
-    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans]
-    if not all(ranges):
-        raise InvalidInput("reserved_cpus must be a list of CPUs such as 0,1 or 0-3")
-    return set().union(*set(ranges))
+    if not text:
+        return set()
+    cpus: set[int] = set()
+    for distinct_range in {_cpu_range(part) for part in text.split(",")}:
+        cpus.update(distinct_range)
+    return cpus
+
+
+def _cpu_range(text: str) -> range:
+    if match := _CPUS.fullmatch(text):
+        first = int(match["first"])
+        last = int(match["last"] or first)
+        if first <= last:
+            return range(first, last + 1)
+    raise InvalidInput("reserved_cpus must be a list of CPUs such as 0,1 or 0-3")
 
 
 def settings_in(config: Json | None) -> Json:
@@ -60,18 +88,25 @@ def settings_in(config: Json | None) -> Json:
 
 
 def after_applying(wanted: Json, config: Json | None) -> Json:
-    """An apply drops a setting that it no longer names only if nobody else has set it."""
+    """Returns the settings that the KubeletConfig will have once `wanted` is applied.
 
-    def owners(*path: str) -> set[tuple[str, str]]:
-        keys = [f"f:{key}" for key in ("spec", "kubeletConfig", *path)]
-        entries = dig(config, "metadata", "managedFields", default=())
-        return {(each["manager"], each["operation"]) for each in entries if dig(each, "fieldsV1", *keys) is not None}
+    An apply drops a setting that it no longer names only if nobody else has set it.
+    """
+    return merged(_set_by_others(settings_in(config), config, path=()), wanted)
 
-    def of_others(settings: Json, *path: str) -> Json:
-        return {
-            key: of_others(value, *path, key) if isinstance(value, dict) else value
-            for key, value in settings.items()
-            if owners(*path, key) != {(FIELD_MANAGER, "Apply")}
-        }
 
-    return merged(of_others(settings_in(config)), wanted)
+def _set_by_others(settings: Json, config: Json | None, path: tuple[str, ...]) -> Json:
+    """Leaves out the settings that we alone own. `path` leads from `kubeletConfig` to these settings."""
+    kept = {}
+    for key, value in settings.items():
+        if _owners(config, (*path, key)) == {_OURS}:
+            continue
+        kept[key] = _set_by_others(value, config, (*path, key)) if isinstance(value, dict) else value
+    return kept
+
+
+def _owners(config: Json | None, path: tuple[str, ...]) -> set[tuple[str, str]]:
+    """Returns the manager and operation of each entry of managedFields that has this setting."""
+    keys = [f"f:{key}" for key in ("spec", "kubeletConfig", *path)]
+    entries = dig(config, "metadata", "managedFields", default=())
+    return {(entry["manager"], entry["operation"]) for entry in entries if dig(entry, "fieldsV1", *keys) is not None}

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ansible.module_utils.basic import missing_required_lib
+
 from .._core.errors import DaytwoError, Refusal
-from .._core.objects import Json, Ref, annotation, condition, dig, present
-from .._core.resources import Resource
+from .._core.kinds import Resource
+from .._core.objects import Json, Ref, condition, dig, present
 from .._core.spec import Section
 from .._engine.context import Context
 from .._engine.plan import Action, Plan
@@ -19,86 +17,118 @@ from .._kube.api_types import ApiType
 from .._kube.live import Live
 from .._kube.ownership import owner_of
 from . import version_ranges
-from .step import SETTLING_SECONDS, PlatformStep, named, require, since_our_write, submission
+from .install_plans import RANGE, Approval, approval_of
+from .step import SETTLING_SECONDS, PlatformStep, is_since_our_write, require_api, single_resource, submission
 
 _ALPHA = "operators.coreos.com/v1alpha1"
 SUBSCRIPTION = ApiType(_ALPHA, "Subscription", "subscriptions")
 INSTALL_PLAN = ApiType(_ALPHA, "InstallPlan", "installplans")
 CSV = ApiType(_ALPHA, "ClusterServiceVersion", "clusterserviceversions")
-GROUP = ApiType("operators.coreos.com/v1", "OperatorGroup", "operatorgroups")
-RANGE = "daytwo.io/version-range"
-_FAILURES = ("ResolutionFailed", "BundleUnpackFailed", "InstallPlanFailed")
+OPERATOR_GROUP = ApiType("operators.coreos.com/v1", "OperatorGroup", "operatorgroups")
+_FAILURE_CONDITIONS = ("ResolutionFailed", "BundleUnpackFailed", "InstallPlanFailed")
 # OLM could not ask a catalog, as while one starts.
-_PASSING = "ErrorPreventedResolution"
+_PASSING_FAILURE = "ErrorPreventedResolution"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seen:
+class OlmState:
+    """OLM's objects in the operator's namespace."""
+
     groups: list[Json]
     subscription: Json | None
-    # One InstallPlan serves the whole namespace.
+    # The namespace's other Subscriptions.
     neighbours: list[Json]
     install_plan: Json | None
-    installed: Json | None
+    installed_csv: Json | None
     now: float
 
 
-@dataclass(frozen=True)
-class Approve(Action):
-    install_plan: Json
+class OperatorStep(PlatformStep[OlmState]):
+    kind = SUBSCRIPTION.kind
+    options = {
+        **PlatformStep.options,
+        "package": {"type": "str", "required": True},
+        "namespace": {"type": "str", "required": True},
+        "channel": {"type": "str", "required": True},
+        "source": {"type": "str", "required": True},
+        "source_namespace": {"type": "str", "required": True},
+        "version_range": {"type": "str", "default": ""},
+        "starting_csv": {"type": "str"},
+        "watch_namespaces": {"type": "list", "elements": "str"},
+        "config": {"type": "dict"},
+    }
 
-    def perform(self, context: Context) -> None:
-        context.client.patch(self.install_plan, {"spec": {"approved": True}})
+    def resources(self, context: Context) -> list[Resource[Section]]:
+        if not version_ranges.HAS_SEMVER:
+            raise DaytwoError(missing_required_lib("semver"))
+        params = context.params
+        version_ranges.check(params["version_range"])
+        # A blank is refused as a name, where empty text would pass as none.
+        return single_resource(self.kind, params["namespace"] or " ", params["package"] or " ", params)
 
-    def sides(self) -> tuple[Json, Json]:
-        spec = self.install_plan["spec"]
-        return {"spec": spec}, {"spec": {**spec, "approved": True}}
+    def observe(self, resource: Resource[Section], live: Live, context: Context) -> OlmState:
+        require_api(SUBSCRIPTION, live, "the Operator Lifecycle Manager")
+        namespace = resource.namespace
+        subscriptions = live.items(SUBSCRIPTION, namespace)
+        ours = next((body for body in subscriptions if body["spec"]["name"] == resource.given_spec["package"]), None)
+        plan_name = dig(ours, "status", "installPlanRef", "name")
+        csv_name = dig(ours, "status", "installedCSV")
+        return OlmState(
+            groups=live.items(OPERATOR_GROUP, namespace),
+            subscription=ours,
+            neighbours=[body for body in subscriptions if body is not ours],
+            install_plan=live.get(INSTALL_PLAN, namespace, plan_name) if plan_name else None,
+            installed_csv=live.get(CSV, namespace, csv_name) if csv_name else None,
+            now=live.client.now(),
+        )
+
+    def decide(self, resource: Resource[Section], state: OlmState) -> Plan:
+        subscription = state.subscription or {}
+        allowed = resource.given_spec["version_range"]
+        approval = approval_of(state.install_plan, subscription, allowed, state.neighbours)
+        details = {
+            "installed": dig(subscription, "status", "installedCSV", default=""),
+            "version": dig(state.installed_csv, "spec", "version", default=""),
+            "held": approval.objection,
+        }
+        return replace(_next_stage(resource, state, approval), details=details)
 
 
-def _stated_versions(install_plan: Json, name: str) -> Iterator[str]:
-    """A bundle's properties are in the lookups until it is unpacked, and in the steps after."""
-    status = install_plan.get("status", {})
-    sources = [each for each in status.get("bundleLookups", ()) if each["identifier"] == name]
-    for step in status.get("plan", ()):
-        if (step["resource"]["kind"], step["resource"]["name"]) == (CSV.kind, name):
-            with contextlib.suppress(KeyError, ValueError):
-                sources.append(json.loads(step["resource"]["manifest"]))
-    for source in sources:
-        yield dig(source, "spec", "version", default="")
-        for each in json.loads(source.get("properties") or "{}").get("properties", ()):
-            yield each["value"]["version"] if each["type"] == "olm.package" else ""
+def _next_stage(resource: Resource[Section], state: OlmState, approval: Approval) -> Plan:
+    """Subscribes, waits for OLM to answer, approves its InstallPlan, and waits for the operator to run."""
+    subscription = state.subscription or {}
+    writes = [*_group_writes(resource, state.groups), *_subscription_writes(resource, state.subscription)]
+    if writes:
+        if dig(subscription, "spec", "channel") == resource.given_spec["channel"]:
+            return Plan(actions=writes, later=approval.actions)
+        return Plan(actions=writes, notes=["what OLM will install is known only once it has this Subscription"])
+    if not _has_current_status(subscription, state.now):
+        return Plan(waiting_for="OLM to take up the Subscription")
+    _raise_failures(subscription, state.install_plan)
+    if approval.actions:
+        return Plan(actions=approval.actions)
+    return _wait_for_csv(subscription, state.installed_csv, resource.given_spec["version_range"], approval.objection)
 
 
-def version_in(install_plan: Json, name: str) -> str:
-    by_name = re.findall(rf"[.-]v?({version_ranges.VERSION})$", name)
-    candidates = [*_stated_versions(install_plan, name), *by_name]
-    return next((each for each in candidates if re.fullmatch(version_ranges.VERSION, each)), "")
-
-
-def _objection(install_plan: Json, subscription: Json, allowed: str) -> str:
-    name = dig(subscription, "status", "currentCSV")
-    if not allowed or name not in install_plan["spec"]["clusterServiceVersionNames"]:
-        return ""
-    if not (version := version_in(install_plan, name)):
-        return f"the version of {name} cannot be told"
-    return "" if version_ranges.allows(allowed, version) else f"{name} is outside '{allowed}'"
-
-
-def _group(resource: Resource[Section], groups: list[Json]) -> list[Action]:
-    """A namespace must have exactly one."""
-    targets, namespace = resource.given_spec["watch_namespaces"], resource.namespace
+def _group_writes(resource: Resource[Section], groups: list[Json]) -> list[Action]:
+    """Returns the write of the OperatorGroup, if one is needed. A namespace must have exactly one."""
     if len(groups) > 1:
         raise Refusal(f"the namespace has {len(groups)} OperatorGroups, and OLM installs nothing unless it has one")
+    targets = resource.given_spec["watch_namespaces"]
     live = groups[0] if groups else None
-    if live and (targets is None or sorted(dig(live, "spec", "targetNamespaces", default=())) == sorted(targets)):
-        return []
-    if live and owner_of(live) != (SUBSCRIPTION.kind, resource.name):
-        raise Refusal(f"{Ref.of(live)} watches other namespaces than watch_namespaces, and is not this operator's own")
-    body = GROUP.build(namespace, Ref.of(live).name if live else namespace, spec=present({"targetNamespaces": targets}))
+    if live:
+        if targets is None or sorted(dig(live, "spec", "targetNamespaces", default=())) == sorted(targets):
+            return []
+        if owner_of(live) != (SUBSCRIPTION.kind, resource.name):
+            raise Refusal(
+                f"{Ref.of(live)} watches other namespaces than watch_namespaces, and is not this operator's own"
+            )
+    name = Ref.of(live).name if live else resource.namespace
+    body = OPERATOR_GROUP.build(resource.namespace, name, spec=present({"targetNamespaces": targets}))
     return submission(body, live, resource.ref)
 
 
-def _subscription(resource: Resource[Section], live: Json | None) -> list[Action]:
+def _subscription_writes(resource: Resource[Section], live: Json | None) -> list[Action]:
     given = resource.given_spec
     spec = {
         "name": given["package"],
@@ -108,101 +138,57 @@ def _subscription(resource: Resource[Section], live: Json | None) -> list[Action
         "installPlanApproval": "Manual",
         **present({"startingCSV": given["starting_csv"], "config": given["config"]}),
     }
-    body = SUBSCRIPTION.build(resource.namespace, Ref.of(live).name if live else resource.name, spec=spec)
-    body["metadata"] |= present({"annotations": present({RANGE: given["version_range"]})})
+    name = Ref.of(live).name if live else resource.name
+    body = SUBSCRIPTION.build(resource.namespace, name, spec=spec)
+    if given["version_range"]:
+        body["metadata"]["annotations"] = {RANGE: given["version_range"]}
     return submission(body, live, resource.ref)
 
 
-def _approval(seen: Seen, subscription: Json, allowed: str) -> tuple[list[Action], str]:
-    """Or else why not."""
-    if not seen.install_plan or seen.install_plan["spec"]["approved"]:
-        return [], ""
-    ranges = [(subscription, allowed), *((each, annotation(each, RANGE)) for each in seen.neighbours)]
-    if objections := list(filter(None, (_objection(seen.install_plan, *each) for each in ranges))):
-        return [], f"{Ref.of(seen.install_plan)} is not approved, because {' and '.join(objections)}"
-    ours, names = dig(subscription, "status", "currentCSV"), seen.install_plan["spec"]["clusterServiceVersionNames"]
-    if ours not in names or ours == dig(subscription, "status", "installedCSV"):
-        return [], ""  # it is about other operators only
-    others = ", ".join(name for name in names if name != ours)
-    reason = ours + (f", which brings {others}" if others else "")
-    return [Approve("approve", str(Ref.of(seen.install_plan)), reason, seen.install_plan)], ""
+def _has_current_status(subscription: Json, now: float) -> bool:
+    """Whether the Subscription's status can be taken to be about our last write."""
+    if now - drift.applied_at(subscription) > SETTLING_SECONDS:
+        return True
+    return is_since_our_write(subscription, dig(subscription, "status", "lastUpdated"))
 
 
-def _raise_failures(seen: Seen, subscription: Json) -> None:
-    for name in _FAILURES:
-        found = condition(subscription, name)
-        if found.get("status") == "True" and found.get("reason") != _PASSING:
-            raise DaytwoError(f"OLM reports {name} ({found.get('reason')}): {found.get('message')}")
-    if seen.install_plan and dig(seen.install_plan, "status", "phase") == "Failed":
-        why = condition(seen.install_plan, "Installed").get("message") or dig(seen.install_plan, "status", "message")
-        raise DaytwoError(f"{Ref.of(seen.install_plan)} has failed: {why}")
+def _raise_failures(subscription: Json, install_plan: Json | None) -> None:
+    for name in _FAILURE_CONDITIONS:
+        failure = condition(subscription, name)
+        if failure.get("status") == "True" and failure.get("reason") != _PASSING_FAILURE:
+            raise DaytwoError(f"OLM reports {name} ({failure.get('reason')}): {failure.get('message')}")
+    if install_plan and dig(install_plan, "status", "phase") == "Failed":
+        why = condition(install_plan, "Installed").get("message") or dig(install_plan, "status", "message")
+        raise DaytwoError(f"{Ref.of(install_plan)} has failed: {why}")
 
 
-def _outcome(seen: Seen, subscription: Json, allowed: str, objection: str) -> Plan:
-    status, csv = subscription.get("status", {}), dig(seen.installed, "status", default={})
-    if objection and not seen.installed:
-        raise Refusal(f"{objection}. To begin with an older version, set starting_csv")
-    if not seen.installed or not (objection or status.get("currentCSV") == status.get("installedCSV")):
-        why = condition(subscription, "ResolutionFailed").get("message")
-        return Plan(waiting_for=f"OLM to install {status.get('currentCSV') or 'it'}" + (f" ({why})" if why else ""))
-    if csv.get("phase") == "Failed":
-        raise DaytwoError(f"{Ref.of(seen.installed)} has failed ({csv.get('reason')}): {csv.get('message')}")
-    if csv.get("phase") != "Succeeded" or status.get("state") == "UpgradeAvailable":
-        return Plan(waiting_for=f"{status['installedCSV']}, which is {csv.get('phase', 'new')}")
-    if not version_ranges.allows(allowed, seen.installed["spec"].get("version", "0.0.0")):
+def _wait_for_csv(subscription: Json, csv: Json | None, allowed: str, objection: str) -> Plan:
+    """Waits until the newest version that may be installed runs. `objection` is why a newer one is not approved."""
+    status = subscription.get("status", {})
+    if not csv:
+        if objection:
+            raise Refusal(f"{objection}. To begin with an older version, set starting_csv")
+        return _wait_for_installation(subscription)
+    if not objection and status.get("currentCSV") != status.get("installedCSV"):
+        return _wait_for_installation(subscription)
+
+    csv_status = dig(csv, "status", default={})
+    if csv_status.get("phase") == "Failed":
+        raise DaytwoError(f"{Ref.of(csv)} has failed ({csv_status.get('reason')}): {csv_status.get('message')}")
+    if csv_status.get("phase") != "Succeeded" or status.get("state") == "UpgradeAvailable":
+        return Plan(waiting_for=f"{status['installedCSV']}, which is {csv_status.get('phase', 'new')}")
+    if not version_ranges.allows(allowed, csv["spec"].get("version", "0.0.0")):
         remedy = objection or "the channel leads no further, and OLM never goes back"
         raise Refusal(f"{status['installedCSV']} is installed and outside '{allowed}'; {remedy}")
-    return Plan(notes=[f"{status['installedCSV']} runs", *filter(None, [objection])])
+
+    notes = [f"{status['installedCSV']} runs"]
+    if objection:
+        notes.append(objection)
+    return Plan(notes=notes)
 
 
-class OperatorStep(PlatformStep[Seen]):
-    kind = SUBSCRIPTION.kind
-    options = {
-        **PlatformStep.options,
-        **{
-            name: {"type": "str", "required": True}
-            for name in ("package", "namespace", "channel", "source", "source_namespace")
-        },
-        "version_range": {"type": "str", "default": ""},
-        "starting_csv": {"type": "str"},
-        "watch_namespaces": {"type": "list", "elements": "str"},
-        "config": {"type": "dict"},
-    }
-
-    def resources(self, context: Context) -> list[Resource[Section]]:
-        version_ranges.check(context.params["version_range"])
-        return named(self.kind, context.params["namespace"] or " ", context.params["package"] or " ", context.params)
-
-    def observe(self, resource: Resource[Section], live: Live, context: Context) -> Seen:
-        require(SUBSCRIPTION, live, "the Operator Lifecycle Manager")
-        everyone = live.items(SUBSCRIPTION, resource.namespace)
-        ours = next((each for each in everyone if each["spec"]["name"] == resource.given_spec["package"]), None)
-        plan, csv = dig(ours, "status", "installPlanRef", "name"), dig(ours, "status", "installedCSV")
-        return Seen(
-            groups=live.items(GROUP, resource.namespace),
-            subscription=ours,
-            neighbours=[each for each in everyone if each is not ours],
-            install_plan=live.get(INSTALL_PLAN, resource.namespace, plan) if plan else None,
-            installed=live.get(CSV, resource.namespace, csv) if csv else None,
-            now=live.client.now(),
-        )
-
-    def decide(self, resource: Resource[Section], seen: Seen) -> Plan:
-        subscription, allowed = seen.subscription or {}, resource.given_spec["version_range"]
-        approval, objection = _approval(seen, subscription, allowed)
-        details = {
-            "installed": dig(subscription, "status", "installedCSV", default=""),
-            "version": dig(seen.installed, "spec", "version", default=""),
-            "held": objection,
-        }
-        if writes := [*_group(resource, seen.groups), *_subscription(resource, seen.subscription)]:
-            same_plan = dig(subscription, "spec", "channel") == resource.given_spec["channel"]
-            notes = [] if same_plan else ["what OLM will install is known only once it has this Subscription"]
-            return Plan(actions=writes, later=approval if same_plan else [], notes=notes, details=details)
-        is_settled = seen.now - drift.applied_at(subscription) > SETTLING_SECONDS
-        if not (is_settled or since_our_write(subscription, dig(subscription, "status", "lastUpdated"))):
-            return Plan(waiting_for="OLM to take up the Subscription", details=details)
-        _raise_failures(seen, subscription)
-        return replace(
-            Plan(actions=approval) if approval else _outcome(seen, subscription, allowed, objection), details=details
-        )
+def _wait_for_installation(subscription: Json) -> Plan:
+    waiting_for = f"OLM to install {dig(subscription, 'status', 'currentCSV') or 'it'}"
+    if why := condition(subscription, "ResolutionFailed").get("message"):
+        waiting_for += f" ({why})"
+    return Plan(waiting_for=waiting_for)

@@ -37,19 +37,33 @@ _TOKEN_TYPE = "kubernetes.io/service-account-token"
 _LONGEST_CHAIN_OF_OWNERS = 5
 
 
-def is_custom(body: Json) -> bool:
-    group = body["apiVersion"].rpartition("/")[0]
+def _api_group(body: Json) -> str:
+    return str(body["apiVersion"].rpartition("/")[0])
+
+
+def _is_custom(body: Json) -> bool:
+    group = _api_group(body)
     return "." in group and not group.endswith(".k8s.io")
 
 
+def _makes_a_secret(body: Json) -> bool:
+    """Whether it is an ExternalSecret or the like. That is judged as its Secret would be."""
+    return _is_custom(body) and body["kind"] in MAKERS
+
+
+def _has_unknown_controller(body: Json) -> bool:
+    """Whether it is a custom resource whose controller we know nothing about."""
+    return _is_custom(body) and not _makes_a_secret(body)
+
+
 def data_at_stake(existing: Json, live: Live) -> str:
-    """Why data may go with it, as a clause. Empty if nothing shows that."""
-    if existing["kind"] in _HOLD_DATA.get(existing["apiVersion"].rpartition("/")[0], ()):
+    """Says why data may go with the object, as a clause. Empty if nothing shows that."""
+    if existing["kind"] in _HOLD_DATA.get(_api_group(existing), ()):
         return "its controller would delete the data that it holds"
     if dig(existing, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
         return "its claims would go with it"
-    if is_custom(existing) and existing["kind"] not in MAKERS:
-        if any(map(_ASKS_FOR_STORAGE.search, _field_names(existing.get("spec")))):
+    if _has_unknown_controller(existing):
+        if any(_ASKS_FOR_STORAGE.search(name) for name in _field_names(existing.get("spec"))):
             return "it asks for storage, which its controller may delete with it"
         if finalizers := existing["metadata"].get("finalizers"):
             return f"its finalizer {finalizers[0]} may delete data with it"
@@ -57,22 +71,31 @@ def data_at_stake(existing: Json, live: Live) -> str:
 
 
 def key_at_stake(existing: Json, wanted: Json, live: Live, namespaces_with_data: set[str], gone: frozenset[str]) -> str:
-    """The same for a Secret, and for an object whose Secret goes with it. `gone` is what a plan has deleted."""
-    if existing["kind"] != "Secret" and not (is_custom(existing) and existing["kind"] in MAKERS):
+    """Says why a Secret, or an object whose Secret goes with it, may still be needed. Empty if nothing shows that.
+
+    `gone` is what the earlier steps of a plan would have deleted.
+    """
+    if existing["kind"] != "Secret" and not _makes_a_secret(existing):
         return ""
-    namespace = Ref.of(existing).namespace
     if part_of(existing) in (KEYS, RECORD):
         return "it holds the keys or the record of a resource"
-    staying = unless_forbidden(lambda: _claims_and_keys_in(namespace, live))
-    if staying is None:
+    namespace = Ref.of(existing).namespace
+    claims_and_keys = unless_forbidden(lambda: _claims_and_keys_in(namespace, live))
+    if claims_and_keys is None:
         return "this user may not list the namespace's claims and keys, and data may need it"
-    if any(uid_of(each) not in gone for each in staying) or namespace in namespaces_with_data:
+    if any(uid_of(body) not in gone for body in claims_and_keys) or namespace in namespaces_with_data:
         return "data that stays in the namespace may need it"
-    if existing["kind"] == "Secret" and existing.get("type") != _TOKEN_TYPE:
-        given = decoded(wanted)
-        if only_there := sorted(key for key, value in decoded(existing).items() if given.get(key) != value):
-            return f"the manifests do not have what it holds under {', '.join(only_there)}"
+    if keys := _keys_only_in_the_cluster(existing, wanted):
+        return f"the manifests do not have what it holds under {', '.join(keys)}"
     return ""
+
+
+def _keys_only_in_the_cluster(existing: Json, wanted: Json) -> list[str]:
+    """Returns the keys of a Secret whose values applying the manifests again would not bring back."""
+    if existing["kind"] != "Secret" or existing.get("type") == _TOKEN_TYPE:
+        return []
+    given = decoded(wanted)
+    return sorted(key for key, value in decoded(existing).items() if given.get(key) != value)
 
 
 def _claims_and_keys_in(namespace: str, live: Live) -> list[Json]:
@@ -82,19 +105,20 @@ def _claims_and_keys_in(namespace: str, live: Live) -> list[Json]:
 
 def _field_names(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        yield from value
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+        for name, item in value.items():
+            yield name
+            yield from _field_names(item)
+    elif isinstance(value, list):
+        for item in value:
             yield from _field_names(item)
 
 
 def _dependants_at_stake(existing: Json, live: Live) -> str:
-    """The garbage collector takes what an object owns, and what that owns."""
+    """Says which claim or Secret the garbage collector would take: it takes what an object owns, and what that owns."""
     namespace = Ref.of(existing).namespace
-    if not is_custom(existing) and not _may_own_claims(existing, live):
+    if not _is_custom(existing) and not _may_own_claims(existing, live):
         return ""
-    # The Secret of an ExternalSecret or the like is judged as a Secret is.
-    apis = (CLAIM, SECRET) if is_custom(existing) and existing["kind"] not in MAKERS else (CLAIM,)
+    apis = (CLAIM, SECRET) if _has_unknown_controller(existing) else (CLAIM,)
     for api in apis:
         owned = _by_owner(api, namespace, live)
         if owned is None:
@@ -105,7 +129,10 @@ def _dependants_at_stake(existing: Json, live: Live) -> str:
 
 
 def _may_own_claims(existing: Json, live: Live) -> bool:
-    """Kubernetes gives claims to none of its own kinds but a StatefulSet, so the others need no right to look."""
+    """Whether to look for the claims of an object of one of Kubernetes' own kinds.
+
+    Kubernetes gives claims to none of those but a StatefulSet, so for the others a lack of the right to look is no bar.
+    """
     namespace = Ref.of(existing).namespace
     if not namespace:
         return False
@@ -113,7 +140,7 @@ def _may_own_claims(existing: Json, live: Live) -> bool:
 
 
 def _by_owner(api: ApiType, namespace: str, live: Live) -> dict[str, Ref] | None:
-    """From the uid of each owner, however remote, to one of its objects. None if that may not be read."""
+    """Maps the uid of each owner, however remote, to one of its objects. None if that may not be read."""
 
     def read() -> dict[str, Ref]:
         dependants = live.items(api, namespace, metadata_only=True)
@@ -123,11 +150,13 @@ def _by_owner(api: ApiType, namespace: str, live: Live) -> dict[str, Ref] | None
 
 
 def _owners(body: Json, live: Live, steps_left: int = _LONGEST_CHAIN_OF_OWNERS) -> Iterator[str]:
-    """Their uids. A pod's own claim is scratch space, and lives no longer than the pod anyway."""
+    """Yields the uids of an object's owners, and of theirs."""
     for reference in dig(body, "metadata", "ownerReferences", default=()):
-        if reference["kind"] == "Pod":
+        if reference["kind"] == "Pod":  # a pod's own claim is scratch space, and lives no longer than the pod anyway
             continue
         yield reference["uid"]
         api = live.client.served(reference["apiVersion"]).get(reference["kind"])
-        if api and steps_left and (owner := live.get(api, Ref.of(body).namespace, reference["name"])):
+        if not api or not steps_left:
+            continue
+        if owner := live.get(api, Ref.of(body).namespace, reference["name"]):
             yield from _owners(owner, live, steps_left - 1)

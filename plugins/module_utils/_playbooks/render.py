@@ -7,12 +7,13 @@ from pathlib import Path
 from .._core.errors import InvalidInput
 from .._core.objects import Json, Ref
 from .._core.private_files import is_private, write_private
-from .._core.redaction import masked_pair
-from .._core.yaml_reader import read_yaml
-from .._core.yaml_writer import as_yaml
-from .._engine.context import IMAGE_OPTIONS, MANIFEST_OPTIONS, Context, Operation
+from .._core.secrets.redaction import masked_pair
+from .._core.yaml.reader import read_yaml
+from .._core.yaml.writer import as_yaml
+from .._engine.context import Context, Operation
+from .._engine.options import IMAGE_OPTIONS, MANIFEST_OPTIONS
 from .._kinds import KINDS
-from .ordinary import in_order
+from .ordinary_objects import in_order
 
 _HEADER = "# Rendered by daytwo.operators\n"
 
@@ -29,29 +30,37 @@ class Render(Operation):
         files = {dest / name: objects for name, objects in _objects_by_file(context).items()}
         try:
             texts = {path: _text(objects) for path, objects in files.items()}
-            changed = {path: files[path] for path in files if _stored(path) != texts[path] or not is_private(path)}
-            diff = [_diff(path, objects, context) for path, objects in changed.items()] if context.diff_mode else []
-            for path in changed:
-                if not context.check_mode:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    write_private(path, texts[path].encode())
-                context.say(f"{'would ' if context.check_mode else ''}write {path}")
+            outdated = [path for path, text in texts.items() if _stored(path) != text or not is_private(path)]
+            diff = [_diff(path, files[path], context) for path in outdated] if context.diff_mode else []
+            for path in outdated:
+                _write(path, texts[path], context)
         except OSError as error:
             raise InvalidInput(f"dest: {error.filename}: {error.strerror}") from None
-        return {"changed": bool(changed), "files": [str(path) for path in files], "diff": diff}
+        return {"changed": bool(outdated), "files": [str(path) for path in files], "diff": diff}
+
+
+def _write(path: Path, text: str, context: Context) -> None:
+    if context.check_mode:
+        context.say(f"would write {path}")
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_private(path, text.encode())
+    context.say(f"write {path}")
 
 
 def _objects_by_file(context: Context) -> dict[str, list[Json]]:
-    """Numbered, so that `kubectl apply -f` takes the ordinary objects first."""
+    """Renders all objects. The files are numbered, so that `kubectl apply -f` takes the ordinary objects first."""
     manifests = context.manifests
-    files = {"0-objects.yaml": in_order(manifests.objects)} if manifests.objects else {}
+    files = {}
+    if manifests.objects:
+        files["0-objects.yaml"] = in_order(manifests.objects)
     for kind in KINDS:
-        if manifests.refs(kind.name):
-            component = kind.component()
-            for resource in manifests.typed(kind.name, component.declaration):
-                objects, warnings = component.render(resource, context.images)
-                files[f"1-{'.'.join(resource.ref).lower()}.yaml"] = objects
-                context.warnings += [f"{resource.ref}: {text}" for text in warnings]
+        if not manifests.refs(kind.name):
+            continue
+        for resource in manifests.typed(kind.name, kind.declaration):
+            objects, warnings = kind.render(resource, context.images)
+            files[f"1-{'.'.join(resource.ref).lower()}.yaml"] = objects
+            context.warnings += [f"{resource.ref}: {warning}" for warning in warnings]
     return files
 
 
@@ -60,6 +69,7 @@ def _text(objects: list[Json]) -> str:
 
 
 def _stored(path: Path) -> str:
+    """Reads what an earlier run has rendered to the file. It refuses a file that is someone else's."""
     text = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
     if text and not text.startswith(_HEADER):
         raise InvalidInput(f"dest: {path} exists and was not rendered by this collection; it is left alone")
@@ -67,11 +77,16 @@ def _stored(path: Path) -> str:
 
 
 def _diff(path: Path, objects: list[Json], context: Context) -> Json:
-    old = {Ref.of(each.value): each.value for each in read_yaml(_stored(path).encode(), str(path)) if each.value}
+    documents = read_yaml(_stored(path).encode(), str(path))
+    old = {Ref.of(document.value): document.value for document in documents if document.value}
     new = {Ref.of(body): body for body in objects}
-    pairs = [
-        masked_pair(old.get(ref, {}), new.get(ref, {}), ref.kind == "Secret", context.password_spans)
-        for ref in {**new, **old}
-    ]
-    before, after = (_text([pair[side] for pair in pairs if pair[side]]) for side in (0, 1))
-    return {"before_header": str(path), "after_header": str(path), "before": before, "after": after}
+    before = []
+    after = []
+    for ref in {**new, **old}:
+        is_secret = ref.kind == "Secret"
+        masked_old, masked_new = masked_pair(old.get(ref, {}), new.get(ref, {}), is_secret, context.password_spans)
+        if masked_old:
+            before.append(masked_old)
+        if masked_new:
+            after.append(masked_new)
+    return {"before_header": str(path), "after_header": str(path), "before": _text(before), "after": _text(after)}

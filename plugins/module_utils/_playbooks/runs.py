@@ -9,10 +9,11 @@ from .._core import libraries
 from .._core.errors import DaytwoError, InvalidInput
 from .._core.objects import Json, Ref
 from .._core.resources import Manifests, sort_documents
-from .._engine.context import ALREADY_READ, MANIFEST_OPTIONS, Context, Operation, new_holder
+from .._engine.context import ALREADY_READ, Context, Operation, new_lease_holder
 from .._engine.memory import Memory
+from .._engine.options import MANIFEST_OPTIONS
 from .._engine.record import Record
-from .._input.helm.releases import has_values
+from .._input.helm.expansion import has_values
 from .._kinds import KINDS
 from .._kube import connection
 from .._kube.api_types import SECRET
@@ -22,6 +23,7 @@ from .._kube.ownership import KEYS, PART_LABEL
 REFERENCE_PREFIX = "daytwo-run:"
 # The key of an error that is no single resource's.
 GENERAL = ""
+_NOT_REACHED = {"changed": False, "ready": False, "waiting_for": "", "error": "the run stopped before it"}
 
 
 class StartRun(Operation):
@@ -36,91 +38,126 @@ class StartRun(Operation):
         return params["validate_specs"] and not params["use_accepted_specs"]
 
     def run(self, context: Context) -> Json:
-        return self.begin(_accepted(context) if context.params["use_accepted_specs"] else context.manifests, context)
+        if context.params["use_accepted_specs"]:
+            return self.begin(_accepted_manifests(context), context)
+        return self.begin(context.manifests, context)
 
     def begin(self, manifests: Manifests, context: Context) -> Json:
-        context.memory.put("manifests", {**vars(manifests), "warnings": [*map(context.safe_text, manifests.warnings)]})
-        context.memory.put("hidden", context.hidden)
-        context.memory.put("found secrets", context.found_secrets)
-        context.memory.put("holder", new_holder())
-        kinds = sorted({ref.kind for ref in manifests.refs()})
+        """Stores what the run's later tasks need, and returns the module's result."""
+        warnings = [context.safe_text(warning) for warning in manifests.warnings]
+        context.memory.put("manifests", {**vars(manifests), "warnings": warnings})
+        context.memory.put("hidden", context.redactor.hidden)
+        context.memory.put("found secrets", context.redactor.found)
+        context.memory.put("holder", new_lease_holder())
         return {
             "changed": False,
-            "kinds": kinds,
+            "kinds": sorted({ref.kind for ref in manifests.refs()}),
             "object_kinds": sorted({body["kind"] for body in manifests.objects}),
             "resource_count": len(manifests.resources),
             "object_count": len(manifests.objects),
         }
 
 
-def _accepted(context: Context) -> Manifests:
-    """The manifests only say where to look: a file may be older than what was last applied."""
+def _accepted_manifests(context: Context) -> Manifests:
+    """Builds the manifests from the specs that the records hold.
+
+    The given manifests only say where to look: a file may be older than what was last applied.
+    """
     if context.params["manifests"] or has_values(context.params):
         namespaces = sorted({ref.namespace for ref in context.manifests.refs()})
     else:
         namespaces = [context.default_namespace()]
-    live, versions = Live(context.client, namespaces), {kind.name: kind.api_version for kind in KINDS}
-    resources = [
-        {
-            "apiVersion": versions[ref.kind],
-            "kind": ref.kind,
-            "metadata": {"name": ref.name, "namespace": namespace},
-            "spec": record.get("spec"),
-        }
-        for namespace in namespaces
-        for ref, record in Record.all_in(namespace, live).items()
-        if record.is_accepted and ref.kind in versions
-    ]
+    live = Live(context.client, namespaces)
+    resources = []
+    for namespace in namespaces:
+        resources += _accepted_resources_in(namespace, live)
     if not resources:
-        where = f"the namespace {', '.join(namespaces)}"
-        if any(live.items(SECRET, namespace, f"{PART_LABEL}={KEYS}") for namespace in namespaces):
-            raise InvalidInput(f"{where} has keys, but its record with the accepted spec is gone; apply the manifest")
-        raise InvalidInput(f"nothing has been applied in {where}")
+        raise InvalidInput(_why_nothing_is_accepted(namespaces, live))
     context.look_for_secrets(resources)
     return Manifests(resources, [], "", [], are_accepted=True)
 
 
+def _accepted_resources_in(namespace: str, live: Live) -> list[Json]:
+    api_versions = {kind.name: kind.api_version for kind in KINDS}
+    return [
+        {
+            "apiVersion": api_versions[ref.kind],
+            "kind": ref.kind,
+            "metadata": {"name": ref.name, "namespace": namespace},
+            "spec": record.spec,
+        }
+        for ref, record in Record.all_in(namespace, live).items()
+        if record.is_accepted and ref.kind in api_versions
+    ]
+
+
+def _why_nothing_is_accepted(namespaces: list[str], live: Live) -> str:
+    where = f"the namespace {', '.join(namespaces)}"
+    if any(live.items(SECRET, namespace, f"{PART_LABEL}={KEYS}") for namespace in namespaces):
+        return f"{where} has keys, but its record with the accepted spec is gone; apply the manifest"
+    return f"nothing has been applied in {where}"
+
+
 def portable_manifests(context: Context) -> Json:
-    """The objects themselves, for a module that cannot see the controller's files or memory."""
+    """Returns the objects themselves, for a module that cannot see the controller's files or memory."""
     documents = context.documents()
     if not libraries.MISSING:
         # Checked here too, where errors can name the file and line. The namespace is the module's to find.
         sort_documents(documents, KINDS, lambda: "", context.check_specs)
-    return {ALREADY_READ: [document.body for document in documents], "hidden": context.hidden}
+    return {ALREADY_READ: [document.body for document in documents], "hidden": context.redactor.hidden}
 
 
 def has_stopped(memory: Memory) -> bool:
-    """After a failure that is no single resource's, the remaining steps do nothing."""
+    """Whether there was a failure that is no single resource's. The remaining steps then do nothing."""
     return GENERAL in memory.get("errors", {}) or bool(memory.get("unreachable"))
 
 
 def note_step(name: str, started: float, result: Json, context: Context) -> None:
-    """For a run that has asked for an account of its steps."""
-    if (steps := context.memory.get("steps")) is not None:
-        step = {"name": name, "started": started, "ended": time.time(), "failed": bool(result.get("failed"))}
-        context.memory.put("steps", [*steps, {**step, "plan": result.get("plan", []), "warnings": context.warnings}])
+    """Adds a step to the account of the run's steps, if the run has asked for one."""
+    steps = context.memory.get("steps")
+    if steps is None:
+        return
+    step = {
+        "name": name,
+        "started": started,
+        "ended": time.time(),
+        "failed": bool(result.get("failed")),
+        "plan": result.get("plan", []),
+        "warnings": context.warnings,
+    }
+    context.memory.put("steps", [*steps, step])
 
 
 def note_result(result: Json, memory: Memory) -> Json:
-    """Keep a step's result for the end of the run, and let the play go on with the other resources."""
-    summaries, errors = memory.get("summaries", {}), memory.get("errors", {})
+    """Keeps a step's result for the end of the run.
+
+    It returns the result without its failure, so that the play goes on with the other resources.
+    """
+    summaries = memory.get("summaries", {})
+    errors = memory.get("errors", {})
+    a_resource_has_failed = False
     for summary in result.get("resources", ()):
         key = str(Ref(summary["kind"], summary["namespace"], summary["name"]))
-        earlier = summaries.get(key, {})
-        summaries[key] = {
-            **earlier,
-            **summary,
-            "changed": summary["changed"] or earlier.get("changed", False),
-            "ready": summary["ready"] and earlier.get("ready", True),
-            "waiting_for": earlier.get("waiting_for") or summary["waiting_for"],
-        }
+        summaries[key] = _combined(summaries.get(key, {}), summary)
         if summary["error"]:
             errors[key] = summary["error"]
-    if result.get("failed") and not any(summary["error"] for summary in result.get("resources", ())):
+            a_resource_has_failed = True
+    if result.get("failed") and not a_resource_has_failed:
         errors[GENERAL] = result.get("msg", "failed")
     memory.put("summaries", summaries)
     memory.put("errors", errors)
     return {key: value for key, value in result.items() if key not in ("failed", "exception")}
+
+
+def _combined(earlier: Json, latest: Json) -> Json:
+    """Sums up a resource over the steps so far. It waits for whatever the first step that waited did."""
+    return {
+        **earlier,
+        **latest,
+        "changed": latest["changed"] or earlier.get("changed", False),
+        "ready": latest["ready"] and earlier.get("ready", True),
+        "waiting_for": earlier.get("waiting_for") or latest["waiting_for"],
+    }
 
 
 class FinishRun(Operation):
@@ -130,20 +167,43 @@ class FinishRun(Operation):
     def run(self, context: Context) -> Json:
         memory = context.memory
         if not memory.get("unreachable"):
-            for lease in memory.get("leases", ()):
-                with contextlib.suppress(DaytwoError):  # it expires by itself
-                    context.leases.release(Ref(*lease))
-        errors, summaries = memory.get("errors", {}), memory.get("summaries", {})
-        untouched = {"changed": False, "ready": False, "waiting_for": "", "error": "the run stopped before it"}
-        refs = [Ref.of(body) for body in memory.get("manifests")["resources"]]
-        # A playbook for one component has no step for the other kinds among the manifests.
-        refs = [ref for ref in refs if str(ref) in summaries or has_stopped(memory)]
-        resources = [summaries.get(str(ref), {**ref._asdict(), **untouched}) for ref in refs]
-        ready = not errors and all(each["ready"] for each in resources)
-        result = {"changed": False, "ready": ready, "resources": resources}
+            _release_leases(context)
+        errors = memory.get("errors", {})
+        resources = _final_summaries(memory)
+        is_ready = not errors and all(summary["ready"] for summary in resources)
+        result = {"changed": False, "ready": is_ready, "resources": resources}
         if not errors:
             return result
         if memory.get("unreachable"):
-            return {**result, "failed": True, "msg": list(errors.values())[-1]}
-        lines = [f"{key}: {text}" if key else text for key, text in errors.items()]
-        return {**result, "failed": True, "msg": "\n".join(lines)}
+            last_error = list(errors.values())[-1]
+            return {**result, "failed": True, "msg": last_error}
+        return {**result, "failed": True, "msg": "\n".join(error_lines(memory))}
+
+
+def error_lines(memory: Memory) -> list[str]:
+    """Returns the run's errors, each with the resource that it is about."""
+    errors = memory.get("errors", {})
+    return [text if subject == GENERAL else f"{subject}: {text}" for subject, text in errors.items()]
+
+
+def _release_leases(context: Context) -> None:
+    for lease in context.memory.get("leases", ()):
+        with contextlib.suppress(DaytwoError):  # it expires by itself
+            context.leases.release(Ref(*lease))
+
+
+def _final_summaries(memory: Memory) -> list[Json]:
+    """Returns a summary for each resource of the run.
+
+    One that no step has reported on is left out, unless the run has stopped: a playbook for one component has no step
+    for the other kinds among the manifests.
+    """
+    by_resource = memory.get("summaries", {})
+    summaries = []
+    for body in memory.get("manifests")["resources"]:
+        ref = Ref.of(body)
+        if str(ref) in by_resource:
+            summaries.append(by_resource[str(ref)])
+        elif has_stopped(memory):
+            summaries.append({**ref._asdict(), **_NOT_REACHED})
+    return summaries

@@ -1,13 +1,9 @@
 ---
+# Establish a Ceph cluster's version and keys.
 - name: Ask the image for its version
-  daytwo.operators.ceph_version: &settings
-    manifests: "{{ daytwo_reference if daytwo_reference is defined else manifests }}"
-    target_namespace: "{{ target_namespace | default(omit) }}"
-    image_overrides: "{{ image_overrides | default(omit) }}"
-    image_pull_secrets: "{{ image_pull_secrets | default(omit) }}"
-    adopt: "{{ adopt | default(omit) }}"
-    wait_ready: "{{ wait_ready | default(omit) }}"
-    wait_timeout: "{{ wait_timeout | default(omit) }}"
+  daytwo.operators.ceph_version:
+    from_variables: true
 
 - name: Store the fsid and keys
-  daytwo.operators.ceph_identity: *settings
+  daytwo.operators.ceph_identity:
+    from_variables: true

@@ -1,4 +1,5 @@
 ---
+# Written by make docs.
 argument_specs:
   main:
     short_description: Run an OSD on every selected blank disk
@@ -8,37 +9,55 @@ argument_specs:
         type: raw
         required: true
       target_namespace:
-        description: For manifests that name none.
+        description:
+          - For manifests that name none. Default is the context's, else C(default).
         type: str
       image_overrides:
-        description: From an image name or glob to the image to run instead.
+        description:
+          - From an image name or glob to the image to run instead. A key that ends in C(/) swaps only that prefix.
+            The longest key wins.
+          - A resource in a cluster keeps the overrides that it was last given. V({}) clears them.
         type: dict
       image_pull_secrets:
-        description: Secrets to pull the images with.
+        description:
+          - Secrets to pull the images with.
+          - A resource in a cluster keeps those that it was last given. V([]) clears them.
         type: list
         elements: str
       adopt:
-        description: Objects to take over, each as C(Kind/NAMESPACE/NAME).
+        description:
+          - Objects to take over although someone else made them, each as C(Kind/NAMESPACE/NAME) or C(Kind/NAME).
         type: list
         elements: str
       wait_ready:
-        description: Whether to wait until the work is done. Default true.
+        description:
+          - With V(false), do what is possible now and return, not ready, instead of waiting.
+          - The default is V(true).
         type: bool
       wait_timeout:
-        description: Seconds without progress after which a wait fails. Default 900.
+        description:
+          - Seconds without progress after which a wait fails.
+          - The default is V(900).
         type: int
       ignore_health_codes:
-        description: Ceph's health codes that hold nothing up.
+        description:
+          - Ceph's health codes, such as C(OSD_SCRUB_ERRORS), that hold nothing up.
         type: list
         elements: str
       rescan_disks:
-        description: Look again at the disks of nodes that have no OSD.
+        description:
+          - Look again at the disks of nodes that have no OSD, which takes a Job. Nodes with an OSD are looked at
+            anyway.
+          - The default is V(false).
         type: bool
       remove_osds:
-        description: OSDs to drain and purge, such as C(osd.3).
+        description:
+          - OSDs to drain and purge, such as C(osd.3). Each must be down, or no longer selected by the spec.
         type: list
         elements: str
       confirm_wipe:
-        description: Disks of other Ceph clusters to wipe and use, each as the plan names it.
+        description:
+          - Disks of other Ceph clusters to wipe and use, each as the plan names it, such as C(node-1/sdb/1a2b3c4d).
+          - It takes C(cleanupPolicy.wipeDevicesFromOtherClusters) as well.
         type: list
         elements: str

@@ -1,4 +1,5 @@
 ---
+# Written by make docs.
 argument_specs:
   main:
     short_description: Give Deployments the Jaeger agent that they ask for
@@ -8,9 +9,12 @@ argument_specs:
         type: raw
         required: true
       target_namespace:
-        description: For manifests that name none.
+        description:
+          - For manifests that name none. Default is the context's, else C(default).
         type: str
       jaeger_shared_namespaces:
-        description: The namespaces whose Jaegers may give their agent to Deployments in other namespaces.
+        description:
+          - The namespaces whose Jaegers may give their agent to Deployments in other namespaces.
+          - Whoever writes such a Jaeger chooses an image that runs in those Deployments' pods.
         type: list
         elements: str

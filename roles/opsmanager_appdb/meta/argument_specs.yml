@@ -1,4 +1,5 @@
 ---
+# Written by make docs.
 argument_specs:
   main:
     short_description: Accept MongoDBOpsManagers, and run their application databases
@@ -8,25 +9,39 @@ argument_specs:
         type: raw
         required: true
       target_namespace:
-        description: For manifests that name none.
+        description:
+          - For manifests that name none. Default is the context's, else C(default).
         type: str
       image_overrides:
-        description: From an image name or glob to the image to run instead.
+        description:
+          - From an image name or glob to the image to run instead. A key that ends in C(/) swaps only that prefix.
+            The longest key wins.
+          - A resource in a cluster keeps the overrides that it was last given. V({}) clears them.
         type: dict
       image_pull_secrets:
-        description: Secrets to pull the images with.
+        description:
+          - Secrets to pull the images with.
+          - A resource in a cluster keeps those that it was last given. V([]) clears them.
         type: list
         elements: str
       adopt:
-        description: Objects to take over, each as C(Kind/NAMESPACE/NAME).
+        description:
+          - Objects to take over although someone else made them, each as C(Kind/NAMESPACE/NAME) or C(Kind/NAME).
         type: list
         elements: str
       wait_ready:
-        description: Whether to wait until the work is done. Default true.
+        description:
+          - With V(false), do what is possible now and return, not ready, instead of waiting.
+          - The default is V(true).
         type: bool
       wait_timeout:
-        description: Seconds without progress after which a wait fails. Default 900.
+        description:
+          - Seconds without progress after which a wait fails.
+          - The default is V(900).
         type: int
       opsmanager_agent_image:
-        description: The image of the application database's automation agent.
+        description:
+          - The image of the application database's automation agent.
+          - A resource keeps the one that it was last given. An empty value clears it.
+          - The monitoring agent's follows from the version of Ops Manager.
         type: str

@@ -5,18 +5,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph import surveys
-from plugins.module_utils._ceph.config import ConfigStep
-from plugins.module_utils._ceph.disks import Disk
-from plugins.module_utils._ceph.maintenance import MaintenanceState, MaintenanceStep
-from plugins.module_utils._ceph.surveys import Survey
+from plugins.module_utils._ceph.cluster_wide.config import ConfigStep
+from plugins.module_utils._ceph.lifecycle.maintenance import MaintenanceState, MaintenanceStep
+from plugins.module_utils._ceph.osd.disks.disk import Disk
+from plugins.module_utils._ceph.osd.disks.surveys import Survey, config_map
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import merged
 from plugins.module_utils._kube.scheduling import HOSTNAME
 from plugins.module_utils._platform import osd_devices
-from tests.unit import test_platform as lvm
-from tests.unit.ceph_world import after, decide, edited, osds, running, targets, with_objects
-from tests.unit.test_ceph_deletion import CLUSTER, site
+from tests.unit.ceph.lifecycle.test_deletion import CLUSTER, cluster_with
+from tests.unit.ceph.world import after, decide, edited, osds, running, targets, with_objects
+from tests.unit.platform import test_lvm as lvm
 
 # Its first OSD is on the node that the LVMCluster uses.
 WORLD = running()
@@ -25,7 +24,7 @@ OSD = merged(WORLD.daemons("osd")["0"], {"spec": {"template": {"spec": {"nodeSel
 
 def survey_of(boot):
     disk = Disk("/dev/sdb", ["/dev/sdb"], 10**10, label={"uuid": "uuid-0", "fsid": "fsid", "finished": True})
-    body = surveys.config_map(WORLD, "a", Survey((disk,), "a"))
+    body = config_map(WORLD, "a", Survey((disk,), "a"))
     return merged(body, {"data": {"survey": json.dumps({**json.loads(body["data"]["survey"]), "boot": boot})}})
 
 
@@ -46,7 +45,7 @@ def test_lvm_wipes_nothing_beside_an_osd_without_a_survey_of_this_boot(stored):
 
 def test_check_mode_fails_while_the_monitors_of_a_running_cluster_are_silent():
     changed = merged(CLUSTER, {"spec": {"cephConfig": {"global": {"osd_max_backfills": "2"}}}})
-    result = site(is_running=True).run(ConfigStep(), [changed], check=True)
+    result = cluster_with(is_running=True).run(ConfigStep(), [changed], check=True)
     assert result.get("failed")
     assert "no plan can be made" in result["msg"]
 

@@ -6,7 +6,7 @@ import pytest
 
 from plugins.module_utils._core import private_files
 from plugins.module_utils._kube.connection import Connection
-from plugins.module_utils._opsmanager.api import Api
+from plugins.module_utils._opsmanager.application.api import Api
 
 
 @pytest.fixture

@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
-from plugins.module_utils._ceph import ciphers, drains, mgr_objects, mon, osd, recovery_watcher
-from plugins.module_utils._ceph.cluster import Cluster
-from plugins.module_utils._ceph.mgr import ManagerStep
-from plugins.module_utils._ceph.report import Check
-from plugins.module_utils._opsmanager import application
-from tests.unit import opsmanager_world as om
-from tests.unit.ceph_world import decide, edited, monitors, osds, reporting, running, with_objects, with_osd
+from plugins.module_utils._ceph.mgr import objects as mgr_objects
+from plugins.module_utils._ceph.mgr.step import ManagerStep
+from plugins.module_utils._ceph.model import ciphers
+from plugins.module_utils._ceph.model.cluster import Cluster
+from plugins.module_utils._ceph.model.report import Check
+from plugins.module_utils._ceph.mon import joining
+from plugins.module_utils._ceph.osd import drains, inventory, recovery_watcher
+from plugins.module_utils._ceph.osd.state import OsdState
+from plugins.module_utils._opsmanager.steps import application
+from tests.unit.ceph.world import decide, edited, monitors, osds, reporting, running, with_objects, with_osd
+from tests.unit.opsmanager import world as om
 
 BUDGETS = {"disruptionManagement": {"managePodBudgets": True}}
 
@@ -19,14 +23,16 @@ def lines(plan, verb):
 
 def test_the_monitors_budget_goes_when_too_few_are_left():
     cluster = edited(running(), **BUDGETS)
-    cluster = with_objects(cluster, [each.wanted for each in mon._surroundings(cluster, cluster.monitors)])
+    cluster = with_objects(
+        cluster, [each.wanted for each in joining.update_supporting_objects(cluster, cluster.monitors)]
+    )
     deletions = lines(monitors(edited(cluster, mon={"count": 1})), "delete")
     assert "delete PodDisruptionBudget ns/rook-ceph-mon-pdb (no longer wanted)" in deletions
 
 
 def test_the_budget_of_a_dead_osd_goes_with_it():
     cluster = with_osd(edited(running(4, 1), **BUDGETS), 3, up=False, is_in=False)
-    seats = osd.seats(osd.OsdState(**cluster.as_fields()))
+    seats = inventory.osds_to_run(OsdState(**cluster.as_fields()))
     cluster = with_objects(cluster, [*drains.budget(cluster, seats), *recovery_watcher.objects(cluster)])
     assert lines(osds(cluster, confirmed=[3], safe=[3]), "delete") == [
         "delete Deployment ns/rook-ceph-osd-3 (no longer wanted)",

@@ -4,12 +4,12 @@ import pytest
 
 from plugins.module_utils._core.objects import Ref, dotted, encoded, merged
 from plugins.module_utils._core.validation import validate
-from plugins.module_utils._jaeger.spec import JaegerSpec
+from plugins.module_utils._jaeger.spec.jaeger import JaegerSpec
 from plugins.module_utils._kube.ownership import owned_by
-from plugins.module_utils._opsmanager.spec import OpsManagerSpec
+from plugins.module_utils._opsmanager.spec.ops_manager import OpsManagerSpec
 from plugins.module_utils._playbooks.status import KindInfo
-from tests.unit.jaeger_world import World, production
-from tests.unit.small_cluster import SmallCluster, manifest
+from tests.unit.jaeger.world import World, production
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 OPS = {"version": "8.0.1", "applicationDatabase": {"version": "8.0.4-ent"}}
 

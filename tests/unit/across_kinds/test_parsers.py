@@ -4,32 +4,37 @@ import json
 import math
 import random
 import re
-from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph import device_filters, releases
-from plugins.module_utils._ceph.spec import MonitorHealth
-from plugins.module_utils._ceph.spec_storage import Selection
+from plugins.module_utils._ceph import releases
+from plugins.module_utils._ceph.spec import device_filters
+from plugins.module_utils._ceph.spec.health_check import MonitorHealth
+from plugins.module_utils._ceph.spec.storage import Selection
 from plugins.module_utils._core.errors import DaytwoError, InvalidInput, Refusal
 from plugins.module_utils._core.images import Images, repository
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._core.resources import typed
 from plugins.module_utils._core.sources import read_documents
-from plugins.module_utils._core.yaml_reader import read_yaml
-from plugins.module_utils._jaeger import agent, options, v2_options
+from plugins.module_utils._core.yaml.reader import read_yaml
 from plugins.module_utils._jaeger import versions as jaeger_versions
-from plugins.module_utils._jaeger.roles import OTLP_GRPC
-from plugins.module_utils._jaeger.spec import OpenShiftAccess
-from plugins.module_utils._jaeger.v2_reader import OptionReader
+from plugins.module_utils._jaeger.objects import agent
+from plugins.module_utils._jaeger.ports import OTLP_GRPC
+from plugins.module_utils._jaeger.spec import durations, options
+from plugins.module_utils._jaeger.spec.jaeger import OpenShiftAccess
+from plugins.module_utils._jaeger.v2 import options as v2_options
+from plugins.module_utils._jaeger.v2.reader import OptionReader
 from plugins.module_utils._kinds import KINDS
-from plugins.module_utils._kube.pod_specs import quantity
-from plugins.module_utils._opsmanager import certificates, server_objects, stores
-from plugins.module_utils._opsmanager.spec import OpsManagerSpec, Servers
-from plugins.module_utils._opsmanager.spec_appdb import LogRotation, MemberConfig
+from plugins.module_utils._kube.quantities import quantity
+from plugins.module_utils._opsmanager.application import settings
+from plugins.module_utils._opsmanager.backup import connection_strings
+from plugins.module_utils._opsmanager.security import certificates
+from plugins.module_utils._opsmanager.spec.appdb import MemberConfig
+from plugins.module_utils._opsmanager.spec.appdb_agents import LogRotation
+from plugins.module_utils._opsmanager.spec.ops_manager import OpsManagerSpec, Servers
 from plugins.module_utils._platform import kubelet_settings, version_ranges
-from tests.unit import odd_specs
+from tests.unit.support import odd_specs
 
 TEXTS_PER_PARSER = 400
 SPECS_PER_KIND = 50
@@ -57,7 +62,7 @@ def amount(text):
 
 
 def jaeger_duration(text):
-    assert options.seconds(section(OpenShiftAccess, timeout=text).timeout) >= 0
+    assert durations.whole_seconds(section(OpenShiftAccess, timeout=text).timeout) >= 0
 
 
 def ceph_duration(text):
@@ -128,13 +133,13 @@ def access_rule(text):
 
 def heap(text):
     given = section(Servers, jvmParameters=["-Da=b"]).jvm_parameters
-    flags = server_objects._heap({"resources": {"limits": {"memory": text}}}, given)
+    flags = settings.heap_flags({"resources": {"limits": {"memory": text}}}, given)
     assert all(re.fullmatch(r"-Xm[xs][0-9]+m", flag) for flag in flags)
 
 
 def jvm_parameter(text):
     given = section(Servers, jvmParameters=[text]).jvm_parameters
-    flags = [*given, *server_objects._heap({"resources": {"limits": {"memory": "5G"}}}, given)]
+    flags = [*given, *settings.heap_flags({"resources": {"limits": {"memory": "5G"}}}, given)]
     assert sum(flag.startswith("-Xmx") for flag in flags) <= 1
 
 
@@ -156,7 +161,7 @@ def pem(text):
 
 
 def connection_string(text):
-    assert not stores._uses_tls(text) or "=true" in text.lower() or text.startswith("mongodb+srv:")
+    assert not connection_strings.uses_tls(text) or "=true" in text.lower() or text.startswith("mongodb+srv:")
 
 
 # Each with samples that it takes, which are then damaged.
@@ -217,15 +222,15 @@ def test_any_text_gives_a_sound_value_or_a_message(parser):
 
 
 def rendered(kind, spec):
-    component = kind.component()
-    objects, _warnings = component.render(typed(REF._replace(kind=kind.name), spec, component.declaration), Images())
+    objects, _warnings = kind.render(typed(REF._replace(kind=kind.name), spec, kind.declaration), Images())
     assert json.dumps(objects, allow_nan=False)
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_an_odd_value_in_any_field_is_rendered_or_refused(kind):
-    for spec, path, value in random.Random(1).sample(odd_specs.cases(kind), SPECS_PER_KIND):
+    cases = odd_specs.cases(kind)
+    for spec, path, value in random.Random(1).sample(cases, min(SPECS_PER_KIND, len(cases))):
         assert is_taken(rendered, kind, spec)
         is_taken(rendered, kind, odd_specs.with_value(spec, path, value))
 
@@ -244,14 +249,6 @@ def test_values_that_later_code_could_not_bear_are_refused(kind, path, value, me
     kind, spec = next(each for each in odd_specs.BASES if each[0].name == kind)
     with pytest.raises(InvalidInput, match=message):
         rendered(kind, odd_specs.with_value(spec, path, value))
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [("500m", "0.5"), ("1.5Gi", 3 * 2**29), ("1e3", 1000), ("1E", 10**18), ("+.5k", 500), ("2.", 2), (0.25, "0.25")],
-)
-def test_quantities(text, value):
-    assert quantity(text) == Decimal(value)
 
 
 def test_a_device_filter_may_repeat_a_group_but_not_without_end(monkeypatch):

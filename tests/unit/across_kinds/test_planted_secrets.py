@@ -6,21 +6,23 @@ import random
 
 import pytest
 
-from plugins.module_utils._core.redaction import HIDDEN
-from plugins.module_utils._engine.context import MANIFEST_OPTIONS, Context, Operation
+from plugins.module_utils._core.secrets.redaction import HIDDEN
+from plugins.module_utils._engine.context import Context, Operation
 from plugins.module_utils._engine.memory import Memory
+from plugins.module_utils._engine.options import MANIFEST_OPTIONS
 from plugins.module_utils._engine.plan import Outcome, module_result
 from plugins.module_utils._engine.record import Record
 from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube.client import ApiError
-from plugins.module_utils._playbooks.ordinary import ApplyObjects, DeleteObjects
+from plugins.module_utils._playbooks.apply_objects import ApplyObjects
+from plugins.module_utils._playbooks.delete_objects import DeleteObjects
 from plugins.module_utils._playbooks.render import Render
 from plugins.module_utils._playbooks.runs import StartRun
 from plugins.module_utils._playbooks.status import StatusInfo
-from tests.unit.applying_cluster import ApplyingCluster
-from tests.unit.planting import MARK, resources_with_secrets, value_from
-from tests.unit.secret_shapes import OBJECTS, TEXTS, planted
-from tests.unit.small_cluster import manifest
+from tests.unit.core.secrets.shapes import OBJECTS, TEXTS, planted
+from tests.unit.support.applying_cluster import ApplyingCluster
+from tests.unit.support.planting import MARK, resources_with_secrets, value_from
+from tests.unit.support.small_cluster import manifest
 
 
 def assert_discreet(cluster, *results):
@@ -158,10 +160,10 @@ def test_a_variable_with_a_sensitive_name_is_hidden_wherever_it_is_put():
 
 def test_a_step_that_runs_as_a_module_knows_the_secrets_of_its_run():
     body = manifest("v1", "Service", "a", spec={"password": f"x{MARK}"})
-    start = Context({**dict.fromkeys(MANIFEST_OPTIONS), "manifests": [body]}, reads_cluster=False)
+    start = Context({**dict.fromkeys(MANIFEST_OPTIONS), "manifests": [body]}, KINDS, reads_cluster=False)
     StartRun().begin(start.manifests, start)
     # A module gets the run's memory only after its context is made.
-    in_module = Context({})
+    in_module = Context({}, KINDS)
     in_module.memory = Memory.holding(start.memory.entries, spans_tasks=True)
     assert in_module.manifests.objects == [body]
     assert in_module.safe_text(f"denied: x{MARK}") == f"denied: {HIDDEN}"

@@ -6,31 +6,33 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph import status
-from plugins.module_utils._ceph.cluster import Cluster
-from plugins.module_utils._ceph.config import ConfigState, ConfigStep
-from plugins.module_utils._ceph.health import HealthStep
-from plugins.module_utils._ceph.maintenance import MaintenanceState, MaintenanceStep
-from plugins.module_utils._ceph.mgr import ManagerStep
-from plugins.module_utils._ceph.report import Check
-from plugins.module_utils._ceph.upgrade import UpgradeState, UpgradeStep
+from plugins.module_utils._ansible.handover import Handover
+from plugins.module_utils._ceph.cluster_wide.config import ConfigState, ConfigStep
+from plugins.module_utils._ceph.cluster_wide.health import HealthStep
+from plugins.module_utils._ceph.lifecycle import status
+from plugins.module_utils._ceph.lifecycle.maintenance import MaintenanceState, MaintenanceStep
+from plugins.module_utils._ceph.mgr.step import ManagerStep
+from plugins.module_utils._ceph.model.cluster import Cluster
+from plugins.module_utils._ceph.model.report import Check
+from plugins.module_utils._ceph.upgrade.approval import UpgradeState, UpgradeStep
 from plugins.module_utils._core.errors import NotNow
 from plugins.module_utils._core.objects import merged
 from plugins.module_utils._elasticweb.spec import ElasticWebSpec
 from plugins.module_utils._engine.actions import Create
 from plugins.module_utils._engine.context import Context
 from plugins.module_utils._engine.converge import apply_if_needed
-from plugins.module_utils._engine.errand import Errand
 from plugins.module_utils._engine.memory import Memory, open_journal
 from plugins.module_utils._engine.plan import Plan
 from plugins.module_utils._engine.record import Record
+from plugins.module_utils._engine.record_keys import Key
 from plugins.module_utils._engine.step import Step
+from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube import drift
 from plugins.module_utils._kube.api_types import SECRET
 from tests.integration.plan_check import Entry, lies
 from tests.integration.witnesses import Seen, subject_of
-from tests.unit.applying_cluster import fields_of
-from tests.unit.ceph_world import (
+from tests.unit.ceph.upgrade.test_key_rotation import TENTACLE, keys, on_reef, rotated
+from tests.unit.ceph.world import (
     NODES,
     REF,
     after,
@@ -46,12 +48,17 @@ from tests.unit.ceph_world import (
     upgraded,
     with_monitors,
 )
-from tests.unit.small_cluster import SmallCluster, manifest
-from tests.unit.test_ceph_keys_and_pods import TENTACLE, keys, on_reef, rotated
+from tests.unit.support.applying_cluster import fields_of
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 WEB = manifest("elasticweb.daytwo.io/v1", "ElasticWeb", "w", spec={"image": "a", "port": 30001})
 WEB["spec"] |= {"singlePodQPS": 1, "totalQPS": 1}
 CANARY = {"after": "osd", "osds": 1}
+
+
+class NotesOfATest(Record):
+    intent = Key(0)
+    done = Key(False)
 
 
 class Deciding(Step):
@@ -63,7 +70,7 @@ class Deciding(Step):
         self.decision = decision
 
     def observe(self, resource, live, context):
-        return Record.among(live.owned(resource.ref, SECRET), resource.ref)
+        return NotesOfATest.among(live.owned(resource.ref, SECRET), resource.ref)
 
     def decide(self, resource, seen):
         return self.decision(seen)
@@ -92,7 +99,9 @@ def silent(_record):
     raise NotNow("Ceph to answer")
 
 
-@pytest.mark.parametrize("decision", [silent, lambda _record: Plan(waiting_for="x", blind="Ceph to answer")])
+@pytest.mark.parametrize(
+    "decision", [silent, lambda _record: Plan(waiting_for="x", cannot_plan_without="Ceph to answer")]
+)
 def test_a_cluster_that_cannot_be_asked_gives_no_plan(decision):
     result = SmallCluster().run(Deciding(decision), [WEB], check=True)
     assert result["msg"] == "ElasticWeb ns/w: no plan can be made: it needs Ceph to answer"
@@ -106,9 +115,9 @@ def test_a_wait_is_a_line_of_the_plan():
 
 def test_a_silent_ceph_leaves_a_plan_only_where_the_run_starts_it():
     cluster = replace(edited(running(), cephConfig={"global": {"a": "1"}}), report=None, was_asked=True)
-    assert decide(ConfigStep(), ConfigState, cluster).blind
+    assert decide(ConfigStep(), ConfigState, cluster).cannot_plan_without
     deleted = decide(ConfigStep(), ConfigState, replace(cluster, existing={}))
-    assert (deleted.blind, bool(deleted.unverified)) == ("", True)
+    assert (deleted.cannot_plan_without, bool(deleted.unverified)) == ("", True)
 
 
 def restarts(cluster):
@@ -180,8 +189,8 @@ def test_monitors_that_leave_are_named_before_the_image_is_probed_and_not_restar
 def test_a_paused_upgrade_says_why_health_is_in_error(monkeypatch):
     old_keys = Check("AUTH_INSECURE_SERVICE_KEY_TYPE", True, "old keys")
     cluster = reporting(remembering(upgraded(("mon", "mgr")), pause=CANARY), health="HEALTH_ERR", checks=(old_keys,))
-    monkeypatch.setattr(status, "observe_site", lambda *_arguments, **_options: cluster)
-    summary = status.cluster_status(REF, None, Context({}))["summary"]
+    monkeypatch.setattr(status, "observe_existing", lambda *_arguments, **_options: cluster)
+    summary = status.cluster_status(REF, None, Context({}, KINDS))["summary"]
     for text in (decide(HealthStep(), Cluster, cluster).warnings[0], summary):
         assert "the upgrade is paused after 1 OSD" in text
         assert "HEALTH_ERR for AUTH_INSECURE_SERVICE_KEY_TYPE until its end" in text
@@ -242,18 +251,18 @@ def test_an_ordinary_module_has_the_runs_memory_and_adds_to_it():
         "manifests", {"resources": [], "objects": [], "default_namespace": "", "warnings": [], "are_accepted": True}
     )
     memory.put("holder", "this run")
-    errand = Errand.of(memory, comes_back=True, playbook_pid=0)
-    arrived = Errand.within(json.loads(json.dumps(errand.as_manifests())))
-    context = Context({}, memory=arrived.memory())
+    handover = Handover.of(memory, comes_back=True, playbook_pid=0)
+    arrived = Handover.within(json.loads(json.dumps(handover.as_manifests())))
+    context = Context({}, KINDS, memory=arrived.memory())
     assert (context.manifests.are_accepted, context.memory.spans_tasks) == (True, True)
 
     context.memory.put("learnt", "a password")
     report = arrived.report(context.memory)
     assert b"password" not in bytes.fromhex(report)
-    errand.take_back(report, memory)
+    handover.take_back(report, memory)
     assert (Memory(journal, "run").get("learnt"), Memory(journal, "another").get("learnt")) == ("a password", None)
 
-    in_background = Errand.of(memory, comes_back=False, playbook_pid=0).memory()
+    in_background = Handover.of(memory, comes_back=False, playbook_pid=0).memory()
     assert (in_background.get("holder"), in_background.get("manifests")["are_accepted"]) == (None, True)
 
 

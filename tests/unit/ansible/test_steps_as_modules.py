@@ -1,17 +1,20 @@
 """What a step knows when the action plugin sends it to an ordinary module."""
 
 import json
+import os
 from types import SimpleNamespace
 
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from plugins.module_utils._engine import module
-from plugins.module_utils._engine.context import MANIFEST_OPTIONS, Context, Operation
+from plugins.module_utils._ansible import module
+from plugins.module_utils._engine.context import Context, Operation
 from plugins.module_utils._engine.memory import Memory, open_journal
-from plugins.plugin_utils._action import ActionModule
-from tests.unit.ceph_world import SPEC
-from tests.unit.small_cluster import manifest
+from plugins.module_utils._engine.options import MANIFEST_OPTIONS
+from plugins.module_utils._kinds import KINDS
+from plugins.plugin_utils._remote import OrdinaryModule
+from tests.unit.ceph.world import SPEC
+from tests.unit.support.small_cluster import manifest
 
 CLUSTER = manifest("ceph.rook.io/v1", "CephCluster", "c", spec=SPEC)
 
@@ -26,7 +29,7 @@ class WhatItWasGiven(Operation):
 def as_module(operation, context, monkeypatch, async_seconds):
     """Both ends are real. In Ansible's place, the arguments and the result go through JSON."""
 
-    def execute_module(module_args, **_others):
+    def execute_module(_name, module_args, _task_vars):
         result = {}
         validated = ArgumentSpecValidator(operation.options).validate(json.loads(json.dumps(module_args)))
         ansible = SimpleNamespace(
@@ -36,13 +39,10 @@ def as_module(operation, context, monkeypatch, async_seconds):
         module.run_module(operation)
         return json.loads(json.dumps(result))
 
-    plugin = SimpleNamespace(
-        _task=SimpleNamespace(args={"manifests": "a reference"}, async_val=async_seconds, become=True),
-        _connection=SimpleNamespace(transport="local", has_native_async=False, _shell=SimpleNamespace(tmpdir="")),
-        _execute_module=execute_module,
-        _remove_tmp_path=lambda _path: None,
-    )
-    return ActionModule._run_as_module(plugin, "a_step", operation, context, {})
+    task = SimpleNamespace(async_val=async_seconds, become=True)
+    controller = SimpleNamespace(task=task, is_connection_local=True, execute_module=execute_module)
+    ordinary = OrdinaryModule(controller, "a_step", operation, playbook_pid=os.getpid())
+    return ordinary.run({"manifests": "a reference"}, context, {})
 
 
 @pytest.mark.parametrize("async_seconds", [0, 60])
@@ -52,5 +52,5 @@ def test_a_module_knows_whether_it_heals_or_applies(monkeypatch, is_a_heal, asyn
     with open_journal() as journal:
         memory = Memory(journal, "run")
         memory.put("manifests", {**manifests, "are_accepted": is_a_heal})
-        result = as_module(WhatItWasGiven(), Context({}, memory=memory), monkeypatch, async_seconds)
+        result = as_module(WhatItWasGiven(), Context({}, KINDS, memory=memory), monkeypatch, async_seconds)
     assert (result["are_accepted"], result["refs"]) == (is_a_heal, ["CephCluster ns/c"])

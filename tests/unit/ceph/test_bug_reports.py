@@ -7,21 +7,22 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from plugins.module_utils._ceph import mds, mon_objects
-from plugins.module_utils._ceph.admin import Reply
-from plugins.module_utils._ceph.cluster import Monitor
-from plugins.module_utils._ceph.disks import Disk
-from plugins.module_utils._ceph.filesystem import Filesystem
+from plugins.module_utils._ceph.model.admin import Reply
+from plugins.module_utils._ceph.model.report import Check, Osd
+from plugins.module_utils._ceph.mon import objects as mon_objects
+from plugins.module_utils._ceph.osd.disks.disk import Disk
+from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.programs import osd_activation
-from plugins.module_utils._ceph.report import Check, Osd
-from plugins.module_utils._ceph.service_step import Service
-from plugins.module_utils._ceph.spec_services import FilesystemSpec, MetadataServer
-from plugins.module_utils._ceph.surveys import Survey
+from plugins.module_utils._ceph.record.monitor import Monitor
+from plugins.module_utils._ceph.record.service import ServiceRecord
+from plugins.module_utils._ceph.services.filesystem import mds, mds_objects
+from plugins.module_utils._ceph.services.filesystem.step import Filesystem
+from plugins.module_utils._ceph.services.service import Service
+from plugins.module_utils._ceph.spec.services.filesystem import FilesystemSpec, MetadataServer
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._core.resources import typed
-from plugins.module_utils._engine.record import Record
-from tests.unit.ceph_world import (
+from tests.unit.ceph.world import (
     NEW,
     NODES,
     OLD,
@@ -93,7 +94,9 @@ def test_14945_another_file_systems_standbys_do_not_hold_up_an_upgrade():
         return {"mdsmap": {"fs_name": name, "max_mds": 1, "in": [0], "up": {"0": 1}, "info": {"1": active}}}
 
     spec, old = MetadataServer(active_count=1, active_standby=True), running()
-    daemons = [mds.deployment(old, name, spec, f"{name}-{letter}") for name in ("one", "two") for letter in "ab"]
+    daemons = [
+        mds_objects.deployment(old, name, spec, f"{name}-{letter}") for name in ("one", "two") for letter in "ab"
+    ]
     keys = [
         {"kind": "Secret", "metadata": {"name": f"rook-ceph-mds-one-{letter}-keyring", "namespace": "ns"}}
         for letter in "ab"
@@ -107,7 +110,7 @@ def test_14945_another_file_systems_standbys_do_not_hold_up_an_upgrade():
 @pytest.mark.parametrize(("served", "expected"), [("ab", []), ("a", ["update mds-one-b", "update mds-one-c"])])
 def test_14945_a_respawning_daemon_stays_old_beside_two_ranks_unless_one_needs_it(served, expected):
     spec = MetadataServer(active_count=3)
-    objects = [mds.deployment(running(), "one", spec, f"one-{letter}") for letter in "abc"]
+    objects = [mds_objects.deployment(running(), "one", spec, f"one-{letter}") for letter in "abc"]
     objects += [
         {"kind": "Secret", "metadata": {"name": f"rook-ceph-mds-one-{letter}-keyring", "namespace": "ns"}}
         for letter in "abc"
@@ -126,7 +129,7 @@ def test_6492_no_file_system_is_made_over_used_metadata():
         spec=typed(ref, given, FilesystemSpec).spec,
         given_spec=given,
         cluster=running(),
-        record=Record(ref),
+        record=ServiceRecord(ref),
         answers={"objects in fs-metadata": Reply(0, '["1.00000000"]', "")},
     )
     with pytest.raises(Refusal, match="a new one would bury its files"):

@@ -9,18 +9,21 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph.admin import Tell
-from plugins.module_utils._ceph.cluster import Cluster
-from plugins.module_utils._ceph.mgr import ManagerStep
-from plugins.module_utils._ceph.mon import MonitorState, MonitorStep
-from plugins.module_utils._ceph.osd import OsdState, OsdStep, fleet_of
-from plugins.module_utils._ceph.osd_restarts import Clearance, candidates
+from plugins.module_utils._ceph.mgr.step import ManagerStep
+from plugins.module_utils._ceph.model.admin import CephCommands
+from plugins.module_utils._ceph.model.cluster import Cluster
+from plugins.module_utils._ceph.mon.step import MonitorState, MonitorStep
+from plugins.module_utils._ceph.osd.inventory import deployment_changes, osds_to_run
+from plugins.module_utils._ceph.osd.state import OsdState
+from plugins.module_utils._ceph.osd.step import OsdStep
+from plugins.module_utils._ceph.record.cluster import ClusterRecord
 from plugins.module_utils._ceph.releases import Version
+from plugins.module_utils._ceph.restarts.osd_batches import Clearance, candidates
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._engine.actions import Apply, Delete
-from plugins.module_utils._engine.record import Record, Remember
-from tests.unit.ceph_world import REF, decide, edited, live, running
+from plugins.module_utils._engine.record import Remember
+from tests.unit.ceph.world import REF, decide, edited, live, running
 
 
 class World:
@@ -79,7 +82,7 @@ class World:
         return replace(
             self.cluster,
             existing=existing,
-            record=Record(REF, dict(self.record)),
+            record=ClusterRecord(REF, dict(self.record)),
             report=report if has_quorum else None,
             nodes=nodes,
             now=self.clock,
@@ -96,7 +99,8 @@ class World:
             return decide(MonitorStep(), MonitorState, seen, objection=objection)
         if stage == "mgr":
             return decide(ManagerStep(), Cluster, seen)
-        asked = candidates(seen, map(int, fleet_of(OsdState(**seen.as_fields())).restarts))
+        state = OsdState(**seen.as_fields())
+        asked = candidates(seen, map(int, deployment_changes(state, osds_to_run(state)).restarts))
         answers = {batch: "too few copies" if len(self.hosts_down(batch)) > 1 else "" for batch in asked}
         return decide(OsdStep(), OsdState, seen, clearance=Clearance({}, answers))
 
@@ -118,7 +122,7 @@ class World:
         elif isinstance(action, Apply):
             self.objects[ref := Ref.of(action.wanted)] = live(action.wanted)
             self.starting |= {ref} if ref.kind == "Deployment" else set()
-        elif isinstance(action, Tell):
+        elif isinstance(action, CephCommands):
             (arguments,) = (command["arguments"] for command in action.commands)
             self.monitor_map -= {arguments["name"]} if arguments["prefix"] == "mon remove" else set()
             self.flags = {"osd set": {"noout"}, "osd unset": set()}.get(arguments["prefix"], self.flags)

@@ -3,19 +3,25 @@
 import json
 from dataclasses import asdict, replace
 
-from plugins.module_utils._ceph import mgr_objects, mon_objects, osd_objects
-from plugins.module_utils._ceph.admin import Reply
-from plugins.module_utils._ceph.cluster import Cluster, Monitor
-from plugins.module_utils._ceph.keys import Identity
-from plugins.module_utils._ceph.mon import MonitorState, MonitorStep
-from plugins.module_utils._ceph.osd import OsdState, OsdStep
-from plugins.module_utils._ceph.osd_restarts import Clearance, candidates
+from plugins.module_utils._ceph.mgr import objects as mgr_objects
+from plugins.module_utils._ceph.model.admin import Reply
+from plugins.module_utils._ceph.model.cluster import Cluster
+from plugins.module_utils._ceph.model.keys import Identity
+from plugins.module_utils._ceph.model.report import ManagerMap, Osd, Report
+from plugins.module_utils._ceph.mon import objects as mon_objects
+from plugins.module_utils._ceph.mon.rules import MonitorState
+from plugins.module_utils._ceph.mon.step import MonitorStep
+from plugins.module_utils._ceph.osd import deployments, placement
+from plugins.module_utils._ceph.osd.state import OsdState
+from plugins.module_utils._ceph.osd.step import OsdStep
+from plugins.module_utils._ceph.record.cluster import ClusterRecord
+from plugins.module_utils._ceph.record.monitor import Monitor
 from plugins.module_utils._ceph.releases import Version
-from plugins.module_utils._ceph.report import ManagerMap, Osd, Report
-from plugins.module_utils._ceph.spec import CephClusterSpec
+from plugins.module_utils._ceph.restarts.osd_batches import Clearance, candidates
+from plugins.module_utils._ceph.spec.cluster import CephClusterSpec
+from plugins.module_utils._core.kinds import Resource
 from plugins.module_utils._core.objects import Ref, merged
-from plugins.module_utils._core.resources import Resource, typed
-from plugins.module_utils._engine.record import Record
+from plugins.module_utils._core.resources import typed
 from plugins.module_utils._kube import drift
 from plugins.module_utils._kube.scheduling import Node
 
@@ -43,7 +49,7 @@ def with_objects(cluster, bodies, available=1):
 
 def edited(cluster, **changes):
     given = merged(cluster.given_spec, changes)
-    record = Record(
+    record = ClusterRecord(
         REF,
         {**cluster.record.values, "spec": given, "pulling": {"image": given["cephVersion"]["image"], "secrets": []}},
     )
@@ -52,13 +58,14 @@ def edited(cluster, **changes):
 
 def unborn(nodes=NODES, **changes):
     return edited(
-        Cluster(ref=REF, record=Record(REF, {"images": IMAGES}), spec=None, given_spec=SPEC, nodes=nodes), **changes
+        Cluster(ref=REF, record=ClusterRecord(REF, {"images": IMAGES}), spec=None, given_spec=SPEC, nodes=nodes),
+        **changes,
     )
 
 
 def seat(osd_id, osds_per_host=2):
     host = f"n{osd_id // osds_per_host}"
-    return osd_objects.Seat(osd_id, f"uuid-{osd_id}", host, f"root=default host={host}", "hdd")
+    return placement.OsdPlacement(osd_id, f"uuid-{osd_id}", host, f"root=default host={host}", "hdd")
 
 
 def running(host_count=3, osds_per_host=2):
@@ -102,21 +109,21 @@ def running(host_count=3, osds_per_host=2):
         },
     )
     cluster = unborn()
-    record = Record(
+    record = ClusterRecord(
         REF,
         {**cluster.record.values, "monitors": list(map(asdict, monitors)), "monitors_named": 3, "has_had_quorum": True},
     )
-    record = Record(REF, {**record.values, "hosts": sorted(f"n{i}" for i in range(max(host_count, 3)))})
+    record = ClusterRecord(REF, {**record.values, "hosts": sorted(f"n{i}" for i in range(max(host_count, 3)))})
     cluster = replace(cluster, record=record, identity=Identity("fsid", "AQAA", "client.admin", "a"), report=report)
     return with_objects(
         cluster,
         [
-            *mon_objects.directory(cluster, monitors, 3),
+            *mon_objects.address_lists(cluster, monitors, 3),
             *(mon_objects.deployment(cluster, monitor) for monitor in monitors),
-            *mgr_objects.surroundings(cluster),
+            *mgr_objects.supporting_objects(cluster),
             mgr_objects.deployment(cluster, "a"),
             {"kind": "Secret", "metadata": {"name": "rook-ceph-mgr-a-keyring", "namespace": "ns"}},
-            *(osd_objects.deployment(cluster, seat(osd_id, osds_per_host)) for osd_id in osd_ids),
+            *(deployments.deployment(cluster, seat(osd_id, osds_per_host)) for osd_id in osd_ids),
         ],
     )
 
@@ -137,7 +144,7 @@ def upgraded(stages=("mon", "mgr", "osd")):
     daemons = {
         "mon": [mon_objects.deployment(cluster, each) for each in cluster.monitors],
         "mgr": [mgr_objects.deployment(cluster, "a")],
-        "osd": [osd_objects.deployment(cluster, seat(osd_id)) for osd_id in range(6)],
+        "osd": [deployments.deployment(cluster, seat(osd_id)) for osd_id in range(6)],
     }
     cluster = with_objects(cluster, [body for stage in stages for body in daemons[stage]])
     return reporting(cluster, versions={stage: {NEW if stage in stages else OLD: 1} for stage in daemons})
@@ -157,13 +164,13 @@ def weighing(cluster, osd_id, weight):
 
 
 def remembering(cluster, **values):
-    return replace(cluster, record=Record(REF, {**cluster.record.values, **values}))
+    return replace(cluster, record=ClusterRecord(REF, {**cluster.record.values, **values}))
 
 
 def monitors(cluster, settle=False, **extra):
     """With `settle`, the plan after the ConfigMaps and Secrets that list the monitors are up to date."""
     if settle:
-        cluster = with_objects(cluster, mon_objects.directory(cluster, cluster.monitors, len(cluster.monitors)))
+        cluster = with_objects(cluster, mon_objects.address_lists(cluster, cluster.monitors, len(cluster.monitors)))
     return decide(MonitorStep(), MonitorState, cluster, **extra)
 
 
@@ -189,9 +196,9 @@ def with_monitors(cluster, places, named, in_quorum=None):
     cluster = remembering(cluster, monitors=list(map(asdict, places)), monitors_named=named)
     others = {ref: body for ref, body in cluster.existing.items() if not ref.name.startswith("rook-ceph-mon-")}
     objects = [
-        *mon_objects.directory(cluster, places, named),
+        *mon_objects.address_lists(cluster, places, named),
         *(mon_objects.deployment(cluster, each) for each in places),
-        *(mon_objects.service(cluster, each) for each in places if not each.on_host),
+        *(mon_objects.monitor_service(cluster, each) for each in places if not each.on_host),
     ]
     in_map = tuple(each.name for each in places)
     cluster = with_objects(replace(cluster, existing=others), objects)
@@ -207,7 +214,9 @@ def after(cluster, actions):
     values = dict(cluster.record.values)
     for action in actions:
         values |= getattr(action, "changes", {})
-    return replace(cluster, record=Record(REF, {key: value for key, value in values.items() if value is not None}))
+    return replace(
+        cluster, record=ClusterRecord(REF, {key: value for key, value in values.items() if value is not None})
+    )
 
 
 def sessions(clients):
@@ -215,3 +224,10 @@ def sessions(clients):
     connected = [{"entity_name": entity} for entity, count in (clients or {}).items() for _each in range(count)]
     replies = [Reply(0, json.dumps(connected), ""), Reply(0, "[]", ""), Reply(-110 if clients is None else 0, "[]", "")]
     return {f"sessions of mon.{name}": reply for name, reply in zip("abc", replies, strict=True)}
+
+
+def healing(cluster, **node_changes):
+    nodes = {name: replace(node, **node_changes.get(name) or {}) for name, node in NODES.items()}
+    return replace(
+        cluster, healing=True, nodes={name: nodes[name] for name in nodes if node_changes.get(name, {}) is not None}
+    )

@@ -1,28 +1,25 @@
 """Rules about the collection's own files."""
 
 import ast
+import collections
 import importlib
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml
 
-from plugins.module_utils._engine.consent import CONFIRM_CHANGE_OPTION
+from plugins.module_utils._ceph.kinds import SERVICES
+from plugins.module_utils._core.lazy import Lazy
+from plugins.module_utils._core.spec import Section
 from plugins.module_utils._engine.step import Step
-from plugins.module_utils._input.reading import READING_OPTIONS, VALUES_OPTION
+from plugins.module_utils._kinds import KINDS
 from tests.lab.layout import CHECKOUT
-from tests.tools.field_tables import pages
+from tests.tools import generate
 
 UTILS = CHECKOUT / "plugins/module_utils"
 MODULES = sorted(path.stem for path in CHECKOUT.glob("plugins/modules/*.py"))
-SHARED = {
-    "_core": set(),
-    "_kube": {"_core"},
-    "_input": {"_core", "_kube"},
-    "_engine": {"_core", "_kube", "_input", "_kinds"},
-    "_playbooks": {"_core", "_kube", "_input", "_engine", "_kinds"},
-    "_operator": {"_core", "_kube", "_engine", "_kinds", "_playbooks"},
-}
 
 
 def load(path):
@@ -31,18 +28,6 @@ def load(path):
 
 def operation(module):
     return importlib.import_module(f"plugins.modules.{module.rpartition('.')[2]}").OPERATION
-
-
-@pytest.mark.parametrize("layer", sorted(path.name for path in UTILS.glob("_[a-z]*/")))
-def test_components_import_the_shared_layers_and_never_each_other(layer):
-    outward = [
-        node
-        for path in (UTILS / layer).rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.ImportFrom) and node.level == len(path.relative_to(UTILS).parts)
-    ]
-    imported = {(node.module or node.names[0].name).partition(".")[0] for node in outward}
-    assert imported <= SHARED.get(layer, {"_core", "_kube", "_engine"})
 
 
 @pytest.mark.parametrize("path", sorted(UTILS.glob("_ceph/programs/*.py")), ids=lambda path: path.name)
@@ -74,18 +59,39 @@ def test_the_shortcut_asks_every_step_that_the_playbook_runs(component):
 
 
 @pytest.mark.parametrize("role", sorted(path.name for path in CHECKOUT.glob("roles/*")))
-def test_a_role_declares_its_variables_and_passes_on_every_option(role):
-    variables = set()
+def test_a_role_passes_no_variable_by_hand(role):
     for task in load(f"roles/{role}/tasks/main.yml"):
-        ((module, arguments),) = [item for item in task.items() if item[0] not in ("name", "register")]
-        own_options = operation(module).options.keys() - operation("run_finish").options.keys()
-        assert arguments.keys() == own_options - {*READING_OPTIONS, *VALUES_OPTION, *CONFIRM_CHANGE_OPTION}
-        variables |= {re.search(r"(\w+)( \| default\(omit\))? }}", text)[1] for text in arguments.values()}
-    assert variables == load(f"roles/{role}/meta/argument_specs.yml")["argument_specs"]["main"]["options"].keys()
+        assert [value for key, value in task.items() if key not in ("name", "register")] == [{"from_variables": True}]
 
 
-def test_the_tables_of_fields_are_current():
-    assert {path: path.read_text() for path in pages()} == pages(), "run make docs"
+def test_the_generated_files_are_current():
+    stale = [path for path, text in generate.files().items() if not path.exists() or path.read_text() != text]
+    assert stale == [], "run make docs"
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+def test_a_row_of_the_table_of_kinds_names_code_that_exists(kind):
+    assert issubclass(kind.declaration, Section)
+    assert all(callable(value.load()) for value in vars(kind).values() if isinstance(value, Lazy))
+
+
+@pytest.mark.parametrize("service", SERVICES, ids=lambda service: service.name)
+def test_the_row_of_a_service_agrees_with_its_step_and_its_module(service):
+    assert (service.step.load().name, service.step.load().declaration) == (service.name, service.declaration)
+    assert f'operation("{service.name}")' in (CHECKOUT / f"plugins/modules/{service.module}.py").read_text()
+
+
+def test_the_table_of_kinds_loads_no_spec():
+    """Every run imports the table, whatever its manifests hold."""
+    program = "import sys, plugins.module_utils._kinds; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=CHECKOUT, text=True).split()
+    assert "plugins.module_utils._kinds" in loaded
+    assert {kind.spec.module for kind in KINDS}.isdisjoint(loaded)
+
+
+def test_no_folder_is_too_full_to_read():
+    folders = collections.Counter(path.parent for path in UTILS.rglob("*.py"))
+    assert [folder for folder, files in folders.items() if files > 20] == []
 
 
 def integration_tests():

@@ -157,7 +157,7 @@ def test_all_problems_come_at_once_with_their_lines():
             "manifests[1]: ElasticWeb fallback/shop is given twice, first at manifests[0]",
         ),
         ({**WEB, "kind": "Elasticweb"}, "unknown kind; did you mean 'ElasticWeb'?"),
-        ({**WEB, "apiVersion": "ceph.rook.io/v1", "kind": "CephNFS"}, "CephNFS is not supported"),
+        ({**WEB, "apiVersion": "ceph.rook.io/v1", "kind": "CephCOSIDriver"}, "CephCOSIDriver is not supported"),
         ({**WEB, "apiVersion": "rook.io/v1", "kind": "CephCluster"}, "apiVersion: must be ceph.rook.io/v1"),
         ({**WEB, "metadata": {"name": "1shop"}}, "starting with a letter"),
         ({**WEB, "metadata": {"name": "a", "namespce": "b"}}, "did you mean 'namespace'?"),

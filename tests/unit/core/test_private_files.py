@@ -4,7 +4,7 @@ import pytest
 
 from plugins.module_utils._engine.memory import Memory, open_journal
 from plugins.module_utils._playbooks.render import Render
-from tests.unit.small_cluster import SmallCluster, manifest
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 
 def render(dest, text):

@@ -1,15 +1,16 @@
 import pytest
 
-from plugins.module_utils._ceph.cluster import observe_cluster
-from plugins.module_utils._ceph.spec import CephClusterSpec
+from plugins.module_utils._ceph.model.observe import observe_cluster
+from plugins.module_utils._ceph.spec.cluster import CephClusterSpec
 from plugins.module_utils._ceph.step import accept
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._core.resources import typed
 from plugins.module_utils._elasticweb.steps import WebStep
-from plugins.module_utils._engine.context import IMAGE_OPTIONS, MANIFEST_OPTIONS, Operation
+from plugins.module_utils._engine.context import Operation
+from plugins.module_utils._engine.options import IMAGE_OPTIONS, MANIFEST_OPTIONS
 from plugins.module_utils._kube import drift
-from tests.unit.applying_cluster import ApplyingCluster
-from tests.unit.small_cluster import manifest
+from tests.unit.support.applying_cluster import ApplyingCluster
+from tests.unit.support.small_cluster import manifest
 
 RECORD = "daytwo-elasticweb-web"
 MIRROR = {"image_overrides": {"docker.io/": "mirror.example/hub/"}, "image_pull_secrets": ["pull"]}

@@ -8,7 +8,9 @@ import yaml
 
 from plugins.module_utils._core.errors import DaytwoError
 from plugins.module_utils._core.objects import encoded, merged
-from plugins.module_utils._engine.context import MANIFEST_OPTIONS, Context
+from plugins.module_utils._engine.context import Context
+from plugins.module_utils._engine.options import MANIFEST_OPTIONS
+from plugins.module_utils._kinds import KINDS
 
 SOURCES = "source.toolkit.fluxcd.io/v1"
 NO_KUBECONFIG = "/nonexistent/kubeconfig"
@@ -66,7 +68,7 @@ def line_of(path, text):
 class Reading:
     def __init__(self, manifests=None, applies=True, **params):
         params = {**dict.fromkeys(MANIFEST_OPTIONS), "kubeconfig": NO_KUBECONFIG, "manifests": manifests, **params}
-        self.context = Context(params, check_specs=applies, reads_cluster=bool(params["host"]))
+        self.context = Context(params, KINDS, check_specs=applies, reads_cluster=bool(params["host"]))
         try:
             self.manifests = self.context.manifests
         except DaytwoError as error:

@@ -9,7 +9,7 @@ from plugins.module_utils._core import tools
 from plugins.module_utils._core.objects import decoded
 from plugins.module_utils._engine.context import ALREADY_READ
 from plugins.module_utils._playbooks.runs import portable_manifests
-from tests.unit.gitops import Reading, ceph_cluster, config_map, line_of, manifest, refusal, save, secret
+from tests.unit.input.gitops import Reading, ceph_cluster, config_map, line_of, manifest, refusal, save, secret
 
 CIPHERTEXT = "ENC[AES256_GCM,data:YQ==,iv:Yg==,tag:Yw==,type:str]"
 SWITCH = {"kustomize.toolkit.fluxcd.io/substitute": "disabled"}

@@ -3,10 +3,10 @@
 import pytest
 
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._input.helm import releases
+from plugins.module_utils._input.helm import expansion
 from plugins.module_utils._input.helm.release import ChartSource
 from plugins.module_utils._input.helm.values import Values
-from tests.unit.gitops import (
+from tests.unit.input.gitops import (
     SOURCES,
     Reading,
     application,
@@ -32,7 +32,7 @@ def read(monkeypatch):
 
     def reader(manifests=None, **params):
         found = []
-        monkeypatch.setattr(releases, "render", lambda release, *_rest: found.append(release) or [])
+        monkeypatch.setattr(expansion, "render", lambda release, *_rest: found.append(release) or [])
         reading = Reading(manifests, **params)
         return (found[0] if found else None), reading
 

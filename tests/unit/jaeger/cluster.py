@@ -6,9 +6,9 @@ import json
 from plugins.module_utils._core.objects import Ref, decoded, merged
 from plugins.module_utils._engine.context import Operation
 from plugins.module_utils._jaeger.all_steps import STEPS
-from plugins.module_utils._jaeger.sidecars import Sweep
-from plugins.module_utils._jaeger.teardown import Teardown
-from tests.unit.small_cluster import SmallCluster, manifest
+from plugins.module_utils._jaeger.sidecars.sweep import Sweep
+from plugins.module_utils._jaeger.steps.teardown import Teardown
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 HANDLE = "Jaeger/ns/j"
 RECORD = "daytwo-jaeger-j"

@@ -5,12 +5,14 @@ import yaml
 from plugins.module_utils._core.images import Images
 from plugins.module_utils._core.objects import Ref, merged
 from plugins.module_utils._core.resources import typed
-from plugins.module_utils._engine.record import Record
-from plugins.module_utils._jaeger import caveats, versions
-from plugins.module_utils._jaeger.blueprint import Blueprint
+from plugins.module_utils._jaeger import versions
+from plugins.module_utils._jaeger.checks import caveats
+from plugins.module_utils._jaeger.checks.refusals import refuse_what_cannot_work
+from plugins.module_utils._jaeger.desired import DesiredObjects
 from plugins.module_utils._jaeger.instance import Instance
-from plugins.module_utils._jaeger.observation import State
-from plugins.module_utils._jaeger.spec import JaegerSpec
+from plugins.module_utils._jaeger.model.state import JaegerState
+from plugins.module_utils._jaeger.record.jaeger import JaegerRecord
+from plugins.module_utils._jaeger.spec.jaeger import JaegerSpec
 
 ES = {"type": "elasticsearch", "options": {"es.server-urls": "http://es:9200"}}
 BROKERS = {
@@ -39,13 +41,15 @@ class World:
             existing={Ref.of(body): body for body in existing},
             **surroundings,
         )
-        self.blueprint = Blueprint(self.instance)
-        self.blueprint.refuse_the_impossible()
-        record = Record(self.resource.ref, {"spec": spec, "revision": 1})
-        self.state = State(blueprint=self.blueprint, record=record, choice=choice, fingerprints=fingerprints or {})
-        self.objects = [body for part in self.blueprint.parts for body in self.state.wanted(part)]
-        self.objects += self.blueprint.jobs.first()
-        self.warnings = caveats.of(self.blueprint, spec)
+        self.desired = DesiredObjects(self.instance)
+        refuse_what_cannot_work(self.desired)
+        record = JaegerRecord(self.resource.ref, {"spec": spec, "revision": 1})
+        self.state = JaegerState(desired=self.desired, record=record, choice=choice, fingerprints=fingerprints or {})
+        self.objects = [body for part in self.desired.by_part for body in self.state.wanted(part)]
+        setup_job = self.desired.jobs.setup_job()
+        if setup_job:
+            self.objects.append(setup_job)
+        self.warnings = caveats.warnings(self.desired, spec)
 
     def names(self, kind):
         return sorted(body["metadata"]["name"] for body in self.objects if body["kind"] == kind)

@@ -6,7 +6,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from plugins.module_utils._core.errors import InvalidInput
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._kube import lease
 from plugins.module_utils._kube.api_types import SECRET
@@ -116,41 +115,35 @@ def test_a_lease_is_taken_only_once_expired_and_is_never_taken_back(scripted, mo
     assert [method for method, _path, _headers in seen] == ["GET", "GET", "PUT", "GET"]
 
 
-def test_options_come_from_the_variables_that_awx_sets(monkeypatch):
-    monkeypatch.setenv("K8S_AUTH_VERIFY_SSL", "False")
-    monkeypatch.setenv("K8S_AUTH_API_KEY", "token")
-    monkeypatch.setenv("K8S_AUTH_HOST", "127.0.0.1:9/")
-    connection = Connection({})
-    assert (connection.configuration.host, connection.configuration.verify_ssl) == ("https://127.0.0.1:9", False)
-    assert connection.default_namespace() == "default"
-    connection.close()
-
-
-@pytest.mark.parametrize("content", ["", "just text", "a: [", "apiVersion: v1\nkind: Config\n"])
-def test_a_broken_kubeconfig_gives_a_message(tmp_path, content):
-    (tmp_path / "config").write_text(content)
-    connection = Connection({"kubeconfig": str(tmp_path / "config")})
-    with pytest.raises(InvalidInput, match="kubeconfig"):
-        connection.headers()
-    connection.close()
-
-
-def test_refreshing_a_token_keeps_the_host_that_was_asked_for():
-    kubeconfig = {
-        "current-context": "a",
-        "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
-        "clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1"}}],
-        "users": [{"name": "a", "user": {"token": "token"}}],
-    }
-    connection = Connection({"kubeconfig": kubeconfig, "host": "https://127.0.0.1:2"})
-    assert connection.configuration.host == "https://127.0.0.1:2"
-    assert ("Authorization", "Bearer token") in connection.headers()
-    assert connection.configuration.host == "https://127.0.0.1:2"
-    connection.close()
-
-
 def test_a_rejection_does_not_quote_the_pod_template(scripted):
     client, replies, _seen = scripted
     replies += [(422, {"message": 'spec.template: Invalid value: {"Env":[{"Value":"sesame"}]}: field is immutable'})]
     with pytest.raises(ApiError, match=r"^spec\.template: Invalid value: field is immutable$"):
         client.apply(BODY)
+
+
+def test_a_list_gives_up_when_the_token_keeps_expiring(scripted):
+    client, replies, seen = scripted
+    replies += [(410, {})] * 3
+    with pytest.raises(ApiError):
+        client.items(SECRET)
+    assert len(seen) == 3
+
+
+def test_a_shared_lease_and_those_that_it_stands_for_keep_each_other_out(scripted):
+    client, replies, _seen = scripted
+    single = LEASE._replace(name="b-1")
+    leases = lease.Leases(client, "me", lambda: False)
+    leases.shared_leases = {LEASE: LEASE, single: LEASE}
+    _status, of_other = held_by("other", "2999-01-01T00:00:00.000000Z")
+    replies += [(404, {}), (200, of_other)]
+    assert leases.take(single) == "other"
+
+    def listing(name):
+        return 200, {"items": [{**of_other, "metadata": {"name": name, "namespace": "a"}}]}
+
+    replies += [(404, {}), listing("b-1")]
+    assert leases.take(LEASE) == "other"
+    replies += [(404, {}), listing("b1"), (201, None), listing("b1")]
+    assert leases.take(LEASE) is None
+    assert leases.held() == [LEASE]

@@ -60,7 +60,7 @@ def test_a_field_that_we_no_longer_want_is_an_update_and_shows_in_the_diff():
     body, _fields = live()
     change = apply_if_needed({**WANTED, "spec": {"ports": WANTED["spec"]["ports"]}}, body)
     assert change.verb == "update"
-    assert change.sides()[0]["spec"]["selector"] == {"app": "dns"}
+    assert change.before_and_after()[0]["spec"]["selector"] == {"app": "dns"}
 
 
 def test_pruning_spares_other_parts_and_whatever_holds_data():

@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from plugins.module_utils._ceph.certificates import self_signed
+from plugins.module_utils._ceph.mgr.certificates import self_signed
 from plugins.module_utils._core.errors import InvalidInput, Unreachable
 from plugins.module_utils._kube import client as client_module
 from plugins.module_utils._kube.api_types import POD

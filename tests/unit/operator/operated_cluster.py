@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from plugins.module_utils._ansible.module import execute
 from plugins.module_utils._core.objects import Ref, encoded, merged
 from plugins.module_utils._engine.context import Context
 from plugins.module_utils._engine.memory import Memory
-from plugins.module_utils._engine.module import execute
 from plugins.module_utils._engine.record import record_ref
+from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube.connection import Connection
 from plugins.module_utils._kube.ownership import owner_labels
 from plugins.module_utils._operator.catalog import SERVED
 from plugins.module_utils._playbooks import runs
-from tests.unit.applying_cluster import ApplyingCluster
-from tests.unit.small_cluster import manifest
+from tests.unit.support.applying_cluster import ApplyingCluster
+from tests.unit.support.small_cluster import manifest
 
 MOMENT = "2026-01-01T00:00:00Z"
 # The modules that apply and that delete. For the other kinds, a test gives the steps' result.
@@ -105,7 +106,7 @@ class OperatedCluster(ApplyingCluster):
         given = {key: value for key, value in given.items() if key in chosen.options}
         given |= {"host": "http://127.0.0.1:9", "api_key": "unused"}
         params = ArgumentSpecValidator(chosen.options).validate(given).validated_parameters
-        context = Context(params, check_mode=check, memory=memory, check_specs=chosen.needs_valid_specs(params))
+        context = Context(params, KINDS, check_mode=check, memory=memory, check_specs=chosen.needs_valid_specs(params))
         context.client, context.connection = self, Connection(params)
         result = execute(chosen, context)
         if chosen.is_step and memory.get("steps") is not None:

@@ -1,11 +1,11 @@
 """The operator's decisions, its launcher, and the files that are generated for it."""
 
+import functools
 import json
 import os
 import re
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 import yaml
@@ -17,22 +17,9 @@ from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._operator import permissions
 from plugins.module_utils._operator.catalog import COMPONENTS, SERVED
 from plugins.module_utils._operator.crds import crd
-from plugins.module_utils._operator.deployment import Installation
-from plugins.module_utils._operator.verdict import Event, Verdict
+from plugins.module_utils._operator.install.deployment import Installation
 from tests.lab.layout import CHECKOUT
 from tests.tools import packaging
-
-NOW = 1_800_000_000
-
-
-def verdict(kind="Jaeger", after=None, generation=1, **facts):
-    metadata = {"namespace": "a", "name": "b", "uid": "5e1f", "generation": generation}
-    body = {"kind": kind, "metadata": metadata, "status": after.status() if after else {}}
-    return Verdict(served=SERVED[kind], body=body, **{"now": NOW, **facts})
-
-
-def conditions(status):
-    return {each["type"]: each["status"] for each in status["conditions"]}
 
 
 def test_the_generated_files_are_current_and_alone():
@@ -49,13 +36,23 @@ def test_each_release_replaces_the_one_before():
     assert (third["replaces"], third["skipRange"]) == ("daytwo-operator.v0.2.0", ">=0.1.0 <0.3.0")
 
 
+@functools.cache
+def variables_of_tasks():
+    """Those in the tasks' templates, and those that the roles' modules read themselves."""
+    variables = set()
+    for path in CHECKOUT.glob("playbooks/**/tasks/*.yml"):
+        variables.update(re.findall(r"{{ (\w+)", path.read_text()))
+    for path in CHECKOUT.glob("roles/*/meta/argument_specs.yml"):
+        variables.update(yaml.safe_load(path.read_text())["argument_specs"]["main"]["options"])
+    return variables
+
+
 @pytest.mark.parametrize("kind", [each.name for each in KINDS])
 def test_no_field_of_a_spec_can_be_taken_for_a_variable(kind):
     spec = crd(SERVED[kind])["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
     assert spec.keys() <= {"type", "properties", "required", "x-kubernetes-validations"}
-    texts = (path.read_text() for folder in ("roles", "playbooks") for path in (CHECKOUT / folder).rglob("tasks/*.yml"))
-    variables = {name for text in texts for name in re.findall(r"{{ (\w+)", text)}
-    assert "image_overrides" in variables
+    variables = variables_of_tasks()
+    assert {"image_overrides", "daytwo_reference"} <= variables
     assert not [name for name in spec["properties"] if name in variables or "_" in name]
 
 
@@ -70,55 +67,6 @@ def test_only_ceph_needs_rights_outside_the_watched_namespaces():
     confined = Installation(image="x", watched=("a", "b"))
     outside = {name for name in COMPONENTS for body in confined.access(name) if "namespace" not in body["metadata"]}
     assert outside == {"ceph"}
-
-
-def test_a_second_look_at_the_same_state_changes_no_status_and_records_no_event():
-    for facts in ({"warnings": ["careful"]}, {"waiting_for": "its pods"}, {"error": "no"}, {"is_released": True}):
-        first = verdict(**facts)
-        second = verdict(after=first, now=NOW + 500, **facts)
-        assert first.events()
-        assert (second.status(), second.events()) == (first.status(), [])
-
-
-def test_cephs_use_of_its_disks_is_written_when_it_has_moved_by_a_hundredth():
-    def used(count, after=None):
-        return verdict("CephCluster", after, details={"ceph": {"capacity": {"bytesTotal": 1000, "bytesUsed": count}}})
-
-    assert [used(count, used(100)).status()["ceph"]["capacity"]["bytesUsed"] for count in (110, 111)] == [100, 111]
-
-
-@pytest.mark.parametrize(
-    ("kind", "facts", "phase", "true"),
-    [
-        ("Jaeger", {}, "Running", ["Ready"]),
-        ("ObjectBucketClaim", {}, "Bound", ["Ready"]),
-        ("MongoDBOpsManager", {"waiting_for": "x"}, "Pending", ["Reconciling"]),
-        ("CephCluster", {"error": "x", "waiting_for": "y"}, "Failure", ["Stalled"]),
-        ("CephCluster", {"finalizing": True, "error": "x"}, "Deleting", ["Stalled"]),
-        ("Jaeger", {"is_released": True}, "Released", []),
-    ],
-)
-def test_phases_and_conditions(kind, facts, phase, true):
-    status = verdict(kind, **facts).status()
-    assert (status["phase"], [name for name, state in conditions(status).items() if state == "True"]) == (phase, true)
-
-
-def test_it_looks_less_often_the_longer_nothing_changes():
-    def periods(**facts):
-        first = verdict(**facts)
-        return [verdict(after=first, now=NOW + age, **facts).seconds_to_next(600) for age in (0, 120, 5000)]
-
-    assert periods(waiting_for="its pods") == [1, 5, 30]
-    assert periods(error="the port is taken") == [30, 120, 600]
-    assert periods(error="a misspelt field", is_invalid=True) == periods() == [600] * 3
-    stuck = verdict(after=verdict(waiting_for="a"), now=NOW + 5000, waiting_for="a")
-    assert replace(stuck, waiting_for="b").seconds_to_next(600) == 1
-    assert replace(stuck, changes=[Event("Changed", "")]).seconds_to_next(600) == 1
-
-
-def test_a_remedy_is_worded_as_an_annotation():
-    refused = verdict("CephCluster", error="To stop it anyway, add -e confirm_delete=CephCluster/a/b")
-    assert refused.message.endswith("annotate the resource with daytwo.io/confirm-delete=5e1f")
 
 
 def test_a_flag_wins_over_the_environment_and_that_over_the_file(tmp_path):

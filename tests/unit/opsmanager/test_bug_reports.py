@@ -6,8 +6,16 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import decoded, merged
-from plugins.module_utils._opsmanager import acceptance, application, backup, moves, teardown, workloads
-from tests.unit.opsmanager_world import (
+from plugins.module_utils._engine.record_keys import as_json
+from plugins.module_utils._opsmanager.appdb.immediate_changes import current_replica_set
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    application,
+    backup,
+    teardown,
+)
+from plugins.module_utils._opsmanager.workloads import applying
+from tests.unit.opsmanager.world import (
     CERTIFICATE,
     KEY,
     KEYS,
@@ -31,19 +39,19 @@ from tests.unit.opsmanager_world import (
 
 
 def accept(state):
-    return acceptance.InstanceStep().plan(state)
+    return acceptance.plan_acceptance(state)
 
 
 def test_1_a_resource_made_again_on_old_data_keeps_its_keys_and_makes_no_first_user():
     stored = [merged(body, {"metadata": {"labels": {"daytwo.io/part": "keys"}}}) for body in KEYS]
     state = holding(running(spec()), objects=stored, claims=[claim("data-om-db-0")])
-    remains = teardown.Remains(ref=REF, clusters=state.clusters, confirmed=False)
-    deleted = " ".join(each for each in steps(teardown.Teardown().decide(None, remains)) if each.startswith("delete"))
+    deleting = teardown.TeardownState(ref=REF, clusters=state.clusters, confirmed=False)
+    deleted = " ".join(each for each in steps(teardown.Teardown().decide(None, deleting)) if each.startswith("delete"))
     assert "delete StatefulSet ns/om-db" in deleted
     assert not [body for body in KEYS if body["metadata"]["name"] in deleted]
 
     claims = [claim(f"data-om-db-{ordinal}") for ordinal in range(3)]
-    again = holding(fresh(spec()), claims=claims, appdb=state.shape.as_json())
+    again = holding(fresh(spec()), claims=claims, appdb=as_json(state.stored_replica_set))
     assert steps(accept(again)) == ["store the spec", "store the digests of the keys"]
     assert not [each for each in steps(application.ApplicationStep().plan(again)) if "first user" in each]
     with pytest.raises(Refusal, match="om-gen-key is missing, and a new one would not open the data in data-om-db-0"):
@@ -64,11 +72,11 @@ def test_2_the_old_daemons_are_gone_before_the_new_ones_start():
 @pytest.mark.parametrize("stored", ["1825361100800m", "1825361101"])
 def test_3_a_size_with_a_fraction_equals_what_the_server_made_of_it(stored):
     state = running(spec({"podSpec": {"persistence": {"single": {"storage": "1.7Gi"}}}}))
-    (site,) = state.appdb_sites
+    (workload,) = state.appdb_workloads
     wanted = objects_of(state)["StatefulSet", "om-db"]
-    before = workloads.as_applied([wanted], site)
-    site.live["spec"]["volumeClaimTemplates"][0]["spec"]["resources"] = {"requests": {"storage": stored}}
-    assert workloads.as_applied([wanted], site) == before
+    before = applying.as_applied([wanted], workload)
+    workload.live["spec"]["volumeClaimTemplates"][0]["spec"]["resources"] = {"requests": {"storage": stored}}
+    assert applying.as_applied([wanted], workload) == before
 
 
 def test_4_a_certificate_that_is_rotated_in_a_rollout_keeps_the_older_ones_beside_it():
@@ -81,14 +89,14 @@ def test_4_a_certificate_that_is_rotated_in_a_rollout_keeps_the_older_ones_besid
             return running(given, inputs)
         state = asking(state, given, inputs)
         bodies = [body for action in appdb_plan(state).actions for _cluster, body in written(action)]
-        return holding(state, objects=map(as_stored, bodies), appdb=moves.current(state).as_json())
+        return holding(state, objects=map(as_stored, bodies), appdb=as_json(current_replica_set(state)))
 
     def certificates(state):
         return sorted(text.split("\n")[1] for text in decoded(state.central.live("Secret", "om-db-cert-pem")).values())
 
     mid_rollout = rotated(rotated(rotated(None, "first"), "second"), "third")
     assert certificates(mid_rollout) == ["ca", "first", "second", "third"]
-    arrived = [at_goal(pod, mid_rollout.shape.number) for pod in mid_rollout.central.pods.values()]
+    arrived = [at_goal(pod, mid_rollout.stored_replica_set.number) for pod in mid_rollout.central.pods.values()]
     at_rest = holding(mid_rollout, pods=arrived)
     assert certificates(rotated(at_rest, "fourth")) == ["ca", "fourth", "third"]
 
@@ -123,7 +131,7 @@ def test_8_objects_in_member_clusters_are_owned_by_labels_and_deleted_by_name():
     remote = [body for name in "ab" for body in state.clusters[name].existing.values()]
     assert all(body["metadata"]["labels"]["daytwo.io/name"] == "om" for body in remote)
     assert not any("ownerReferences" in body["metadata"] for body in remote)
-    plan = teardown.Teardown().decide(None, teardown.Remains(ref=REF, clusters=state.clusters, confirmed=False))
+    plan = teardown.Teardown().decide(None, teardown.TeardownState(ref=REF, clusters=state.clusters, confirmed=False))
     assert (
         len([each for each in steps(plan) if each.startswith("delete") and each.endswith((" in a", " in b"))])
         == len(remote)

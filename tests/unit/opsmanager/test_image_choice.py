@@ -2,9 +2,12 @@
 
 import pytest
 
-from plugins.module_utils._opsmanager import acceptance, appdb
-from tests.unit.opsmanager_world import ADMIN, RECORD, as_stored, spec
-from tests.unit.small_cluster import SmallCluster, manifest
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    appdb,
+)
+from tests.unit.opsmanager.world import ADMIN, RECORD, as_stored, spec
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 RESOURCE = manifest("mongodb.com/v1", "MongoDBOpsManager", "om", spec=spec())
 GIVEN = {

@@ -6,14 +6,21 @@ from dataclasses import replace
 from plugins.module_utils._core.images import Images
 from plugins.module_utils._core.objects import Ref, encoded, merged
 from plugins.module_utils._core.resources import typed
-from plugins.module_utils._engine.holds import held
+from plugins.module_utils._engine.record_keys import as_json
+from plugins.module_utils._engine.safety.holds import held
 from plugins.module_utils._kube import drift
 from plugins.module_utils._kube.ownership import owned_by
-from plugins.module_utils._opsmanager import acceptance, appdb, moves, workloads
-from plugins.module_utils._opsmanager.clusters import Cluster, names_in
-from plugins.module_utils._opsmanager.inputs import Inputs
-from plugins.module_utils._opsmanager.spec import OpsManagerSpec
-from plugins.module_utils._opsmanager.state import State
+from plugins.module_utils._opsmanager.appdb.changes import final_replica_set
+from plugins.module_utils._opsmanager.clusters.cluster import KubernetesCluster
+from plugins.module_utils._opsmanager.final_objects import final_objects
+from plugins.module_utils._opsmanager.model.inputs import Inputs
+from plugins.module_utils._opsmanager.model.state import OpsManagerState
+from plugins.module_utils._opsmanager.spec.cluster_names import listed_clusters
+from plugins.module_utils._opsmanager.spec.ops_manager import OpsManagerSpec
+from plugins.module_utils._opsmanager.steps import (
+    appdb,
+)
+from plugins.module_utils._opsmanager.workloads import applying
 
 REF = Ref("MongoDBOpsManager", "ns", "om")
 RECORD = "daytwo-mongodbopsmanager-om"
@@ -57,10 +64,10 @@ def layout(**members):
 
 def fresh(given, inputs=(), keys=KEYS, away=()):
     clusters = {
-        name: Cluster(name=name, owner=REF, unreachable="no answer" * (name in away))
-        for name in ("", *sorted(names_in(given)))
+        name: KubernetesCluster(name=name, owner=REF, unreachable="no answer" * (name in away))
+        for name in ("", *sorted(listed_clusters(given)))
     }
-    return State(
+    return OpsManagerState(
         ref=REF,
         clusters=clusters,
         spec=typed(REF, given, OpsManagerSpec).spec,
@@ -121,20 +128,20 @@ def holding(state, name="", *, objects=(), pods=(), claims=(), **record):
 def running(given, inputs=(), **record):
     """As it is when everything has been carried out."""
     state = fresh(given, inputs)
-    shape = moves.final(state)
+    replica_set = final_replica_set(state)
     recorded = {
         "spec": given,
-        "indexes": state.indexes,
-        "appdb": shape.as_json(),
+        "indexes": as_json(state.indexes),
+        "appdb": as_json(replica_set),
         "version": given["version"],
         "revision": 1,
     }
-    for site, objects in acceptance.every_object(state):
-        applied = workloads.as_applied(objects, site)
-        pods = [pod for body in applied if body["kind"] == "StatefulSet" for pod in pods_of(body, shape.number)]
-        state = holding(state, site.name, objects=map(as_stored, applied), pods=pods)
+    for workload, objects in final_objects(state):
+        applied = applying.as_applied(objects, workload)
+        pods = [pod for body in applied if body["kind"] == "StatefulSet" for pod in pods_of(body, replica_set.number)]
+        state = holding(state, workload.cluster_name, objects=map(as_stored, applied), pods=pods)
     state = holding(state, **recorded | record)
-    for action in appdb.plan(state.extended(appdb.AppDbState)).actions:
+    for action in appdb.AppDbStep().plan(state.extended(appdb.AppDbState)).actions:
         for name, body in written(action):
             state = holding(state, name, objects=[as_stored(body)])
     return state
@@ -145,7 +152,7 @@ def written(action, cluster=""):
     if hasattr(action, "actions"):
         return [pair for inner in action.actions for pair in written(inner, cluster)]
     if hasattr(action, "action"):
-        return written(action.action, action.cluster.name)
+        return written(action.action, action.cluster_name)
     return [(cluster, action.wanted)] if hasattr(action, "wanted") else []
 
 
@@ -156,7 +163,7 @@ def stored_by(plan, state):
         for inner in getattr(action, "actions", ()):
             state = after(state, inner, name)
         if hasattr(action, "action"):
-            return after(state, action.action, action.cluster.name)
+            return after(state, action.action, action.cluster_name)
         if hasattr(action, "changes"):
             return holding(state, name, **action.changes)
         if hasattr(action, "annotations"):
@@ -183,7 +190,7 @@ def steps(plan):
 
 
 def appdb_plan(state, **seen):
-    return appdb.plan(state.extended(appdb.AppDbState, **seen))
+    return appdb.AppDbStep().plan(state.extended(appdb.AppDbState, **seen))
 
 
 def claim(name, created="2026-01-01T00:00:00Z"):
@@ -194,4 +201,4 @@ def claim(name, created="2026-01-01T00:00:00Z"):
 
 
 def objects_of(state):
-    return {Ref.of(body)[::2]: body for _site, objects in acceptance.every_object(state) for body in objects}
+    return {Ref.of(body)[::2]: body for _workload, objects in final_objects(state) for body in objects}

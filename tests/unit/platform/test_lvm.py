@@ -1,102 +1,15 @@
-"""The decisions of the platform's operations."""
+"""An LVMCluster's devices, and its status."""
 
-import json
 from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._core.errors import InvalidInput, Refusal
+from plugins.module_utils._core.errors import Refusal
+from plugins.module_utils._core.kinds import Resource
 from plugins.module_utils._core.objects import Ref
-from plugins.module_utils._core.resources import Resource
 from plugins.module_utils._kube.scheduling import Node
-from plugins.module_utils._platform import etcd, etcdctl, lvm, olm, osd_devices, tuning, version_ranges
+from plugins.module_utils._platform import lvm, lvm_status, osd_devices
 from plugins.module_utils._platform.osd_devices import OsdDevice
-
-
-@pytest.mark.parametrize(
-    ("text", "inside", "outside"),
-    [
-        (">1.0.0 <2.0.0", ["1.0.1", "1.10.0", "2.0.0-rc.1"], ["1.0.0", "2.0.0", "1.0.0+5"]),
-        (">= 4.16.0, < 4.17.0", ["4.16.9-202409"], ["4.16.0-202409", "4.17.0"]),
-        ("1.4.x || >=v3.0.0 !3.1.0", ["1.4.12", "3.2.0"], ["1.5.0", "3.1.0"]),
-        ("<=1.x", ["1.99.0"], ["2.0.0"]),
-        (">1.0.0-rc.2", ["1.0.0-rc.10", "1.0.0-rc.2.a", "1.0.0"], ["1.0.0-rc.1", "1.0.0-beta"]),
-    ],
-)
-def test_a_range_orders_versions_as_semver_does(text, inside, outside):
-    assert [each for each in (*inside, *outside) if version_ranges.allows(text, each)] == inside
-
-
-@pytest.mark.parametrize("text", ["1.0", "~1.2.3", ">1.0.0 ||", "latest"])
-def test_a_range_that_olm_would_not_read_is_refused(text):
-    with pytest.raises(InvalidInput, match="is not a range"):
-        version_ranges.check(text)
-
-
-def test_a_bundle_s_own_version_counts_before_its_name():
-    properties = json.dumps({"properties": [{"type": "olm.package", "value": {"version": "2.0.0"}}]})
-    step = {
-        "resource": {
-            "kind": "ClusterServiceVersion",
-            "name": "a.v1.0.0",
-            "manifest": json.dumps({"properties": properties}),
-        }
-    }
-    for status in ({"bundleLookups": [{"identifier": "a.v1.0.0", "properties": properties}]}, {"plan": [step]}):
-        assert olm.version_in({"status": status}, "a.v1.0.0") == "2.0.0"
-    assert [olm.version_in({}, name) for name in ("a-operator.v1.2.3-4", "a")] == ["1.2.3-4", ""]
-
-
-def test_a_plan_that_would_take_a_neighbour_out_of_its_range_is_not_approved():
-    plan = {
-        "kind": "InstallPlan",
-        "metadata": {"name": "p"},
-        "spec": {"approved": False, "clusterServiceVersionNames": ["a.v1.1.0", "b.v2.0.0"]},
-    }
-    ours = {"status": {"currentCSV": "a.v1.1.0"}}
-    neighbour = {"metadata": {"annotations": {olm.RANGE: "1.x"}}, "status": {"currentCSV": "b.v2.0.0"}}
-    seen = olm.Seen(groups=[], subscription=ours, neighbours=[neighbour], install_plan=plan, installed=None, now=0)
-    assert olm._approval(seen, ours, "1.x") == ([], "InstallPlan p is not approved, because b.v2.0.0 is outside '1.x'")
-
-
-def test_only_members_past_the_threshold_are_due_and_the_leader_is_last():
-    mib, limits = 2**20, {"min_size_mib": 100, "threshold_percent": 45}
-    sizes = {"leader": (200, 50), "dense": (200, 150), "small": (50, 1), "sparse": (200, 110)}
-    members = [etcd.Member(name, "", size * mib, used * mib, name == "leader") for name, (size, used) in sizes.items()]
-    assert [each.name for each in etcd.due(members, False, limits)] == ["sparse", "leader"]
-    assert [each.name for each in etcd.due(members, True, limits)] == ["small", "sparse", "leader"]
-
-
-def test_an_alarm_for_corruption_is_never_cleared():
-    answers = {"member": {"members": []}, "alarm": {"alarms": [{"alarm": 1}, {"alarm": 2}]}}
-    with pytest.raises(Refusal, match="corruption"):
-        etcd.observe(etcdctl.Etcdctl("", lambda _at, arguments, _seconds: json.dumps(answers[arguments[0]])))
-
-
-@pytest.mark.parametrize(
-    ("given", "complaint"),
-    [
-        (
-            {"cpu_manager_policy": "none", "cpu_manager_policy_options": ["full-pcpus-only"]},
-            "needs cpu_manager_policy static",
-        ),
-        ({"cpu_manager_policy_options": ["full-cpus-only"]}, "did you mean 'full-pcpus-only'"),
-        (
-            {"cpu_manager_policy_options": ["align-by-socket"], "topology_manager_policy": "single-numa-node"},
-            "does not go with",
-        ),
-        (
-            {"cpu_manager_policy_options": ["distribute-cpus-across-cores", "full-pcpus-only"]},
-            "does not go with full-pcpus-only",
-        ),
-        ({"reserved_cpus": "3-1"}, "such as 0,1 or 0-3"),
-        ({"reserved_cpus": "0,,1"}, "such as 0,1 or 0-3"),
-    ],
-)
-def test_a_combination_that_would_stop_the_kubelets_is_refused(given, complaint):
-    defaults = {name: option.get("default") for name, option in tuning.TuningStep.options.items()}
-    with pytest.raises(InvalidInput, match=complaint):
-        tuning.settings_of({**defaults, "cpu_manager_policy": "static", **given})
 
 
 @pytest.mark.parametrize(
@@ -129,7 +42,7 @@ def device_class(*paths, node=None, **selector):
 
 
 def decide(wanted, live=None, osds=()):
-    seen = lvm.Seen(cluster=live, nodes=[Node("a"), Node("b")], osds=list(osds), volumes=[], now=0)
+    seen = lvm.LvmState(cluster=live, nodes=[Node("a"), Node("b")], osds=list(osds), volumes=[], now=0)
     return lvm.LvmStep().decide(Resource(Ref.of(wanted), None, wanted), seen)
 
 
@@ -162,3 +75,18 @@ def test_a_device_of_one_of_rook_s_osds_is_refused_on_its_node_alone():
         decide(cluster(device_class("/dev/sdb")), osds=osds)
     with pytest.raises(Refusal, match="perhaps by another name"):
         decide(cluster(device_class("/dev/disk/by-id/x", forceWipeDevicesAndDestroyAllData=True)), osds=osds)
+
+
+def status_of(state, devices, free=""):
+    body = cluster(device_class("/dev/sdb", "/dev/sdc"), devices=devices)
+    body["status"]["state"] = state
+    node = Node("a", annotations={"capacity.topolvm.io/vg": free})
+    volume = {"spec": {"nodeName": "a", "size": "1Gi"}}
+    return lvm_status.wait_until_ready(lvm.LvmState(cluster=body, nodes=[node], osds=[], volumes=[volume], now=0), 0)
+
+
+def test_it_waits_until_the_volume_groups_have_all_their_devices():
+    assert status_of("Progressing", []).waiting_for == "LVM Storage, which says Progressing"
+    assert status_of("Ready", ["/dev/sdb"]).waiting_for == "the devices of vg"
+    ready = status_of("Ready", ["/dev/sdb", "/dev/sdc"], free=str(3 * 2**30))
+    assert ready.notes == ["vg on a: 4.0 GiB usable (1 times 4.0 GiB), 3.0 GiB of it free"]

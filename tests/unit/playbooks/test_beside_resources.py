@@ -2,18 +2,21 @@
 
 import pytest
 
-from plugins.module_utils._ceph import component, toolbox
-from plugins.module_utils._ceph.keys import new_identity
+from plugins.module_utils._ceph import component
+from plugins.module_utils._ceph.cluster_wide import toolbox
+from plugins.module_utils._ceph.model.keys import new_identity
+from plugins.module_utils._ceph.spec.cluster import CephClusterSpec
+from plugins.module_utils._core.documents import Document
 from plugins.module_utils._core.errors import InvalidInput
 from plugins.module_utils._core.images import Images
+from plugins.module_utils._core.kinds import Resource
 from plugins.module_utils._core.objects import Ref, labels_of, merged
-from plugins.module_utils._core.resources import Resource, sort_documents, typed
-from plugins.module_utils._core.sources import Document
+from plugins.module_utils._core.resources import sort_documents, typed
 from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube.live import Live
-from plugins.module_utils._playbooks.ordinary import ApplyObjects
-from tests.unit import ceph_world
-from tests.unit.small_cluster import SmallCluster, manifest
+from plugins.module_utils._playbooks.apply_objects import ApplyObjects
+from tests.unit.ceph import world as ceph_world
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 REPLICATED = {"replicated": {"size": 3}}
 SPECS = {
@@ -169,7 +172,7 @@ def test_what_users_may_bring_themselves_collides_with_nothing():
 
 def test_a_clusters_footprint_has_every_object_that_it_makes():
     given = merged(SPECS["CephCluster"], {"mgr": {"count": 2}, "disruptionManagement": {"managePodBudgets": True}})
-    cluster = typed(Ref("CephCluster", "ns", "c"), given, component.CEPH_CLUSTER.declaration)
+    cluster = typed(Ref("CephCluster", "ns", "c"), given, CephClusterSpec)
     running = [body for body in ceph_world.running().existing.values() if "apiVersion" in body]
     for body in [*component.render(cluster, Images())[0], *running]:
         if body["metadata"]["name"] != "rook-ceph-tools":

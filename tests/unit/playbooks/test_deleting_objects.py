@@ -1,13 +1,14 @@
 import pytest
 
 from plugins.module_utils._core.objects import encoded, merged
-from plugins.module_utils._engine.consent import DELETE, Consent
-from plugins.module_utils._engine.destruction import Destroy
-from plugins.module_utils._kube import door
-from plugins.module_utils._playbooks import ordinary
-from plugins.module_utils._playbooks.ordinary import ApplyObjects, DeleteObjects
-from tests.unit.applying_cluster import ApplyingCluster
-from tests.unit.small_cluster import manifest
+from plugins.module_utils._engine.safety.consent import DELETE, Consent
+from plugins.module_utils._engine.safety.destruction import Destroy
+from plugins.module_utils._kube import destruction_guard
+from plugins.module_utils._playbooks import delete_objects
+from plugins.module_utils._playbooks.apply_objects import ApplyObjects
+from plugins.module_utils._playbooks.delete_objects import DeleteObjects
+from tests.unit.support.applying_cluster import ApplyingCluster
+from tests.unit.support.small_cluster import manifest
 
 LOGIN = manifest("v1", "Secret", "login", stringData={"password": "sesame"})
 WIDGET = manifest("example.com/v1", "Widget", "one", spec={"size": 1})
@@ -82,16 +83,18 @@ def test_what_may_not_be_read_keeps_secrets_and_custom_resources():
     assert deleted(cluster, WIDGET, LOGIN, plain) == ["ConfigMap ns/plain"]
 
 
-def test_a_secret_goes_through_the_door(monkeypatch):
+def test_a_secret_passes_the_destruction_guard(monkeypatch):
     cluster = applied(LOGIN)
-    monkeypatch.setattr(cluster, "delete", lambda *_body, **_options: door.require_open("delete a Secret"))
+    monkeypatch.setattr(
+        cluster, "delete", lambda *_body, **_options: destruction_guard.require_allowed("delete a Secret")
+    )
     assert deleted(cluster, LOGIN) == ["Secret ns/login"]
 
 
 def test_a_long_run_looks_again_before_it_deletes_a_secret(monkeypatch):
     plain = manifest("v1", "ConfigMap", "plain")
     cluster = applied(LOGIN, plain)
-    monkeypatch.setattr(ordinary, "FRESH_SECONDS", 0)
+    monkeypatch.setattr(delete_objects, "FRESH_SECONDS", 0)
     cluster.on_read = lambda _path: cluster.find("ConfigMap", "plain") or cluster.add(CLAIM)
     assert deleted(cluster, LOGIN, plain) == ["ConfigMap ns/plain"]
 

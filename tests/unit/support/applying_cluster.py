@@ -3,7 +3,7 @@
 import json
 
 from plugins.module_utils._core.objects import decoded, encoded, merged
-from tests.unit.small_cluster import SmallCluster
+from tests.unit.support.small_cluster import SmallCluster
 
 
 def fields_of(value):

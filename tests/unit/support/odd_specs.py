@@ -4,10 +4,10 @@ import typing
 
 import yaml
 
-from plugins.module_utils._core.validation import alternatives, is_section
+from plugins.module_utils._core.spec_checks.declarations import alternatives, is_section
 from plugins.module_utils._kinds import KINDS
 from tests.lab.layout import CHECKOUT
-from tests.unit.jaeger_world import production, streaming
+from tests.unit.jaeger.world import production, streaming
 
 HUGE = "9" * 5000
 ODD_TEXTS = [
@@ -25,25 +25,31 @@ _BY_TYPE = {
     tuple: [[], [None]],
     typing.Any: [*ODD_TEXTS, 0, 1e308, True, [None], [[]], ["a"], [{}], [1], {"a": {}}, *_ODD_KEYS],
 }
-_EXAMPLES = [
-    body for path in sorted(CHECKOUT.glob("examples/*/*.yaml")) for body in yaml.safe_load_all(path.read_text())
-]
 _POOL = {"replicated": {"size": 3}}
-BASES = [
-    *((kind, body["spec"]) for kind in KINDS for body in _EXAMPLES if body["kind"] == kind.name),
-    *(
-        (kind, spec)
-        for kind in KINDS
-        for spec in {
-            "Jaeger": [streaming(version="2.x"), production(storage={"type": "cassandra"})],
-            "CephBlockPool": [_POOL],
-            "CephFilesystem": [{"metadataPool": _POOL, "dataPools": [_POOL], "metadataServer": {"activeCount": 1}}],
-            "CephFilesystemSubVolumeGroup": [{"filesystemName": "a"}],
-            "CephObjectStoreUser": [{"store": "a"}],
-            "CephClient": [{"caps": {"mon": "allow r"}}],
-        }.get(kind.name, ())
-    ),
-]
+# For what the files in examples/ do not cover.
+_MORE_SPECS = {
+    "Jaeger": [streaming(version="2.x"), production(storage={"type": "cassandra"})],
+    "CephBlockPool": [_POOL],
+    "CephFilesystem": [{"metadataPool": _POOL, "dataPools": [_POOL], "metadataServer": {"activeCount": 1}}],
+    "CephFilesystemSubVolumeGroup": [{"filesystemName": "a"}],
+    "CephObjectStoreUser": [{"store": "a"}],
+    "CephClient": [{"caps": {"mon": "allow r"}}],
+}
+
+
+def _valid_specs():
+    examples = []
+    for path in sorted(CHECKOUT.glob("examples/*/*.yaml")):
+        examples += yaml.safe_load_all(path.read_text())
+    for kind in KINDS:
+        yield from ((kind, body["spec"]) for body in examples if body["kind"] == kind.name)
+    for kind in KINDS:
+        yield from ((kind, spec) for spec in _MORE_SPECS.get(kind.name, ()))
+
+
+# Pairs of a kind and a valid spec, into which the odd values are put.
+BASES = list(_valid_specs())
+# The keys to try in a field that takes any key.
 _FREE_KEYS = {
     "limits": ["memory"],
     "requests": ["memory"],
@@ -58,33 +64,49 @@ _FREE_KEYS = {
 }
 
 
-def _changes(annotation, seen, path=()):
-    """A section that several fields share is entered once, but for its options."""
-    for each in alternatives(annotation):
-        origin, arguments = typing.get_origin(each) or each, typing.get_args(each)
-        yield from ((path, value) for value in _BY_TYPE.get(origin, arguments if origin is typing.Literal else [{}]))
-        if is_section(each):
-            is_new, hints = each not in seen, typing.get_type_hints(each)
-            seen.add(each)
-            for name, field in each.fields_by_name().items():
-                if "unsupported" not in field.metadata and (is_new or name == "options"):
-                    yield from _changes(hints[field.name], seen, (*path, name))
+def _changes(annotation, entered, path=()):
+    """Yields the path of each field, with each odd value for it.
+
+    A section that several fields share is entered once, but for its options.
+    """
+    for declared in alternatives(annotation):
+        origin = typing.get_origin(declared) or declared
+        arguments = typing.get_args(declared)
+        odd_values = arguments if origin is typing.Literal else _BY_TYPE.get(origin, [{}])
+        for value in odd_values:
+            yield path, value
+        if is_section(declared):
+            yield from _changes_in_section(declared, entered, path)
         elif origin is tuple:
-            yield from _changes(arguments[0], seen, (*path, 0))
+            yield from _changes(arguments[0], entered, (*path, 0))
         elif origin is dict:
             for key in _FREE_KEYS.get(path[-1], ["all"]):
-                yield from _changes(arguments[1], seen, (*path, key))
+                yield from _changes(arguments[1], entered, (*path, key))
+
+
+def _changes_in_section(section, entered, path):
+    is_new = section not in entered
+    entered.add(section)
+    types = typing.get_type_hints(section)
+    for name, field in section.fields_by_name().items():
+        if "unsupported" not in field.metadata and (is_new or name == "options"):
+            yield from _changes(types[field.name], entered, (*path, name))
 
 
 def cases(kind):
-    bases = [spec for each, spec in BASES if each is kind]
-    return [(spec, *change) for spec in bases for change in _changes(kind.component().declaration, set())]
+    """Returns triples of a valid spec, the path of one field, and an odd value for it."""
+    specs = [spec for its_kind, spec in BASES if its_kind is kind]
+    changes = list(_changes(kind.declaration, set()))
+    return [(spec, path, value) for spec in specs for path, value in changes]
 
 
 def with_value(tree, path, value):
+    """Returns a copy of the tree with the value at this path. A 0 in the path is a list's first item."""
     if not path:
         return value
-    if path[0] == 0:
+    key, *rest = path
+    if key == 0:
         first, *others = tree or [None]
-        return [with_value(first, path[1:], value), *others]
-    return {**(tree or {}), path[0]: with_value((tree or {}).get(path[0]), path[1:], value)}
+        return [with_value(first, rest, value), *others]
+    mapping = tree or {}
+    return {**mapping, key: with_value(mapping.get(key), rest, value)}

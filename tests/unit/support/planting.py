@@ -3,7 +3,7 @@
 import random
 import string
 
-from tests.unit.small_cluster import manifest
+from tests.unit.support.small_cluster import manifest
 
 # Every planted value ends in this.
 MARK = "4Zq9xW"

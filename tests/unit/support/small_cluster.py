@@ -6,9 +6,10 @@ import uuid
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from plugins.module_utils._ansible.module import execute
 from plugins.module_utils._core.objects import labels_of, merged, without_nulls
 from plugins.module_utils._engine.context import Context
-from plugins.module_utils._engine.module import execute
+from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube.api_types import KNOWN, ApiType, version_path
 from plugins.module_utils._kube.client import ApiError, Client
 from plugins.module_utils._kube.connection import Connection
@@ -20,8 +21,13 @@ class SmallCluster(Client):
     def __init__(self, *bodies, forbidden=(), lacks=()):
         """`forbidden` are plurals that cannot be read, and `lacks` pairs of a verb and a subresource."""
         super().__init__(None)
-        self.apis, self.objects, self.writes, self.said = dict(KNOWN), {}, [], []
-        self.forbidden, self.lacks = forbidden, lacks
+        self.apis = dict(KNOWN)
+        # By their path in the API.
+        self.objects = {}
+        self.writes = []
+        self.said = []
+        self.forbidden = forbidden
+        self.lacks = lacks
         self.on_read = lambda _path: None
         for body in bodies:
             self.add(body)
@@ -37,21 +43,23 @@ class SmallCluster(Client):
         return self.objects[path]
 
     def find(self, kind, name):
-        return next((b for b in self.objects.values() if (b["kind"], b["metadata"]["name"]) == (kind, name)), None)
+        for body in self.objects.values():
+            if body["kind"] == kind and body["metadata"]["name"] == name:
+                return body
+        return None
 
     def run(self, operation, manifests, check=False, **params):
         given = {"manifests": manifests, "host": "http://127.0.0.1:9", "api_key": "unused", **params}
         params = ArgumentSpecValidator(operation.options).validate(given).validated_parameters
-        context = Context(params, check_mode=check, say=self.said.append)
+        context = Context(params, KINDS, check_mode=check, say=self.said.append)
         context.check_specs = operation.needs_valid_specs(params)
-        context.client, context.connection = self, Connection(params)
+        context.client = self
+        context.connection = Connection(params)
         return {**execute(operation, context), "warnings": context.warnings}
 
     def request(self, method, path, body=None, *, headers=None, **query):
         if path.endswith("selfsubjectaccessreviews"):
-            asked = body["spec"]["resourceAttributes"]
-            is_lacking = self.lacks and (asked["verb"] == "*" or (asked["verb"], asked["subresource"]) in self.lacks)
-            return json.dumps({"status": {"allowed": not is_lacking}})
+            return json.dumps({"status": {"allowed": self._allows(body["spec"]["resourceAttributes"])}})
         if method == "GET":
             return json.dumps(self._read(path, query.get("labelSelector", "")))
         if not query.get("dryRun"):
@@ -59,10 +67,17 @@ class SmallCluster(Client):
             body = self.objects.pop(path) if method == "DELETE" else self._write(method, path, body)
         return json.dumps(body)
 
+    def _allows(self, asked):
+        if not self.lacks:
+            return True
+        return asked["verb"] != "*" and (asked["verb"], asked["subresource"]) not in self.lacks
+
     def _write(self, method, path, body):
         old = self.objects.get(path)
         if method == "PATCH" and old:
-            body = merged(old, body) if "kind" not in body else merged({"metadata": old["metadata"]}, body)
+            # An apply sends the whole object, and a merge patch only the changes.
+            is_apply = "kind" in body
+            body = merged({"metadata": old["metadata"]} if is_apply else old, body)
         return self.add(without_nulls(body))
 
     def _read(self, path, selector):
@@ -72,15 +87,22 @@ class SmallCluster(Client):
         if plural in self.forbidden:
             raise ApiError(403, "forbidden")
         if not plural:
-            return {"resources": [{"kind": a.kind, "name": a.plural, "namespaced": a.namespaced} for a in apis]}
-        if name:
-            if path not in self.objects:
-                raise ApiError(404, "not found")
-            return self.objects[path]
-        kinds, (key, _equals, value) = [a.kind for a in apis if a.plural == plural], selector.partition("=")
-        found = [b for b in self.objects.values() if b["kind"] in kinds]
-        found = [b for b in found if namespace in (None, b["metadata"].get("namespace"))]
-        return {"items": [b for b in found if not value or labels_of(b).get(key) == value]}
+            return {"resources": [{"kind": api.kind, "name": api.plural, "namespaced": api.namespaced} for api in apis]}
+        if not name:
+            kinds = [api.kind for api in apis if api.plural == plural]
+            return {"items": self._list(kinds, namespace, selector)}
+        if path not in self.objects:
+            raise ApiError(404, "not found")
+        return self.objects[path]
+
+    def _list(self, kinds, namespace, selector):
+        bodies = [body for body in self.objects.values() if body["kind"] in kinds]
+        if namespace is not None:
+            bodies = [body for body in bodies if body["metadata"].get("namespace") == namespace]
+        label, _equals, value = selector.partition("=")
+        if value:
+            bodies = [body for body in bodies if labels_of(body).get(label) == value]
+        return bodies
 
 
 def manifest(api_version, kind, name, namespace="ns", **content):

@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 LIFETIME = timedelta(days=3650)
 
 
-def self_signed(hostnames: Sequence[str]) -> tuple[str, str]:
-    """The certificate and its key, as PEM."""
+class CertificateAndKey(NamedTuple):
+    """Both are PEM."""
+
+    certificate: str
+    key: str
+
+
+def self_signed(hostnames: Sequence[str]) -> CertificateAndKey:
+    """Makes a certificate for these hostnames, the first of which is also its common name."""
     # Needed once in a cluster's life, so not worth loading in every run.
     from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
@@ -19,11 +27,17 @@ def self_signed(hostnames: Sequence[str]) -> tuple[str, str]:
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, hostnames[0])])
     now = datetime.now(UTC)
     builder = x509.CertificateBuilder(
-        name, name, key.public_key(), x509.random_serial_number(), now - timedelta(days=1), now + LIFETIME
+        issuer_name=name,
+        subject_name=name,
+        public_key=key.public_key(),
+        serial_number=x509.random_serial_number(),
+        not_valid_before=now - timedelta(days=1),
+        not_valid_after=now + LIFETIME,
     )
-    builder = builder.add_extension(
-        x509.SubjectAlternativeName([x509.DNSName(each) for each in hostnames]), critical=False
-    )
+    alternative_names = x509.SubjectAlternativeName([x509.DNSName(hostname) for hostname in hostnames])
+    certificate = builder.add_extension(alternative_names, critical=False).sign(key, hashes.SHA256())
     pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return builder.sign(key, hashes.SHA256()).public_bytes(pem).decode(), private.decode()
+    return CertificateAndKey(
+        certificate=certificate.public_bytes(pem).decode(),
+        key=key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()).decode(),
+    )

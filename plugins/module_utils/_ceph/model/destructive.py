@@ -1,13 +1,13 @@
-"""Which of Ceph's commands destroy something. A command that sounds like it does, unless it is listed here."""
+"""Which of Ceph's commands destroy something: each that has a destructive verb and is not listed as harmless."""
 
 from __future__ import annotations
 
 import itertools
 import re
 
-from .._core.objects import Json
+from ..._core.objects import Json
 
-_VERBS = {"rm", "del", "delete", "remove", "purge", "destroy", "zap", "lost", "reset", "trim", "rollback"}
+_DESTRUCTIVE_VERBS = {"rm", "del", "delete", "remove", "purge", "destroy", "zap", "lost", "reset", "trim", "rollback"}
 _HARMLESS = (
     "osd safe-to-destroy",  # a question
     "config rm",
@@ -24,11 +24,15 @@ _HARMLESS = (
 
 
 def name_if_destructive(command: Json) -> str:
-    """The command's name, without the arguments that users chose; empty if it destroys nothing."""
+    """Returns the command's name, without the arguments that users chose, or "" if it destroys nothing."""
     if "tool" in command:
         name = " ".join(itertools.takewhile(lambda word: not word.startswith("-"), command["tool"]))
         flags = [word.partition("=")[0] for word in command["tool"] if word.startswith("--")]
     else:
-        name, flags = command.get("arguments", {}).get("prefix", ""), []
+        name = command.get("arguments", {}).get("prefix", "")
+        flags = []
+    if name in _HARMLESS:
+        return ""
+    # A flag can destroy too, as --purge-data does.
     words = re.split(r"[ _-]+", " ".join([name, *flags]))
-    return name if _VERBS.intersection(words) and name not in _HARMLESS else ""
+    return name if _DESTRUCTIVE_VERBS.intersection(words) else ""

@@ -1,37 +1,41 @@
-"""What a cluster cannot be opened without is held by a finalizer. This is what runs say once somebody deletes it."""
+"""Which Secrets a finalizer protects from deletion, and what runs say once somebody deletes a protected object."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 
-from .._core.objects import Json, Ref, dig
-from .._engine import holds
-from .._engine.record import PART as RECORD
-from .._kube.api_types import NAMESPACE
-from .._kube.live import Live, unless_forbidden
-from .._kube.ownership import owner_of, part_of
-from .._kube.workloads import is_terminating
-from . import names
+from ..._core.objects import Json, Ref, dig
+from ..._engine.record import PART as RECORD
+from ..._engine.safety import holds
+from ..._kube.api_types import NAMESPACE
+from ..._kube.live import Live, unless_forbidden
+from ..._kube.ownership import owner_of, part_of
+from ..._kube.workloads import is_terminating
+from .. import names
 
 # After a rotation, the key on the OSD's disk no longer works.
 _OSD_KEYRING = re.compile(r"rook-ceph-osd-[0-9a-f-]{36}-keyring")
 
 
 def is_vital(body: Json) -> bool:
-    """Every other Secret can be made again from these."""
-    if body["kind"] != "Secret" or owner_of(body)[0] != names.KIND:
+    """Whether it is a Secret that the cluster cannot be opened without. Every other can be made again from these."""
+    if body["kind"] != "Secret" or owner_of(body).kind != names.KIND:
         return False
     name = body["metadata"]["name"]
     return name == names.IDENTITY or part_of(body) == RECORD or bool(_OSD_KEYRING.fullmatch(name))
 
 
 def held_if_vital(wanted: Json) -> Json:
+    """Adds the finalizer to the object if it is vital."""
     return holds.held(wanted) if is_vital(wanted) else wanted
 
 
 def is_namespace_going(namespace: str, live: Live) -> bool:
-    """Without the right to read it, the API server's own refusal of the first new object tells."""
+    """Whether the namespace is being deleted.
+
+    Without the right to read it the answer is no, and the API server will refuse the first new object itself.
+    """
     return bool(unless_forbidden(lambda: is_terminating(live.get(NAMESPACE, "", namespace) or {})))
 
 
@@ -40,6 +44,7 @@ def listed(bodies: Iterable[Json]) -> str:
 
 
 def about_deleted_secrets(bodies: Iterable[Json]) -> list[str]:
+    """Returns a warning if any of these Secrets is deleted and only its finalizer keeps it."""
     deleted = holds.deleted_but_held(body for body in bodies if body["kind"] == "Secret")
     if not deleted:
         return []
@@ -51,6 +56,7 @@ def about_deleted_secrets(bodies: Iterable[Json]) -> list[str]:
 
 
 def about_deleted_claims(claims: Iterable[Json]) -> list[str]:
+    """Returns a warning if any of these claims is deleted and only its finalizer keeps it."""
     deleted = holds.deleted_but_held(claims)
     if not deleted:
         return []
@@ -64,5 +70,7 @@ def about_deleted_claims(claims: Iterable[Json]) -> list[str]:
 
 
 def about_namespace(namespace: str, bodies: Iterable[Json]) -> str:
-    ways_on = about_deleted_secrets(bodies) or ["wait until it is gone, and then run ceph_restore with your export"]
-    return f"the namespace {namespace} is being deleted, so nothing can start in it: {ways_on[0]}"
+    """Returns the refusal for a namespace that is being deleted."""
+    warnings = about_deleted_secrets(bodies)
+    advice = warnings[0] if warnings else "wait until it is gone, and then run ceph_restore with your export"
+    return f"the namespace {namespace} is being deleted, so nothing can start in it: {advice}"

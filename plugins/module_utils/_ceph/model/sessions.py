@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from .._core.objects import Json
-from .._engine.destruction import Target
+from ..._core.objects import Json
+from ..._engine.safety.destruction import Target
 from .admin import Reply, mon
 from .cluster import Cluster
 from .report import Report
@@ -15,37 +15,57 @@ from .report import Report
 _SECONDS_TO_RECONNECT = 60
 
 
+def _question_name(monitor: str) -> str:
+    return f"sessions of mon.{monitor}"
+
+
 def questions(report: Report) -> dict[str, Json]:
-    """A client is known only to the monitor that it is connected to. One that is down would not answer."""
-    return {f"sessions of mon.{name}": {**mon("sessions"), "monitor": name} for name in report.quorum}
+    """Returns the commands that ask each monitor in quorum for its sessions.
+
+    A client is known only to the monitor that it is connected to. A monitor that is down would not answer.
+    """
+    return {_question_name(monitor): {**mon("sessions"), "monitor": monitor} for monitor in report.quorum}
 
 
-def _replies(report: Report, answers: Mapping[str, Reply]) -> list[Reply]:
-    """Empty unless every monitor has answered."""
-    found = [answers.get(f"sessions of mon.{name}") for name in report.monitors]
-    replies = [reply for reply in found if reply and not reply.code]
-    return replies if len(replies) == len(found) else []
+def _replies_of_all_monitors(report: Report, answers: Mapping[str, Reply]) -> list[Reply]:
+    """Returns each monitor's reply, or none at all unless every monitor has answered."""
+    replies = []
+    for monitor in report.monitors:
+        reply = answers.get(_question_name(monitor))
+        if not reply or reply.code:
+            return []
+        replies.append(reply)
+    return replies
 
 
 def connected(report: Report, answers: Mapping[str, Reply]) -> Counter[str] | None:
-    """The number of clients by entity, or None if it cannot be known."""
-    if not (replies := _replies(report, answers)):
+    """Counts the clients of each entity, or returns None if that cannot be known."""
+    replies = _replies_of_all_monitors(report, answers)
+    if not replies:
         return None
-    return Counter(session["entity_name"] for reply in replies for session in reply.json())
+    clients: Counter[str] = Counter()
+    for reply in replies:
+        clients.update(session["entity_name"] for session in reply.json())
+    return clients
 
 
 def reconnecting(report: Report) -> str:
-    """What to wait for before the sessions say anything."""
-    return "clients to reconnect after the monitors' election" if report.quorum_seconds < _SECONDS_TO_RECONNECT else ""
+    """Says what to wait for before the sessions can be trusted, or "" if they can."""
+    if report.quorum_seconds < _SECONDS_TO_RECONNECT:
+        return "clients to reconnect after the monitors' election"
+    return ""
 
 
 def use_of(entity: str, cluster: Cluster, answers: Mapping[str, Reply]) -> Target:
+    """Returns the entity's key as a target of destruction: shown to be unused, or with the reason why it is not."""
     report = cluster.report or Report()
-    name, clients = f"the key of {entity}", connected(report, answers)
-    if away := sorted(node.name for node in cluster.nodes.values() if not node.ready):  # its mounts have no session
-        return Target(name, f"{away[0]} is not ready, and may use {name}")
+    key = f"the key of {entity}"
+    clients = connected(report, answers)
+    unready_nodes = sorted(node.name for node in cluster.nodes.values() if not node.ready)
+    if unready_nodes:  # their mounts have no session
+        return Target(key, f"{unready_nodes[0]} is not ready, and may use {key}")
     if clients is None:
-        return Target(name, f"not every monitor can say that no one uses {name}")
+        return Target(key, f"not every monitor can say that no one uses {key}")
     if clients[entity]:
-        return Target(name, f"{clients[entity]} clients use {name}")
-    return Target.empty(name, min(reply.read_at for reply in _replies(report, answers)))
+        return Target(key, f"{clients[entity]} clients use {key}")
+    return Target.empty(key, min(reply.read_at for reply in _replies_of_all_monitors(report, answers)))

@@ -1,120 +1,171 @@
-"""The claims of `storageClassDeviceSets`. Each is treated like a node that has one disk."""
+"""The claims of `storageClassDeviceSets`.
+
+Each claim is treated like a node that has one disk. A "place" is either: a node's name, or "claim NAME".
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .._core.objects import Json, Ref, dig, merged
-from .._engine.actions import Create, refuse_foreign
-from .._engine.context import Context
-from .._engine.plan import Action
-from .._kube import scheduling
-from .._kube.api_types import CLAIM
-from .._kube.live import Live
-from .._kube.ownership import owner_labels
-from .._kube.pod_specs import Placement, quantity
-from .cluster import Cluster, Site
-from .placement import placement_of
-from .spec_device_sets import DEVICE_CLASS_ANNOTATION, DeviceSet
-from .spec_storage import Device, OsdConfig, Selection
+from ..._core.objects import Json, Ref, dig, merged
+from ..._engine.actions import Create, refuse_foreign
+from ..._engine.context import Context
+from ..._engine.plan import Action
+from ..._kube import scheduling
+from ..._kube.api_types import CLAIM
+from ..._kube.live import Live
+from ..._kube.ownership import owner_labels
+from ..._kube.pod_specs import Placement
+from ..._kube.quantities import quantity
+from ..model.cluster import Cluster, ExistingCluster
+from ..pods.placement import placement_of
+from ..spec.device_sets import DEVICE_CLASS_ANNOTATION, DeviceSet
+from ..spec.storage import Device, OsdConfig, Selection
 
 # Where programs/block_devices.py looks for it.
 CLAIMED_DEVICE = "/mnt/osd"
 CLAIM_LABEL = "ceph.rook.io/pvc"
 SET_LABEL = "ceph.rook.io/DeviceSet"
 # No node's name has a space.
-_PLACE = "claim "
+_PLACE_PREFIX = "claim "
 _SLOW_VOLUME = ["--osd-recovery-sleep=0.1", "--osd-snap-trim-sleep=2", "--osd-delete-sleep=2"]
 
 
 def place_of(claim: str) -> str:
-    return _PLACE + claim
+    return _PLACE_PREFIX + claim
 
 
 def claim_at(place: str) -> str:
-    """Empty for a node."""
-    return place.removeprefix(_PLACE) if place.startswith(_PLACE) else ""
+    """The name of the claim that this place is. Empty for a node."""
+    if place.startswith(_PLACE_PREFIX):
+        return place.removeprefix(_PLACE_PREFIX)
+    return ""
 
 
 def set_of(cluster: Cluster, claim: str) -> DeviceSet | None:
-    """Also for a claim beyond the set's count, whose OSD runs on as it did."""
-    sets = cluster.spec.storage.storage_class_device_sets
-    return next((each for each in sets if claim.rpartition("-data-")[0] == each.stem), None)
+    """The device set of a claim. A claim beyond the set's count belongs to it too, so its OSD runs on as it did."""
+    stem = _stem_of(claim)
+    for device_set in cluster.spec.storage.storage_class_device_sets:
+        if device_set.stem == stem:
+            return device_set
+    return None
 
 
-def observe_claims(site: Site, live: Live) -> dict[str, Json]:
-    return {ref.name: body for ref, body in live.owned(site.ref, CLAIM).items()}
+def _stem_of(claim: str) -> str:
+    return claim.rpartition("-data-")[0]
+
+
+def observe_claims(cluster: ExistingCluster, live: Live) -> dict[str, Json]:
+    """The cluster's own claims, by name."""
+    return {ref.name: claim for ref, claim in live.owned(cluster.ref, CLAIM).items()}
 
 
 def selections(cluster: Cluster) -> dict[str, Selection]:
-    found: dict[str, Selection] = {}
-    for each in cluster.spec.storage.storage_class_device_sets:
-        device_class = each.template.metadata.annotations.get(DEVICE_CLASS_ANNOTATION)
-        config = OsdConfig(device_class=device_class or cluster.spec.storage.config.device_class)
-        found |= dict.fromkeys(
-            map(place_of, each.claims), Selection(devices=(Device(name=CLAIMED_DEVICE),), config=config)
-        )
-    return found
+    """For the place of each claim that the spec asks for, a selection of its one volume."""
+    storage = cluster.spec.storage
+    by_place: dict[str, Selection] = {}
+    for device_set in storage.storage_class_device_sets:
+        own_class = device_set.template.metadata.annotations.get(DEVICE_CLASS_ANNOTATION)
+        config = OsdConfig(device_class=own_class or storage.config.device_class)
+        selection = Selection(devices=(Device(name=CLAIMED_DEVICE),), config=config)
+        for claim in device_set.claims:
+            by_place[place_of(claim)] = selection
+    return by_place
 
 
 class CreateClaim(Create):
+    """Creates a claim, and never takes over one of that name that somebody else made."""
+
     def vet(self, context: Context, live: Live) -> None:
         refuse_foreign(self.wanted, context, live, adoptable=False)
 
 
 def missing_claims(cluster: Cluster, claims: Mapping[str, Json]) -> list[Action]:
-    def claim(device_set: DeviceSet, name: str) -> Json:
-        labels = {SET_LABEL: device_set.name, **owner_labels(cluster.ref, "osd")}
-        users = {key: value for key, value in device_set.template.metadata.as_json().items() if key != "name"}
-        return merged({"metadata": users}, CLAIM.build(cluster.ref.namespace, name, labels, spec=device_set.claim_spec))
+    """The creation of each claim that the spec asks for and that is not among `claims`."""
+    actions: list[Action] = []
+    for device_set in cluster.spec.storage.storage_class_device_sets:
+        for name in device_set.claims:
+            if name not in claims:
+                claim = _claim(cluster, device_set, name)
+                actions.append(CreateClaim("create", str(Ref.of(claim)), "", claim))
+    return actions
 
-    sets = cluster.spec.storage.storage_class_device_sets
-    wanted = [claim(each, name) for each in sets for name in each.claims if name not in claims]
-    return [CreateClaim("create", str(Ref.of(body)), "", body) for body in wanted]
+
+def _claim(cluster: Cluster, device_set: DeviceSet, name: str) -> Json:
+    labels = {SET_LABEL: device_set.name, **owner_labels(cluster.ref, "osd")}
+    claim = CLAIM.build(cluster.ref.namespace, name, labels, spec=device_set.claim_spec)
+    users_metadata = {key: value for key, value in device_set.template.metadata.as_json().items() if key != "name"}
+    return merged({"metadata": users_metadata}, claim)
 
 
-def unlike_their_template(cluster: Cluster, claims: Mapping[str, Json]) -> list[str]:
-    def differs(live: Json, wanted: Json) -> bool:
-        sizes = {quantity(dig(spec, "resources", "requests", "storage")) for spec in (live, wanted)}
-        return len(sizes) > 1 or wanted.get("storageClassName") not in (None, live.get("storageClassName"))
+def claims_unlike_their_template(cluster: Cluster, claims: Mapping[str, Json]) -> list[str]:
+    """A warning for each device set whose template has changed since some of its claims were made."""
+    warnings = []
+    for device_set in cluster.spec.storage.storage_class_device_sets:
+        existing = [name for name in device_set.claims if name in claims]
+        unlike = [name for name in existing if _differs(claims[name]["spec"], device_set.claim_spec)]
+        if unlike:
+            warnings.append(
+                f"{', '.join(unlike)} keep their size and class: "
+                f"the template of {device_set.name} holds for new claims only"
+            )
+    return warnings
 
-    return [
-        f"{', '.join(names)} keep their size and class: the template of {each.name} holds for new claims only"
-        for each in cluster.spec.storage.storage_class_device_sets
-        if (
-            names := [name for name in each.claims if name in claims and differs(claims[name]["spec"], each.claim_spec)]
-        )
-    ]
+
+def _differs(live_spec: Json, wanted_spec: Json) -> bool:
+    live_size = quantity(dig(live_spec, "resources", "requests", "storage"))
+    wanted_size = quantity(dig(wanted_spec, "resources", "requests", "storage"))
+    if live_size != wanted_size:
+        return True
+    wanted_class = wanted_spec.get("storageClassName")
+    return wanted_class is not None and wanted_class != live_spec.get("storageClassName")
 
 
 def placement(cluster: Cluster, claim: str, component: str) -> Placement:
-    own = None
-    if device_set := set_of(cluster, claim):
-        own = (device_set.prepare_placement if component == "prepareosd" else None) or device_set.placement
+    """The scheduling rules for `osd` or `prepareosd`, with those of the claim's device set if there is one."""
+    device_set = set_of(cluster, claim)
+    if not device_set:
+        own = None
+    elif component == "prepareosd" and device_set.prepare_placement:
+        own = device_set.prepare_placement
+    else:
+        own = device_set.placement
     return scheduling.combined(placement_of(cluster, component), own)
 
 
 def osd_arguments(cluster: Cluster, claim: str) -> list[str]:
+    """The options that `tuneDeviceClass` adds to the OSD's command line."""
     device_set = set_of(cluster, claim)
-    return _SLOW_VOLUME if device_set and device_set.tune_device_class else []
+    if device_set and device_set.tune_device_class:
+        return _SLOW_VOLUME
+    return []
 
 
 def attach(cluster: Cluster, claim: str, pod: Json) -> Json:
-    """The pod must not mount the host's /dev: container runtimes then leave out the devices that it asks for."""
-    device_set, spec = set_of(cluster, claim), pod["spec"]
+    """The pod with the claim's volume as a block device in every container.
+
+    The pod must not mount the host's /dev: container runtimes then leave out the devices that it asks for.
+    """
+    device_set = set_of(cluster, claim)
+    spec = pod["spec"]
     devices = {"volumeDevices": [{"name": "claim", "devicePath": CLAIMED_DEVICE}]}
-    changes: Json = {
-        key: [each | devices for each in spec[key]] for key in ("containers", "initContainers") if key in spec
-    }
+    changes: Json = {}
+    for key in ("containers", "initContainers"):
+        if key in spec:
+            changes[key] = [{**container, **devices} for container in spec[key]]
     changes["volumes"] = [*spec["volumes"], {"name": "claim", "persistentVolumeClaim": {"claimName": claim}}]
     if device_set and device_set.scheduler_name:
         changes["schedulerName"] = device_set.scheduler_name
-    labels = {CLAIM_LABEL: claim, SET_LABEL: device_set.name if device_set else claim.rpartition("-data-")[0]}
+    set_name = device_set.name if device_set else _stem_of(claim)
+    labels = {CLAIM_LABEL: claim, SET_LABEL: set_name}
     return merged(pod, {"metadata": {"labels": labels}, "spec": changes})
 
 
 def spread(pod: Json) -> Json:
-    """A local volume stays where its first pod ran, so without the user's own rule a set's Jobs avoid each other."""
+    """Makes the Jobs of one device set avoid each other's nodes, unless the user has a rule for that.
+
+    A local volume stays on the node where its first pod ran.
+    """
     if pod["spec"].get("topologySpreadConstraints") or dig(pod, "spec", "affinity", "podAntiAffinity"):
         return pod
     same_set = {"matchLabels": {SET_LABEL: pod["metadata"]["labels"][SET_LABEL]}}

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from .._engine.actions import Create
-from .._engine.plan import Action
-from .._kube.api_types import ROLE_BINDING, ApiType
-from .._kube.live import Live
-from .._kube.ownership import as_ordinary
-from . import names
-from .cluster import Cluster
+from ..._engine.actions import Create
+from ..._engine.plan import Action
+from ..._kube.api_types import ROLE_BINDING, ApiType
+from ..._kube.live import Live
+from ..._kube.ownership import as_ordinary
+from .. import names
+from ..model.cluster import Cluster
 
 _CONSTRAINTS = ApiType("security.openshift.io/v1", "SecurityContextConstraints", "securitycontextconstraints", False)
 _GRANT = "rook-ceph-privileged"
-_ACCOUNTS = (names.DEFAULT_ACCOUNT, names.MANAGER_ACCOUNT, names.OSD_ACCOUNT, names.PROBE_ACCOUNT)
 
 
 def lacks_grant(namespace: str, live: Live) -> bool:
+    """Whether this is OpenShift, and the RoleBinding is neither in the cluster nor in the manifests."""
     return live.serves(_CONSTRAINTS) and not live.given(ROLE_BINDING, namespace, _GRANT)
 
 
 def grant(cluster: Cluster) -> list[Action]:
-    """Made if it is missing and then left to the user, who may bind constraints of their own under this name."""
+    """Creates the RoleBinding. It is then left to the user, who may bind constraints of their own under its name."""
     namespace = cluster.ref.namespace
     role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "system:openshift:scc:privileged"}
-    accounts = [{"kind": "ServiceAccount", "name": name, "namespace": namespace} for name in _ACCOUNTS]
+    accounts = [{"kind": "ServiceAccount", "name": name, "namespace": namespace} for name in names.SERVICE_ACCOUNTS]
     binding = ROLE_BINDING.build(namespace, _GRANT, roleRef=role, subjects=accounts)
     return [Create.of(as_ordinary(binding), "so that OpenShift admits Ceph's pods")]

@@ -10,18 +10,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from .._core.objects import Json, Ref, decoded, encoded
-from .._engine.actions import Apply
-from .._engine.plan import Action
-from .._engine.record import Record
-from .._kube.api_types import SECRET
-from .._kube.ownership import owner_labels
+from ..._core.objects import Json, Ref, decoded, encoded
+from ..._engine.actions import Apply
+from ..._engine.plan import Action
+from ..._kube.api_types import SECRET
+from ..._kube.ownership import owner_labels
+from .cluster import ClusterRecord
 
 if TYPE_CHECKING:
-    from .._engine.context import Context
-    from .._kube.client import Client
-    from .._kube.live import Live
-    from .._kube.rights import Right
+    from ..._engine.context import Context
+    from ..._kube.client import Client
+    from ..._kube.live import Live
+    from ..._kube.rights import Right
 
 NAME = "rook-ceph-spare-record"
 PART = "spare-record"
@@ -30,7 +30,7 @@ REVISION = "revision"
 _NOT_COPIED = ("format", REVISION, "deleting", "confirmed", "wiped", "is_wiped", "stopped_manager")
 
 
-def _copied(record: Record) -> Json:
+def _values_to_copy(record: ClusterRecord) -> Json:
     return {key: value for key, value in record.values.items() if key not in _NOT_COPIED}
 
 
@@ -42,7 +42,7 @@ class SpareRecord:
 
     @classmethod
     def among(cls, existing: Mapping[Ref, Json], owner: Ref, fsid: str) -> SpareRecord:
-        """One that is damaged, or that an earlier cluster left, counts for nothing and is written anew."""
+        """Reads the copy. One that is damaged, or that an earlier cluster left, is read as empty and written anew."""
         data = decoded(existing.get(Ref("Secret", owner.namespace, NAME)))
         try:
             spare = cls(data["fsid"], int(data[REVISION]), dict(json.loads(data["record"])))
@@ -50,30 +50,34 @@ class SpareRecord:
             return cls(fsid)
         return spare if spare.fsid == fsid else cls(fsid)
 
-    def is_newer_than(self, record: Record) -> bool:
-        return bool(self.revision > record.get(REVISION, 0))
+    def is_newer_than(self, record: ClusterRecord) -> bool:
+        return self.revision > record.revision
 
-    def mended(self, record: Record) -> Record:
+    def mended(self, record: ClusterRecord) -> ClusterRecord:
+        """Returns the record with the copy's values if the copy is newer, and else the record as it is."""
         if not self.is_newer_than(record):
             return record
-        own = {key: value for key, value in record.values.items() if key in _NOT_COPIED}
-        return Record(record.owner, {**own, **self.values, REVISION: self.revision})
+        not_copied = {key: value for key, value in record.values.items() if key in _NOT_COPIED}
+        return ClusterRecord(record.owner, {**not_copied, **self.values, REVISION: self.revision})
 
-    def updates(self, record: Record) -> list[Action]:
-        revision = record.get(REVISION, 0)
-        if (revision, _copied(record)) == (self.revision, self.values):
+    def updates(self, record: ClusterRecord) -> list[Action]:
+        """Returns the action that brings the copy up to date, or nothing if it is."""
+        values = _values_to_copy(record)
+        if record.revision == self.revision and values == self.values:
             return []
-        # A run that died between the two writes has raised the record's already.
-        revision = max(revision, self.revision + 1)
-        data = {"fsid": self.fsid, REVISION: str(revision), "record": json.dumps(_copied(record), sort_keys=True)}
+        # A run that died between the two writes has raised the record's revision already.
+        revision = max(record.revision, self.revision + 1)
+        data = {"fsid": self.fsid, REVISION: str(revision), "record": json.dumps(values, sort_keys=True)}
         labels = owner_labels(record.owner, PART)
         secret = SECRET.build(record.owner.namespace, NAME, labels, type="daytwo.io/spare-record", data=encoded(data))
-        writes = (*record.remember("", **{REVISION: revision}), Apply("store", NAME, "", secret))
+        writes = (*record.remember("", revision=revision), Apply("store", NAME, "", secret))
         return [KeepCopy("store", "a spare copy of the record", "", writes)]
 
 
 @dataclass(frozen=True)
 class KeepCopy(Action):
+    """Raises the record's revision and then writes the copy, as one line of the plan."""
+
     writes: tuple[Action, ...] = field(repr=False)
 
     def vet(self, context: Context, live: Live) -> None:
@@ -81,7 +85,7 @@ class KeepCopy(Action):
             write.vet(context, live)
 
     def foresee(self, context: Context) -> bool:
-        """No step plans on the copy."""
+        """Leaves nothing for later steps to see in check mode, because no step plans on the copy."""
         return True
 
     def rights(self, client: Client) -> list[Right]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Setting(NamedTuple):
+    """One of Ceph's options, with its value."""
+
     section: str
     name: str
     # None for a value that is in a Secret.
@@ -14,22 +16,25 @@ class Setting(NamedTuple):
 
     @classmethod
     def of(cls, section: str, name: str, value: str | None) -> Setting:
-        """Ceph reads a space, a dash and an underscore in an option's name alike."""
+        """The setting with its name in the usual spelling. Ceph reads a space, a dash and an underscore alike."""
         return cls(section, re.sub(r"[\s_-]+", "_", name.strip()), value)
 
     @property
-    def whom(self) -> str:
-        """`global`, or the type of the daemon or client."""
+    def section_type(self) -> str:
+        """The type that its section names: `global`, `client`, or a type of daemon, such as `osd` for `osd.3`."""
         return re.split(r"[./]", self.section)[0]
 
 
 def settings_in(ceph_conf: str) -> list[Setting]:
-    settings, section = [], "global"
-    for line in re.sub(r"\\\r?\n", "", ceph_conf).splitlines():
-        text = re.split(r"[#;]", line)[0].strip()
-        name, equals, value = text.partition("=")
-        if text.startswith("["):
-            section = text.strip("[] \t")
-        elif equals:
+    settings = []
+    section = "global"
+    # A backslash at the end of a line continues it.
+    lines = re.sub(r"\\\r?\n", "", ceph_conf).splitlines()
+    for line in lines:
+        without_comment = re.split(r"[#;]", line)[0].strip()
+        if without_comment.startswith("["):
+            section = without_comment.strip("[] \t")
+        elif "=" in without_comment:
+            name, value = without_comment.split("=", 1)
             settings.append(Setting.of(section, name, value.strip(" \t\"'")))
     return settings

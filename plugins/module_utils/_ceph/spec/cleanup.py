@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from .._core.spec import Section, ignored, option, retired
+from ..._core.spec import Section, ignored, option, retired
 
 
 class Sanitize(Section):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.objects import Json
-from .._core.spec import Finding, Section, ignored, option, refused, retired
-from .._kube.pod_specs import KubernetesSection, LabelSelector, Placement, Resources, label_findings, quantity
+from ..._core.objects import Json
+from ..._core.spec import Finding, Section, ignored, option, refused, retired
+from ..._kube.pod_specs import KubernetesSection, LabelSelector, Placement, Resources, label_findings
+from ..._kube.quantities import quantity
 
 DEVICE_CLASS_ANNOTATION = "crushDeviceClass"
 
@@ -22,10 +23,9 @@ class ClaimMetadata(KubernetesSection):
     def findings(self) -> Iterator[Finding]:
         yield from label_findings(self.labels, ("labels",))
         yield from label_findings(self.annotations, ("annotations",), free_text=True)
-        if self.annotations.get(DEVICE_CLASS_ANNOTATION):
-            yield from label_findings(
-                {DEVICE_CLASS_ANNOTATION: self.annotations[DEVICE_CLASS_ANNOTATION]}, ("annotations",)
-            )
+        if device_class := self.annotations.get(DEVICE_CLASS_ANNOTATION):
+            # Unlike other annotations, it must be fit for a label's value.
+            yield from label_findings({DEVICE_CLASS_ANNOTATION: device_class}, ("annotations",))
         if self.annotations.get("crushInitialWeight"):
             text = "is not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig"
             yield Finding(("annotations", "crushInitialWeight"), text)
@@ -86,11 +86,12 @@ class DeviceSet(Section):
 
     @property
     def stem(self) -> str:
-        """For the names of its objects."""
+        """The set's name as it appears in the names of its objects."""
         return self.name.replace(".", "-")
 
     @property
     def claims(self) -> list[str]:
+        """The names of its claims, one for each OSD."""
         return [f"{self.stem}-data-{index}" for index in range(self.count)]
 
     @property

@@ -6,18 +6,17 @@ password, the toolbox, and the shape of the pool .rgw.root.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-from .._core.footprints import Need
-from .._core.objects import Ref
-from .._core.resources import Resource
-from . import names
-from .spec import CephClusterSpec
-from .spec_client import ClientSpec
-from .spec_filesystem import FilesystemSpec, SubVolumeGroupSpec
-from .spec_objects import BucketClaimSpec, ObjectStoreSpec, ObjectUserSpec
-from .spec_pools import BlockPoolSpec
+from ..._core.footprints import Need
+from ..._core.kinds import Resource
+from ..._core.objects import Ref
+from .. import names
+from .cluster import CephClusterSpec
+from .services.client import ClientSpec
+from .services.filesystem import FilesystemSpec, SubVolumeGroupSpec
+from .services.object_store import BucketClaimSpec, ObjectStoreSpec, ObjectUserSpec
+from .services.pools import BlockPoolSpec
 
 _GROUPS = {
     "Deployment": "apps",
@@ -33,10 +32,6 @@ _POOL = "Ceph pool"
 _STORES_METADATA = ("control", "meta", "log", "otp", "buckets.index", "buckets.non-ec")
 
 
-def needs(resource: Resource[Any]) -> Iterator[Need]:
-    return _BY_KIND[resource.ref.kind](resource)
-
-
 def _named(owner: Ref, kind: str, *wanted: str, is_pattern: bool = False) -> list[Need]:
     return [Need(kind, owner.namespace, name, _GROUPS.get(kind, ""), is_pattern) for name in wanted]
 
@@ -46,7 +41,7 @@ def _daemon(owner: Ref, daemon_type: str, daemon_id: str) -> list[Need]:
     return [*_named(owner, "Deployment", name), *_named(owner, "Secret", f"{name}-keyring")]
 
 
-def _cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
+def of_cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
     ref, spec = cluster.ref, cluster.spec
     yield Need("Ceph cluster of the namespace", "", ref.namespace)
     yield from _named(ref, "Secret", names.IDENTITY, names.CONNECTION, names.MONITOR_KEYRING, names.ADMIN_KEYRING)
@@ -63,7 +58,7 @@ def _cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
         yield from _named(ref, "Role", "rook-ceph-mgr-role-label")
         yield from _named(ref, "RoleBinding", "rook-ceph-mgr-role-label")
     if spec.disruption_management.manage_pod_budgets:
-        budgets = ("rook-ceph-mon-pdb", "rook-ceph-mgr-pdb", names.app("osd"), names.WRITTEN_OFF_BUDGET)
+        budgets = ("rook-ceph-mon-pdb", "rook-ceph-mgr-pdb", names.app("osd"), names.DOWN_AND_OUT_BUDGET)
         yield from _named(ref, "PodDisruptionBudget", *budgets)
         yield from _named(ref, "Deployment", names.RECOVERY_WATCHER)
     if spec.dashboard.enabled:
@@ -77,11 +72,11 @@ def _cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
         yield from _named(ref, "Secret", "rook-csi-(rbd|cephfs)-(node|provisioner)", is_pattern=True)
 
 
-def _block_pool(pool: Resource[BlockPoolSpec]) -> Iterator[Need]:
+def of_block_pool(pool: Resource[BlockPoolSpec]) -> Iterator[Need]:
     yield from _named(pool.ref, _POOL, pool.spec.built_in_name or pool.name)
 
 
-def _filesystem(filesystem: Resource[FilesystemSpec]) -> Iterator[Need]:
+def of_filesystem(filesystem: Resource[FilesystemSpec]) -> Iterator[Need]:
     ref, spec = filesystem.ref, filesystem.spec
     pools = {"metadata": spec.metadata_pool} | {f"data{index}": pool for index, pool in enumerate(spec.data_pools)}
     for fallback, pool in pools.items():
@@ -92,13 +87,13 @@ def _filesystem(filesystem: Resource[FilesystemSpec]) -> Iterator[Need]:
         yield from _daemon(ref, "mds", f"{ref.name}-{names.letters(index)}")
 
 
-def _subvolume_group(group: Resource[SubVolumeGroupSpec]) -> Iterator[Need]:
+def of_subvolume_group(group: Resource[SubVolumeGroupSpec]) -> Iterator[Need]:
     ref, spec = group.ref, group.spec
     yield from _named(ref, "subvolume group", f"{spec.filesystem_name}/{spec.name or ref.name}")
     yield from _named(ref, "ClientProfile", spec.cluster_id or f"{ref.namespace}-{ref.name}")
 
 
-def _object_store(store: Resource[ObjectStoreSpec]) -> Iterator[Need]:
+def of_object_store(store: Resource[ObjectStoreSpec]) -> Iterator[Need]:
     ref = store.ref
     # A store with no pools in its spec uses those that others make.
     if store.given_spec.get("metadataPool"):
@@ -109,31 +104,19 @@ def _object_store(store: Resource[ObjectStoreSpec]) -> Iterator[Need]:
     yield from _daemon(ref, "rgw", f"{ref.name}-a")
 
 
-def _object_user(user: Resource[ObjectUserSpec]) -> Iterator[Need]:
+def of_object_user(user: Resource[ObjectUserSpec]) -> Iterator[Need]:
     yield from _named(user.ref, "Secret", f"rook-ceph-object-user-{user.spec.store}-{user.name}")
 
 
-def _bucket_claim(claim: Resource[BucketClaimSpec]) -> Iterator[Need]:
+def of_bucket_claim(claim: Resource[BucketClaimSpec]) -> Iterator[Need]:
     yield from _named(claim.ref, "Secret", claim.name)
     yield from _named(claim.ref, "ConfigMap", claim.name)
     if claim.spec.bucket_name:
         yield Need("bucket", "", claim.spec.bucket_name, scope=claim.spec.storage_class_name)
 
 
-def _client(client: Resource[ClientSpec]) -> Iterator[Need]:
+def of_client(client: Resource[ClientSpec]) -> Iterator[Need]:
     ref, spec = client.ref, client.spec
     yield from _named(ref, "Ceph user", f"client.{spec.name or ref.name}")
     if not spec.remove_secret:
         yield from _named(ref, "Secret", spec.secret_name or f"rook-ceph-client-{ref.name}")
-
-
-_BY_KIND: dict[str, Callable[[Resource[Any]], Iterator[Need]]] = {
-    names.KIND: _cluster,
-    names.POOL: _block_pool,
-    names.FILESYSTEM: _filesystem,
-    names.SUBVOLUME_GROUP: _subvolume_group,
-    names.OBJECT_STORE: _object_store,
-    names.OBJECT_USER: _object_user,
-    "ObjectBucketClaim": _bucket_claim,
-    names.CLIENT: _client,
-}

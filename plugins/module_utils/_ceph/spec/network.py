@@ -6,8 +6,8 @@ import ipaddress
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.objects import present
-from .._core.spec import Finding, Section, ignored, option, refused, retired
+from ..._core.objects import present
+from ..._core.spec import Finding, Section, ignored, option, refused, retired
 
 _NO_MULTUS = "Multus networks are not implemented; for a separate network, use provider: host with addressRanges"
 _NO_IPV6 = "only IPv4 is implemented"
@@ -28,15 +28,27 @@ class AddressRanges(Section):
     cluster: tuple[str, ...] = option("Networks for replication. Host network only.", default=())
 
     def findings(self) -> Iterator[Finding]:
-        for name, ranges in (("public", self.public), ("cluster", self.cluster)):
-            for index, text in enumerate(ranges):
-                try:
-                    network = ipaddress.ip_network(text if "/" in text else "", strict=False)
-                except ValueError:
-                    yield Finding((name, index), "must be an IPv4 range such as 192.168.0.0/24")
-                else:
-                    if network.version != 4:
-                        yield Finding((name, index), f"is not supported: {_NO_IPV6}")
+        yield from _range_findings("public", self.public)
+        yield from _range_findings("cluster", self.cluster)
+
+
+def _range_findings(field: str, ranges: tuple[str, ...]) -> Iterator[Finding]:
+    for index, text in enumerate(ranges):
+        version = _ip_version_of_range(text)
+        if version is None:
+            yield Finding((field, index), "must be an IPv4 range such as 192.168.0.0/24")
+        elif version != 4:
+            yield Finding((field, index), f"is not supported: {_NO_IPV6}")
+
+
+def _ip_version_of_range(text: str) -> int | None:
+    """Answers 4 or 6, or None if the text is no range. A single address is none."""
+    if "/" not in text:
+        return None
+    try:
+        return ipaddress.ip_network(text, strict=False).version
+    except ValueError:
+        return None
 
 
 class Network(Section):
@@ -64,17 +76,16 @@ class Network(Section):
 
     @property
     def ceph_options(self) -> dict[str, str]:
-        """Daemons read these only when they start."""
-        secure = "secure" if self.connections.encryption.enabled else ""
-        modes = ("cluster", "service", "client", "mon_cluster", "mon_service", "mon_client")
-        return present(
-            {
-                **{f"ms_{mode}_mode": secure for mode in modes},
-                "ms_osd_compress_mode": "force" if self.connections.compression.enabled else "",
-                "public_network": ",".join(self.address_ranges.public),
-                "cluster_network": ",".join(self.address_ranges.cluster),
-            }
-        )
+        """The options for Ceph that this section implies. Daemons read them only when they start."""
+        options = {}
+        if self.connections.encryption.enabled:
+            for connection in ("cluster", "service", "client", "mon_cluster", "mon_service", "mon_client"):
+                options[f"ms_{connection}_mode"] = "secure"
+        if self.connections.compression.enabled:
+            options["ms_osd_compress_mode"] = "force"
+        options["public_network"] = ",".join(self.address_ranges.public)
+        options["cluster_network"] = ",".join(self.address_ranges.cluster)
+        return present(options)
 
     def findings(self) -> Iterator[Finding]:
         if self.provider == "multus":

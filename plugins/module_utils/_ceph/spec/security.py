@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.spec import Finding, Section, ignored, option, refused
+from ..._core.spec import Finding, Section, ignored, option, refused
 
 _NO_ENCRYPTION = "encrypted OSDs are not implemented"
 
@@ -22,6 +22,7 @@ class Rotation(Section):
 
     @property
     def wanted_generation(self) -> int:
+        """The generation that the keys must have reached. It is 0 while rotation is off."""
         return self.key_generation if self.is_enabled else 0
 
     def findings(self) -> Iterator[Finding]:
@@ -56,10 +57,12 @@ class Cephx(Section):
     rbd_mirror_peer: Any = ignored("mirroring is not implemented", upstream_default={"keyRotationPolicy": "Disabled"})
 
     def findings(self) -> Iterator[Finding]:
-        if self.allowed_ciphers and "aes256k" not in self.allowed_ciphers:
+        if not self.allowed_ciphers:
+            return
+        if "aes256k" not in self.allowed_ciphers:
             text = "would lock out the daemons, whose keys are aes256k from Ceph 19.2.6 and 20.2.4 on; add that type"
             yield Finding(("allowedCiphers",), text)
-        elif self.allowed_ciphers and self.csi.key_type not in ("", *self.allowed_ciphers):
+        elif self.csi.key_type and self.csi.key_type not in self.allowed_ciphers:
             yield Finding(("allowedCiphers",), f"lacks {self.csi.key_type}, which csi.keyType asks for; add that type")
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._core.spec import Finding, Section, ignored, option, refused, retired
-from .._kube.pod_specs import Resources
+from ..._core.spec import Finding, Section, ignored, option, refused, retired
+from ..._kube.pod_specs import Resources
 from .device_filters import in_pythons_syntax
-from .spec_device_sets import DeviceSet
+from .device_sets import DeviceSet
 
 _NEEDS_LVM = "it needs ceph-volume's LVM mode, and only raw mode is implemented"
 _FROM_LABELS = "a node's place in CRUSH comes from its topology labels"
@@ -19,6 +19,11 @@ _DEVICE_MAPPER = re.compile(r"/dev/(mapper/|dm-|disk/by-id/dm-)")
 # LVM names its volumes /dev/<group>/<volume>. These folders are udev's, for other things.
 _LOGICAL_VOLUME = re.compile(r"/dev/(?!(disk|md|zvol)/)[^/]+/")
 DEVICE_CLASS = r"^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+
+# Ceph's defaults.
+_NEAR_FULL_RATIO = 0.85
+_BACKFILL_FULL_RATIO = 0.9
+_FULL_RATIO = 0.95
 
 
 class OsdConfig(Section):
@@ -51,13 +56,14 @@ class Device(Section):
 
     @property
     def path(self) -> str:
+        """The device's absolute path."""
         given = self.fullpath or self.name
         return given if given.startswith("/") else f"/dev/{given}"
 
     def findings(self) -> Iterator[Finding]:
         field = ("fullpath",) if self.fullpath else ("name",)
         if not (self.name or self.fullpath):
-            if not self.old_full_path:
+            if not self.old_full_path:  # that spelling has a message of its own
                 yield Finding(field, "is required")
         elif _DEVICE_MAPPER.match(self.path):
             yield Finding(
@@ -92,8 +98,8 @@ class Selection(Section):
         return bool(self.devices or self.device_filter or self.device_path_filter or self.use_all_devices)
 
     @property
-    def ways(self) -> dict[str, object]:
-        """The first that is set selects the disks."""
+    def selectors(self) -> dict[str, object]:
+        """The fields that can select disks, with their values. The first that is set wins."""
         return {
             "devices": self.devices,
             "deviceFilter": self.device_filter,
@@ -101,14 +107,19 @@ class Selection(Section):
             "useAllDevices": self.use_all_devices,
         }
 
+    @property
+    def selectors_in_use(self) -> list[str]:
+        """The names of the selectors that are set, the winner first."""
+        return [name for name, value in self.selectors.items() if value]
+
     def findings(self) -> Iterator[Finding]:
-        ways = self.ways
-        winner, *losers = [name for name, value in ways.items() if value] or [""]
-        for name in losers:
-            yield Finding((name,), f"has no effect beside {winner}", fatal=False)
-        for name in ("deviceFilter", "devicePathFilter"):
+        in_use = self.selectors_in_use
+        for name in in_use[1:]:
+            yield Finding((name,), f"has no effect beside {in_use[0]}", fatal=False)
+        filters = {"deviceFilter": self.device_filter, "devicePathFilter": self.device_path_filter}
+        for name, pattern in filters.items():
             try:
-                re.compile(in_pythons_syntax(str(ways[name])))
+                re.compile(in_pythons_syntax(pattern))
             except (re.error, OverflowError, RecursionError, ValueError) as error:
                 yield Finding((name,), f"is not a regular expression: {error}")
 
@@ -153,28 +164,44 @@ class Storage(Selection):
                 "contradicts useAllNodes: true, under which Rook ignores this list and takes disks on every node. "
                 "To use the list, write useAllNodes: false; to use every node, remove the list",
             )
-        yield from self._overruled_in_rook()
-        listed = {
-            "nodes": [each.name for each in self.nodes],
-            "storageClassDeviceSets": [each.stem for each in self.storage_class_device_sets],
-        }
-        for field, names in listed.items():
-            for index, name in enumerate(names):
-                if name in names[:index]:
-                    yield Finding((field, index, "name"), f"{name} is listed twice; merge the entries or rename one")
-        if not (self.near_full_ratio or 0.85) <= (self.backfill_full_ratio or 0.9) <= (self.full_ratio or 0.95):
-            yield Finding(
-                (), "nearFullRatio, backfillFullRatio and fullRatio (0.85, 0.9, 0.95) must rise in that order"
-            )
-        on_nodes = (self.use_all_nodes or self.nodes) and any(each.selects_anything for each in (self, *self.nodes))
-        if not (on_nodes or self.storage_class_device_sets):
+        yield from self._differences_from_rook()
+        yield from _duplicate_findings("nodes", [node.name for node in self.nodes])
+        set_names = [device_set.stem for device_set in self.storage_class_device_sets]
+        yield from _duplicate_findings("storageClassDeviceSets", set_names)
+        if not self._ratios_rise():
+            text = "nearFullRatio, backfillFullRatio and fullRatio (0.85, 0.9, 0.95) must rise in that order"
+            yield Finding((), text)
+        if not (self._selects_disks_on_nodes() or self.storage_class_device_sets):
             yield Finding((), "selects no disk on any node, so the cluster gets no OSD", fatal=False)
 
-    def _overruled_in_rook(self) -> Iterator[Finding]:
-        """Rook fills a node's unset ways from the cluster's before it takes the first."""
+    def _differences_from_rook(self) -> Iterator[Finding]:
+        """Warns of each node for which Rook would select other disks than we do.
+
+        We go by the node's own selector. Rook first fills the node's unset selectors from the cluster's.
+        """
         for index, node in enumerate(self.nodes):
-            own = next((name for name, value in node.ways.items() if value), "")
-            rooks = next((name for name, value in node.ways.items() if value or self.ways[name]), "")
-            if own and own != rooks:
+            if not node.selectors_in_use:
+                continue
+            ours = node.selectors_in_use[0]
+            rooks_selectors = [name for name, value in node.selectors.items() if value or self.selectors[name]]
+            rooks = rooks_selectors[0]
+            if ours != rooks:
                 text = f"selects this node's disks. Rook would go by storage.{rooks}; for that, remove this line"
-                yield Finding(("nodes", index, own), text, fatal=False)
+                yield Finding(("nodes", index, ours), text, fatal=False)
+
+    def _ratios_rise(self) -> bool:
+        near_full = self.near_full_ratio or _NEAR_FULL_RATIO
+        backfill_full = self.backfill_full_ratio or _BACKFILL_FULL_RATIO
+        full = self.full_ratio or _FULL_RATIO
+        return near_full <= backfill_full <= full
+
+    def _selects_disks_on_nodes(self) -> bool:
+        if not (self.use_all_nodes or self.nodes):
+            return False
+        return self.selects_anything or any(node.selects_anything for node in self.nodes)
+
+
+def _duplicate_findings(field: str, names: Sequence[str]) -> Iterator[Finding]:
+    for index, name in enumerate(names):
+        if name in names[:index]:
+            yield Finding((field, index, "name"), f"{name} is listed twice; merge the entries or rename one")

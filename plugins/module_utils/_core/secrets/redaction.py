@@ -6,12 +6,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from .known_secrets import HIDDEN, KnownSecrets, struck
-from .objects import Json
-from .secret_names import is_sensitive
-from .secrets_in_objects import Place, rewritten
-from .secrets_in_text import joined, secret_spans
-from .value_ends import Span
+from ..objects import Json
+from .in_objects import Place, rewritten
+from .in_text import secret_spans
+from .known import KnownSecrets
+from .names import is_sensitive
+from .spans import HIDDEN, Span, joined, struck
 
 __all__ = [
     "HIDDEN",
@@ -29,108 +29,164 @@ _CHANGED = "(hidden, changed)"
 _LABEL_LENGTH = 60
 _LONGEST_KEY = 320
 _LOG_LINE_LENGTH = 300
+# A long line of base64, as a key in PEM has.
 _LINE_OF_A_KEY = re.compile(r"^[ \t]*[A-Za-z0-9+/]{60,}=*\r?$", re.MULTILINE)
 # From here on the API server quotes whole objects, with the old passwords in them too.
-_DUMP = re.compile(
-    r"(?<=Invalid value): (?:\"\{|[&\w.\[\]]{0,100}[{\[])|, got &(?:value\.valueUnstructured)?\{"
-    r"|\n(?:[ \xa0]{1,4}&?\w+\.\w+\{|@@ |--- )"
+_START_OF_A_DUMP = re.compile(
+    r"(?<=Invalid value): (?:\"\{|[&\w.\[\]]{0,100}[{\[])"  # Invalid value: core.PodSpec{...
+    r"|, got &(?:value\.valueUnstructured)?\{"  # expected string, got &{...
+    r"|\n(?:[ \xa0]{1,4}&?\w+\.\w+\{|@@ |--- )"  # a diff, on the lines below
 )
+# Text in double quotes. The closing one may have been cut off.
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.?)*+"?', re.DOTALL)
 
 
 def masked_text(text: str) -> str:
-    """For text that we did not write: configuration files and arguments."""
+    """Hides the secrets in text that we did not write, such as configuration files and arguments."""
     return struck(text, secret_spans(text))
 
 
 def masked_message(text: str) -> str:
-    """For what another program says. In `cannot load key: permission denied`, the cause stays."""
+    """Hides the secrets in what another program says. In `cannot load key: permission denied`, the cause stays."""
     return struck(text, secret_spans(text, is_log=True))
 
 
 def shown_key(key: str) -> str:
-    """For a message. A slip such as `{password:x}`, with no space, makes a key of a secret."""
-    return masked_text(key) if len(key) <= _LONGEST_KEY else f"{masked_text(key[:_LONGEST_KEY])}..."
+    """Makes a key fit for a message. A slip such as `{password:x}`, with no space, makes a key of a secret."""
+    if len(key) > _LONGEST_KEY:
+        return f"{masked_text(key[:_LONGEST_KEY])}..."
+    return masked_text(key)
 
 
 def masked_log(log: str, lines: int) -> str:
-    """Its last lines, indented. Secrets go first, since one can span lines, and a line is cut between words."""
-    shown = []
-    for line in _LINE_OF_A_KEY.sub(HIDDEN, masked_message(log.strip("\n"))).splitlines()[-lines:]:
-        is_too_long = len(line) > _LOG_LINE_LENGTH
-        shown.append(f"  {line[:_LOG_LINE_LENGTH].rpartition(' ')[0]} ..." if is_too_long else f"  {line}")
-    return "\n".join(shown)
+    """The last lines of a log, indented and with their secrets hidden."""
+    # Secrets go before anything is cut off, since one can span lines.
+    masked = _LINE_OF_A_KEY.sub(HIDDEN, masked_message(log.strip("\n")))
+    return "\n".join(f"  {_shortened(line)}" for line in masked.splitlines()[-lines:])
+
+
+def _shortened(line: str) -> str:
+    """Cuts a long line, between two words."""
+    if len(line) <= _LOG_LINE_LENGTH:
+        return line
+    whole_words = line[:_LOG_LINE_LENGTH].rpartition(" ")[0]
+    return f"{whole_words} ..."
 
 
 def masked_complaint(message: str) -> str:
-    """For the API server's message. It names fields, such as `password: Required value`, and quotes values."""
-    if dump := _DUMP.search(message):
-        # What follows the last bracket is the reason, as in ": field is immutable".
-        reason = message[max(message.rfind("}"), message.rfind("]: ")) + 1 :].lstrip('"')
-        is_reason = reason.startswith(": ") and "\n" not in reason and len(reason) < len(message) - dump.end()
-        message = message[: dump.start()] + (reason if is_reason else "")
-    return _QUOTED.sub(lambda quoted: f'"{masked_text(quoted[0][1:-1])}{quoted[0][1:][-1:]}', message)
+    """Hides the secrets in a message of the API server.
+
+    Only what it quotes is searched. The rest names fields, as in `password: Required value`.
+    """
+    return _QUOTED.sub(_masked_within_quotes, _without_dump(message))
+
+
+def _without_dump(message: str) -> str:
+    dump = _START_OF_A_DUMP.search(message)
+    if not dump:
+        return message
+    before_the_dump = message[: dump.start()]
+    # What follows the last bracket is the reason, as in ": field is immutable".
+    last_bracket = max(message.rfind("}"), message.rfind("]: "))
+    reason = message[last_bracket + 1 :].lstrip('"')
+    is_after_the_dump = len(reason) < len(message) - dump.end()
+    if reason.startswith(": ") and "\n" not in reason and is_after_the_dump:
+        return before_the_dump + reason
+    return before_the_dump
+
+
+def _masked_within_quotes(quoted: re.Match[str]) -> str:
+    after_the_opening = quoted[0][1:]
+    content, closing = after_the_opening[:-1], after_the_opening[-1:]
+    return f'"{masked_text(content)}{closing}'
 
 
 def masked_pair(
     before: Json, after: Json, is_secret: bool, known: Callable[[str], list[Span]] = lambda _text: []
 ) -> tuple[Json, Json]:
-    """Both sides of a diff. A hidden value that changes still shows as a change.
+    """Hides the secrets on both sides of a diff. A hidden value that changes still shows as a change.
 
     `known` finds the secrets that no name gives away. What stood in their place before is hidden too.
     """
-    sides = _Sides(known)
+    masker = _DiffMasker(known)
     if before:
-        rewritten(after, sides.look_ahead, is_secret)
-    return rewritten(before, sides.old, is_secret), rewritten(after, sides.new, is_secret)
+        rewritten(after, masker.look_ahead, is_secret)
+    masked_before = rewritten(before, masker.mask_old, is_secret)
+    masked_after = rewritten(after, masker.mask_new, is_secret)
+    return masked_before, masked_after
 
 
-class _Sides:
+class _DiffMasker:
+    """Is shown the texts of a diff in three passes: the new side, the old side, and the new side again.
+
+    A secret is told from its neighbours by its place and its label, which is the text before it on its line.
+    """
+
     def __init__(self, known: Callable[[str], list[Span]]) -> None:
         self._known = known
-        # A secret is told from its neighbours by its place and by the text before it on its line.
         self._old_values: dict[tuple[Place, str], list[str]] = defaultdict(list)
-        self._seen: Counter[tuple[Place, str]] = Counter()
+        # How many secrets with each place and label the new side has had so far.
+        self._new_counts: Counter[tuple[Place, str]] = Counter()
         self._labels_of_known: dict[Place, set[str]] = defaultdict(set)
         self._new_texts: dict[Place, list[str]] = defaultdict(list)
         self._new_lines: dict[Place, set[str]] = {}
 
     def look_ahead(self, place: Place, text: str, spans: list[Span]) -> str:
+        """Notes where the new side has secrets that only `known` finds."""
         self._new_texts[place].append(text)
-        if (known := self._known(text)) and joined([*spans, *known]) != spans:
+        known = self._known(text)
+        if known and joined([*spans, *known]) != spans:
             self._labels_of_known[place].update(_label(text, start) for start, _end in known)
         return text
 
-    def old(self, place: Place, text: str, spans: list[Span]) -> str:
-        spans = joined([*spans, *self._known(text), *self._where_known_ones_come(place, text)])
+    def mask_old(self, place: Place, text: str, spans: list[Span]) -> str:
+        spans = joined([*spans, *self._known(text), *self._replaced_by_known(place, text)])
         for start, end in spans:
             self._old_values[place, _label(text, start)].append(text[start:end])
         return struck(text, spans)
 
-    def new(self, place: Place, text: str, spans: list[Span]) -> str:
-        parts, position = [], 0
+    def mask_new(self, place: Place, text: str, spans: list[Span]) -> str:
+        parts = []
+        position = 0
         for start, end in joined([*spans, *self._known(text)]):
-            key = (place, _label(text, start))
-            old_values, index = self._old_values.get(key, []), self._seen[key]
-            self._seen[key] += 1
-            is_changed = text == _CHANGED or (index < len(old_values) and old_values[index] != text[start:end])
-            parts += [text[position:start], _CHANGED if is_changed else HIDDEN]
+            old_value = self._next_old_value(place, _label(text, start))
+            was_marked_before = text == _CHANGED
+            is_changed = was_marked_before or old_value not in (None, text[start:end])
+            parts.append(text[position:start])
+            parts.append(_CHANGED if is_changed else HIDDEN)
             position = end
-        return "".join([*parts, text[position:]])
+        parts.append(text[position:])
+        return "".join(parts)
 
-    def _where_known_ones_come(self, place: Place, text: str) -> list[Span]:
-        if not (labels := self._labels_of_known.get(place)):
+    def _next_old_value(self, place: Place, label: str) -> str | None:
+        old_values = self._old_values.get((place, label), [])
+        index = self._new_counts[place, label]
+        self._new_counts[place, label] += 1
+        return old_values[index] if index < len(old_values) else None
+
+    def _replaced_by_known(self, place: Place, text: str) -> list[Span]:
+        """Finds the old lines that are gone from a text that now has a known secret. They may hold the old one."""
+        labels = self._labels_of_known.get(place)
+        if not labels:
             return []
         if place not in self._new_lines:
-            self._new_lines[place] = {line for each in self._new_texts[place] for line in each.split("\n")}
-        spans, start = [], 0
+            self._new_lines[place] = {line for new_text in self._new_texts[place] for line in new_text.split("\n")}
+        spans = []
+        line_start = 0
         for line in text.split("\n"):
             if line not in self._new_lines[place]:
-                lengths = (length for length in range(_LABEL_LENGTH - 1, -1, -1) if line[:length] in labels)
-                spans.append((start + min(next(lengths, 0), len(line)), start + len(line)))
-            start += len(line) + 1
+                spans.append((line_start + _length_of_label(line, labels), line_start + len(line)))
+            line_start += len(line) + 1
         return spans
 
 
 def _label(text: str, start: int) -> str:
     return text[max(start - _LABEL_LENGTH, 0) : start].rpartition("\n")[2]
+
+
+def _length_of_label(line: str, labels: set[str]) -> int:
+    """The length of the longest of the labels that the line starts with, or 0."""
+    for length in reversed(range(_LABEL_LENGTH)):
+        if line[:length] in labels:
+            return min(length, len(line))
+    return 0

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from .objects import dig
-from .sources import Document
+from ..documents import Document
+from ..objects import dig
 
 _RUN_ON_APPLY = {
     "helm.sh/hook": ("crd-install", "pre-install", "post-install", "pre-upgrade", "post-upgrade"),
@@ -13,26 +11,23 @@ _RUN_ON_APPLY = {
 }
 
 
-def without_other_hooks(documents: Sequence[Document]) -> tuple[list[Document], list[str]]:
-    """The documents to go on with, and a warning for each of the others."""
-    kept, warnings = [], []
-    for document in documents:
-        if hook := _other_hook(document):
-            name = dig(document.body, "metadata", "name") or dig(document.body, "metadata", "generateName")
-            warnings.append(
-                f"{document.where()}: {document.body.get('kind')} {name} is left out: "
-                f"with '{hook}' it is no part of an install or a sync"
-            )
-        else:
-            kept.append(document)
-    return kept, warnings
+def why_left_out(document: Document) -> str:
+    """The warning for a hook that belongs to another moment, such as a test or a deletion. Otherwise it is empty."""
+    hook = _hook_for_another_moment(document)
+    if not hook:
+        return ""
+    name = dig(document.body, "metadata", "name") or dig(document.body, "metadata", "generateName")
+    return (
+        f"{document.where()}: {document.body.get('kind')} {name} is left out: "
+        f"with '{hook}' it is no part of an install or a sync"
+    )
 
 
-def _other_hook(document: Document) -> str:
-    for key, on_apply in _RUN_ON_APPLY.items():
+def _hook_for_another_moment(document: Document) -> str:
+    for key, moments_of_an_apply in _RUN_ON_APPLY.items():
         value = dig(document.body, "metadata", "annotations", key)
         if isinstance(value, str) and value.strip():
             moments = {moment.strip().lower() for moment in value.split(",")}
-            if moments.isdisjoint(on_apply):
+            if moments.isdisjoint(moments_of_an_apply):
                 return f"{key}: {value.strip()}"
     return ""

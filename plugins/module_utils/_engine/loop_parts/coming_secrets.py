@@ -6,12 +6,12 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 
-from .._core.errors import DaytwoError, Refusal
-from .._core.objects import Json, Ref
-from .._kube.live import Live
-from .._kube.secret_makers import Promise, promises_among, promises_in
-from .context import Context
-from .plan import Plan
+from ..._core.errors import DaytwoError, Refusal
+from ..._core.objects import Json, Ref
+from ..._kube.live import Live
+from ..._kube.secret_makers import Promise, promises_among, promises_in
+from ..context import Context
+from ..plan import Plan
 
 
 class _NotMadeYet(DaytwoError):
@@ -31,19 +31,9 @@ class ComingSecrets:
         return promises_among(self._context.manifests.placed_objects())
 
     def plan(self, observe_and_decide: Callable[[], Plan], live: Live) -> Plan:
+        """Makes a step's plan. A real run waits for a promised Secret, and check mode plans with a stand-in for it."""
         assumed: dict[Ref, Promise] = {}
-
-        def when_missing(secret: Ref) -> Json | None:
-            # The one in the cluster comes first, since it tells why it fails.
-            promise = promises_in(secret.namespace, live).get(secret) or self._in_manifests.get(secret)
-            if not promise:
-                return None
-            if not self._context.check_mode:
-                raise _NotMadeYet(promise)
-            assumed[secret] = promise
-            return promise.stand_in()
-
-        live.when_a_secret_is_missing = when_missing
+        live.when_a_secret_is_missing = lambda secret: self._stand_in_for(secret, live, assumed)
         try:
             plan = observe_and_decide()
         except _NotMadeYet as missing:
@@ -58,6 +48,24 @@ class ComingSecrets:
             live.when_a_secret_is_missing = None
         if not assumed:
             return plan
-        coming = [str(promise) for promise in assumed.values()]
-        troubles = [*plan.troubles, *(each for promise in assumed.values() for each in promise.troubles())]
-        return replace(plan, waiting_for=plan.waiting_for or coming[0], troubles=troubles, coming=coming)
+        return _with_assumptions(plan, list(assumed.values()))
+
+    def _stand_in_for(self, secret: Ref, live: Live, assumed: dict[Ref, Promise]) -> Json | None:
+        """Answers for a missing Secret, and notes in `assumed` that it did. None if nobody has promised it."""
+        # The promise in the cluster comes first, since it tells why it fails.
+        promise = promises_in(secret.namespace, live).get(secret) or self._in_manifests.get(secret)
+        if not promise:
+            return None
+        if not self._context.check_mode:
+            raise _NotMadeYet(promise)
+        assumed[secret] = promise
+        return promise.stand_in()
+
+
+def _with_assumptions(plan: Plan, promises: list[Promise]) -> Plan:
+    """Adds to a plan that it assumes these Secrets."""
+    coming = [str(promise) for promise in promises]
+    troubles = list(plan.troubles)
+    for promise in promises:
+        troubles += promise.troubles()
+    return replace(plan, waiting_for=plan.waiting_for or coming[0], troubles=troubles, coming=coming)

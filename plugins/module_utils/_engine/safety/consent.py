@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._core.errors import Refusal
-from .._core.objects import Json
+from ..._core.errors import Refusal
+from ..._core.objects import Json
 
 DELETE = "confirm_delete"
 CHANGE = "confirm_change"
@@ -18,6 +18,8 @@ CONFIRM_CHANGE_OPTION: Json = {CHANGE: _NAMES}
 
 @dataclass(frozen=True)
 class Consent:
+    """Whether the user has listed `name` in the variable, such as `confirm_delete`."""
+
     variable: str
     name: str
     is_given: bool = False
@@ -28,7 +30,7 @@ class Consent:
 
     @property
     def how_to_give(self) -> str:
-        """The operator knows this wording, and turns it into an annotation."""
+        """The remedy for a refusal. The operator knows this wording, and turns it into an annotation."""
         return f"add -e {self.variable}={self.name}"
 
     def require(self, consequence: str) -> None:

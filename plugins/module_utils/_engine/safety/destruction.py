@@ -5,20 +5,17 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from .._core.errors import NotNow, Refusal
-from .._core.objects import Json, Ref
-from .._kube import door
-from .actions import Delete
+from ..._core.errors import NotNow, Refusal
+from ..._core.objects import Json, Ref
+from ..._kube import destruction_guard
+from ..._kube.client import Client
+from ..._kube.live import Live
+from ..._kube.rights import Right
+from ..actions import Delete
+from ..context import Context
+from ..plan import Action
 from .consent import Consent
-from .plan import Action
-
-if TYPE_CHECKING:
-    from .._kube.client import Client
-    from .._kube.live import Live
-    from .._kube.rights import Right
-    from .context import Context
 
 # What was empty longer ago than this is looked at again.
 FRESH_SECONDS = 60
@@ -44,10 +41,17 @@ class Target:
 
     @classmethod
     def as_good_as(cls, name: str, others: Sequence[Target]) -> Target:
-        """For what only describes other things, such as metadata: it is empty when they all are."""
-        if full := [each for each in others if not each.is_empty]:
-            return cls(name, full[0].loss or f"{full[0].name} may hold data")
-        return cls(name, seen_empty_at=min((each.seen_empty_at or 0.0 for each in others), default=None))
+        """Makes the target for what only describes other things, such as metadata: it is empty when they all are."""
+        for other in others:
+            if not other.is_empty:
+                return cls(name, other.possible_loss)
+        oldest_read = min((other.seen_empty_at or 0.0 for other in others), default=None)
+        return cls(name, seen_empty_at=oldest_read)
+
+    @property
+    def possible_loss(self) -> str:
+        """What would be lost if it is not empty, as a clause."""
+        return self.loss or f"{self.name} may hold data"
 
     @property
     def is_empty(self) -> bool:
@@ -56,16 +60,20 @@ class Target:
 
 def require_consent(targets: Iterable[Target], consent: Consent | None) -> None:
     """Refuses, unless each target was seen empty or the user has confirmed its loss by name."""
-    losses = dict.fromkeys(each.loss or f"{each.name} may hold data" for each in targets if not each.is_empty)
-    if not losses or (consent and consent.is_given):
+    losses = dict.fromkeys(target.possible_loss for target in targets if not target.is_empty)
+    if not losses:
         return
-    way_on = f". To destroy that, {consent.how_to_give}" if consent else ""
-    raise Refusal(f"not deleted: {'; '.join(losses)}{way_on}")
+    if consent and consent.is_given:
+        return
+    message = f"not deleted: {'; '.join(losses)}"
+    if consent:
+        message += f". To destroy that, {consent.how_to_give}"
+    raise Refusal(message)
 
 
 @dataclass(frozen=True)
 class Destroy(Action):
-    """Wraps the action that does the deed. The clients refuse a destructive request that comes any other way."""
+    """Wraps the action that destroys. The clients refuse a destructive request that comes any other way."""
 
     means: Action
     targets: tuple[Target, ...]
@@ -79,7 +87,7 @@ class Destroy(Action):
 
     @classmethod
     def of_object(cls, live: Json, consent: Consent) -> Destroy:
-        """For a claim or a key, which nobody can look into."""
+        """Deletes a claim or a key. Nobody can look into those, so it always takes consent."""
         return cls.of(Delete.of(live), [Target(str(Ref.of(live)))], consent)
 
     @property
@@ -93,7 +101,7 @@ class Destroy(Action):
 
     def vet(self, context: Context, live: Live) -> None:
         self.require_evidence()
-        with door.opened():
+        with destruction_guard.destruction_allowed():
             self.means.vet(context, live)
 
     def rights(self, client: Client) -> list[Right]:
@@ -102,13 +110,14 @@ class Destroy(Action):
     def perform(self, context: Context) -> None:
         self.require_evidence()
         self._require_fresh_evidence()
-        with door.opened():
+        with destruction_guard.destruction_allowed():
             self.means.perform(context)
 
-    def sides(self) -> tuple[Json, Json] | None:
-        return self.means.sides()
+    def before_and_after(self) -> tuple[Json, Json] | None:
+        return self.means.before_and_after()
 
     def _require_fresh_evidence(self) -> None:
+        """Has the step look again, if a target was seen empty too long ago and its loss is not confirmed."""
         if self.consent and self.consent.is_given:
             return
         for target in self.targets:

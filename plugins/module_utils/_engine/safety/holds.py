@@ -8,20 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from .._core.objects import Json, Ref, dig, merged
-from .._kube import door
-from .._kube.workloads import is_terminating
-from .actions import Delete, rights_on
+from ..._core.objects import Json, Ref, dig, merged
+from ..._kube import destruction_guard
+from ..._kube.client import Client
+from ..._kube.rights import Right
+from ..._kube.workloads import is_terminating
+from ..actions import Delete, rights_on
+from ..context import Context
+from ..plan import Action
 from .consent import Consent
 from .destruction import Destroy, Target
-from .plan import Action
-
-if TYPE_CHECKING:
-    from .._kube.client import Client
-    from .._kube.rights import Right
-    from .context import Context
 
 FINALIZER = "daytwo.io/disaster-protection"
 
@@ -35,14 +32,17 @@ def is_held(body: Json | None) -> bool:
 
 
 def held(wanted: Json) -> Json:
-    """For an object that is created. Never apply this: a later apply without it would take the finalizer off."""
-    return (
-        wanted if is_held(wanted) else merged(wanted, {"metadata": {"finalizers": [*_finalizers(wanted), FINALIZER]}})
-    )
+    """Adds the finalizer to an object that is to be created.
+
+    Never apply the result: a later apply without the finalizer would take it off.
+    """
+    if is_held(wanted):
+        return wanted
+    return merged(wanted, {"metadata": {"finalizers": [*_finalizers(wanted), FINALIZER]}})
 
 
 def hold(bodies: Iterable[Json | None]) -> list[Action]:
-    """For those that lack the finalizer. Kubernetes adds none to an object that is being deleted."""
+    """Returns the writes that add the finalizer where it lacks. Kubernetes adds none to what is being deleted."""
     return [
         Hold("protect", str(Ref.of(body)), "with a finalizer", body)
         for body in bodies
@@ -55,7 +55,7 @@ def deleted_but_held(bodies: Iterable[Json | None]) -> list[Json]:
 
 
 def how_to_let_go(bodies: Iterable[Json]) -> str:
-    """The command for objects of one namespace."""
+    """Returns the command that takes the finalizer off these objects, which are in one namespace."""
     refs = [Ref.of(body) for body in bodies]
     objects = " ".join(f"{ref.kind.lower()}/{ref.name}" for ref in refs)
     patch = f'{{"metadata":{{"$deleteFromPrimitiveList/finalizers":["{FINALIZER}"]}}}}'
@@ -64,15 +64,22 @@ def how_to_let_go(bodies: Iterable[Json]) -> str:
 
 def destroy(live: Json, consent: Consent) -> Destroy:
     """Deletes a key, a record or a claim, whether it is held or not, and also if somebody has deleted it already."""
-    return Destroy.of(DeleteHeld("delete", str(Ref.of(live)), "", live), [Target(str(Ref.of(live)))], consent)
+    name = str(Ref.of(live))
+    return Destroy.of(DeleteHeld("delete", name, "", live), [Target(name)], consent)
 
 
 def let_go(client: Client, live: Json) -> None:
-    """Only within a `Destroy`. It goes by the object as it is now, unless another has taken its name."""
-    current = client.get(client.type_of(live), *Ref.of(live)[1:])
+    """Takes the finalizer off, which only a `Destroy` may do. Another object that has taken the name is left alone."""
+    current = _read_again(client, live)
     if current and is_held(current) and current["metadata"]["uid"] == live["metadata"]["uid"]:
-        door.require_open(f"take the finalizer off {Ref.of(live)}")
-        _set_finalizers(client, current, [each for each in _finalizers(current) if each != FINALIZER])
+        destruction_guard.require_allowed(f"take the finalizer off {Ref.of(live)}")
+        others = [finalizer for finalizer in _finalizers(current) if finalizer != FINALIZER]
+        _set_finalizers(client, current, others)
+
+
+def _read_again(client: Client, body: Json) -> Json | None:
+    ref = Ref.of(body)
+    return client.get(client.type_of(body), ref.namespace, ref.name)
 
 
 def _set_finalizers(client: Client, current: Json, finalizers: list[str]) -> None:
@@ -83,7 +90,7 @@ def _set_finalizers(client: Client, current: Json, finalizers: list[str]) -> Non
 
 @dataclass(frozen=True)
 class Hold(Action):
-    """It reads the object again, since an earlier action of the same plan may have made or changed it."""
+    """Adds the finalizer. It reads the object again, since an earlier action may have made or changed it."""
 
     body: Json
 
@@ -91,15 +98,14 @@ class Hold(Action):
         return rights_on(self.body, "patch", client)
 
     def perform(self, context: Context) -> None:
-        client = context.client
-        current = client.get(client.type_of(self.body), *Ref.of(self.body)[1:])
+        current = _read_again(context.client, self.body)
         if current and not is_held(current) and not is_terminating(current):
-            _set_finalizers(client, current, [*_finalizers(current), FINALIZER])
+            _set_finalizers(context.client, current, [*_finalizers(current), FINALIZER])
 
 
 @dataclass(frozen=True)
 class Release(Action):
-    """For a `Destroy`: an object that somebody has deleted goes with its finalizer."""
+    """Takes the finalizer off, within a `Destroy`. An object that somebody has deleted then goes."""
 
     live: Json
 
@@ -116,8 +122,11 @@ class Release(Action):
 
 @dataclass(frozen=True)
 class DeleteHeld(Delete):
+    """Deletes an object, and first takes the finalizer off if it has it."""
+
     def rights(self, client: Client) -> list[Right]:
-        return rights_on(self.live, "patch delete" if is_held(self.live) else "delete", client)
+        verbs = "patch delete" if is_held(self.live) else "delete"
+        return rights_on(self.live, verbs, client)
 
     def perform(self, context: Context) -> None:
         if is_held(self.live):

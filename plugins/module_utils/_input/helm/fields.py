@@ -7,15 +7,16 @@ from typing import Any
 
 from ..._core.documents import ABSENT, Document, value_at
 from ..._core.errors import InvalidInput, did_you_mean
-from ..._core.objects import FieldPath, Json
-from ..._core.resources import DNS_LABEL
-from ..surroundings import Surroundings
+from ..._core.objects import DNS_LABEL, FieldPath, Json
+from ..context import InputContext
 from .release import VITAL_KEYS
 
 _ENVELOPE = ("apiVersion", "kind", "metadata", "spec", "status", "operation")
+_KEYS_WITH_VALUES = (*VITAL_KEYS, "values", "valuesFrom", "valuesObject", "valueFiles")
 
 
 def _typed(document: Document, path: FieldPath, kind: type, description: str) -> Any:
+    """The field's value, which must be of this type. A field that is missing or null gives the type's empty value."""
     value = value_at(document.body, path)
     if value is ABSENT or value is None:
         return kind()
@@ -29,7 +30,8 @@ def text(document: Document, *path: str | int) -> str:
 
 
 def required_text(document: Document, *path: str | int) -> str:
-    if not (value := text(document, *path)):
+    value = text(document, *path)
+    if not value:
         raise InvalidInput(document.problem(path, "is required"))
     return value
 
@@ -43,11 +45,12 @@ def mapping(document: Document, *path: str | int) -> Json:
 
 
 def items(document: Document, *path: str | int) -> list[FieldPath]:
+    """The path of each item of a list."""
     return [(*path, index) for index in range(len(_typed(document, path, list, "a list")))]
 
 
 def version(document: Document, *path: str | int) -> str:
-    """Without quotes, the range 1.17 is a number."""
+    """A version or a range of them, as text. Without quotes, the range 1.17 is a number."""
     value = value_at(document.body, path)
     return "" if value is ABSENT or value is None else str(value)
 
@@ -59,29 +62,33 @@ def namespace(document: Document, *path: str | int) -> str:
     return name
 
 
-def fallback_namespace(document: Document, around: Surroundings) -> str:
-    name = around.default_namespace()
-    if not around.has_target_namespace:
-        around.warn(
+def fallback_namespace(document: Document, context: InputContext) -> str:
+    """The namespace for a release that names none. It warns unless the user has chosen that namespace."""
+    name = context.default_namespace()
+    if not context.has_target_namespace:
+        context.warn(
             f"{document.where()}: it names no namespace, so Ceph goes to '{name}'. "
             "If a Kustomization or a command line used to give one, give the same as target_namespace"
         )
     return name
 
 
-def check_keys(document: Document, path: FieldPath, known: Collection[str], around: Surroundings) -> None:
-    """Values that are misspelt or wrongly indented would leave the chart's defaults, which take every disk."""
+def check_keys(document: Document, path: FieldPath, known: Collection[str], context: InputContext) -> None:
+    """Refuses an unknown key that may be a slip, and warns of any other.
+
+    Values that are misspelt or wrongly indented would leave the chart's defaults, which take every disk.
+    """
     for key in mapping(document, *path):
         if key in known:
             continue
-        if key in (*VITAL_KEYS, "values", "valuesFrom", "valuesObject", "valueFiles"):
+        if key in _KEYS_WITH_VALUES:
             problem = "is not read in this place, so the chart's defaults would count; check its indentation"
             raise InvalidInput(document.problem((*path, key), problem))
         if hint := did_you_mean(key, known, cutoff=0.75):
             raise InvalidInput(document.problem((*path, key), f"unknown field{hint}"))
-        around.warn(document.problem((*path, key), "unknown field, which has no effect"))
+        context.warn(document.problem((*path, key), "unknown field, which has no effect"))
 
 
-def check_envelope(document: Document, around: Surroundings) -> None:
-    check_keys(document, (), _ENVELOPE, around)
+def check_envelope(document: Document, context: InputContext) -> None:
+    check_keys(document, (), _ENVELOPE, context)
     required_text(document, "metadata", "name")

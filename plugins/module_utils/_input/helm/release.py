@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._core.documents import Document, parse_values
 from ..._core.errors import InvalidInput
 from ..._core.objects import FieldPath, Json, dig
-from .values import Origin, ValuesReader
+from .values import Origin
+from .values_reader import ValuesReader
 
 CHART = "rook-ceph-cluster"
 OPERATOR_CHART = "rook-ceph"
 # Left out, these make a cluster of the chart's own choosing.
 VITAL_KEYS = ("cephClusterSpec", "cephImage", "cephBlockPools", "cephFileSystems", "cephObjectStores")
+# As in v1.18.2, 1.19.0-beta.1 and 1.18.2+build, but not 1.18 or 1.18.x.
 EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(-[\w.-]+)?([+_][\w.-]+)?")
 
 
@@ -42,6 +44,14 @@ class FileInChart:
     is_optional: bool = False
 
 
+class PostRenderer(NamedTuple):
+    """A kustomization to run over what the chart renders."""
+
+    # The field of the release's document that asks for it.
+    at: FieldPath
+    kustomization: Json
+
+
 @dataclass
 class Release:
     document: Document
@@ -51,9 +61,8 @@ class Release:
     reader: ValuesReader
     # A later one wins.
     values: list[Origin | FileInChart] = field(default_factory=list)
-    # Kustomizations to run over what the chart renders, each with its field in the document.
-    post_renderers: list[tuple[FieldPath, Json]] = field(default_factory=list)
-    # Among the manifests only to feed this release.
+    post_renderers: list[PostRenderer] = field(default_factory=list)
+    # The documents that are among the manifests only to feed this release.
     inputs: list[Document] = field(default_factory=list)
     # Its values may be those of a chart that wraps Rook's.
     may_be_wrapped: bool = False
@@ -61,11 +70,12 @@ class Release:
 
 def chart_name(reference: str) -> str:
     """The last part of a name, path or address, without its tag."""
-    return re.split("[:@]", reference.rstrip("/").rpartition("/")[2])[0]
+    last_part = reference.rstrip("/").rpartition("/")[2]
+    return re.split("[:@]", last_part)[0]
 
 
 def has_cluster_spec(values: Any) -> bool:
-    """Only this chart has that key, and a chart that wraps it."""
+    """Whether the values have the key cephClusterSpec, which only this chart has, and a chart that wraps it."""
     return dig(values, "cephClusterSpec") is not None or dig(values, CHART, "cephClusterSpec") is not None
 
 
@@ -73,6 +83,7 @@ def text_has_cluster_spec(text: str) -> bool:
     if "cephClusterSpec" not in text:
         return False
     try:
-        return any(has_cluster_spec(each.value) for each in parse_values(text.encode(), "", last_key_wins=True))
+        documents = parse_values(text.encode(), "", last_key_wins=True)
     except InvalidInput:
         return True  # so that the error is shown
+    return any(has_cluster_spec(document.value) for document in documents)

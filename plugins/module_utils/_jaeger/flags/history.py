@@ -1,4 +1,4 @@
-"""How other releases of v1 differ from the one in flag_names.py. Flags that were renamed are in renames.py."""
+"""How other releases of v1 differ from the one in known.py. Flags that were renamed are in renames.py."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .renames import RENAMES
 # The first minor version whose flags are known. The last, 1.76, has the same as 1.75.
 OLDEST = 18
 
-# By the minor version that brought them. Where several fit, the latest counts. An archive's come with its storage's.
+# Patterns of flags, by the minor version that brought them. Where several fit a flag, the latest counts.
 _ADDED = {
     19: ("es.sniffer-tls-enabled", "es.tags-as-fields.include", "*.batch-min-messages", "*.server-socket-buffer-size"),
     20: ("es.max-doc-count", "query.*-server.host-port"),
@@ -36,9 +36,14 @@ _ADDED = {
     58: ("es.service-cache-ttl",),
     59: ("cassandra.basic.allowed-authenticators", "log-encoding"),
     66: (
-        *(f"{server}.tls.reload-interval" for server in ("admin.*", "query.*", "collector.grpc", "collector.http")),
-        *("collector.zipkin.tls.reload-interval", "sampling.default-sampling-probability"),
-        *("cassandra-archive.index.*", "cassandra-archive.span-store-write-cache-ttl"),
+        "admin.*.tls.reload-interval",
+        "query.*.tls.reload-interval",
+        "collector.grpc.tls.reload-interval",
+        "collector.http.tls.reload-interval",
+        "collector.zipkin.tls.reload-interval",
+        "sampling.default-sampling-probability",
+        "cassandra-archive.index.*",
+        "cassandra-archive.span-store-write-cache-ttl",
     ),
     68: ("feature-gates", "prometheus.query.extra-query-params"),
     69: ("es.http-compression",),
@@ -50,16 +55,21 @@ LAST_SEEN = {
     **{rename.old: rename.since - 1 for rename in RENAMES if not rename.programs},
     "es-archive.max-span-age": 22,
     "badger.truncate": 28,
-    **{f"multi_tenancy.{name}": 36 for name in ("enabled", "header", "tenants")},
-    **{f"grpc-storage-plugin.{name}": 57 for name in ("binary", "configuration-file", "log-level")},
+    "multi_tenancy.enabled": 36,
+    "multi_tenancy.header": 36,
+    "multi_tenancy.tenants": 36,
+    "grpc-storage-plugin.binary": 57,
+    "grpc-storage-plugin.configuration-file": 57,
+    "grpc-storage-plugin.log-level": 57,
 }
 
 
 def first_seen(flag: str) -> int:
-    spellings = (flag, flag.replace("-archive.", ".", 1))
-    releases = [
-        minor
-        for minor, patterns in _ADDED.items()
-        if any(fnmatchcase(name, pattern) for name in spellings for pattern in patterns)
-    ]
-    return max(releases, default=0)
+    """Returns the minor version that brought this flag, or 0 if the oldest known release has it."""
+    # An archive's flag came together with the same flag of the main storage.
+    main_flag = flag.replace("-archive.", ".", 1)
+    first = 0
+    for minor, patterns in _ADDED.items():
+        if any(fnmatchcase(flag, pattern) or fnmatchcase(main_flag, pattern) for pattern in patterns):
+            first = max(first, minor)
+    return first

@@ -1,9 +1,11 @@
-"""What an instance has in the cluster."""
+"""Reading the objects that an instance has in the cluster."""
 
 from __future__ import annotations
 
-from .._core.objects import Json, Ref
-from .._kube.api_types import (
+from collections.abc import Iterable
+
+from ..._core.objects import Json, Ref
+from ..._kube.api_types import (
     AUTOSCALER,
     CLUSTER_ROLE_BINDING,
     CONFIG_MAP,
@@ -17,10 +19,14 @@ from .._kube.api_types import (
     SERVICE_ACCOUNT,
     ApiType,
 )
-from .._kube.live import Live, unless_forbidden
-from .._kube.ownership import has_same_owner, owner_labels
-from . import adoption, elasticsearch, ingress, kafka, names, openshift
-from .instance import ECK, OLDER_STRIMZI, OPENSHIFT, STRIMZI
+from ..._kube.live import Live, unless_forbidden
+from ..._kube.ownership import has_same_owner, owner_labels
+from .. import names
+from ..instance import ECK, OLDER_STRIMZI, OPENSHIFT_ELASTICSEARCH, STRIMZI
+from ..openshift.oauth_proxy import delegator_binding_name
+from ..openshift.route import console_link_name
+from ..storage import elasticsearch, kafka
+from .adoption import has_other_controller
 
 # In the order in which they are deleted.
 _BUILT_IN = (INGRESS, CRON_JOB, AUTOSCALER, DAEMON_SET, DEPLOYMENT, JOB, SERVICE, CONFIG_MAP, SERVICE_ACCOUNT, SECRET)
@@ -31,46 +37,61 @@ def is_openshift(live: Live) -> bool:
 
 
 def usual_apis(live: Live) -> list[ApiType]:
-    return [names.ROUTE, *_BUILT_IN] if is_openshift(live) else list(_BUILT_IN)
+    """Returns the kinds that any instance may have in its namespace."""
+    if is_openshift(live):
+        return [names.ROUTE, *_BUILT_IN]
+    return list(_BUILT_IN)
 
 
 def kafka_apis(live: Live) -> list[ApiType]:
-    """Those of the newest version that the cluster serves."""
-    served = ([api for api in kafka.apis(version) if live.serves(api)] for version in (STRIMZI, OLDER_STRIMZI))
-    return next(filter(None, served), [])
+    """Returns Strimzi's kinds, in the newest version that the cluster serves."""
+    for version in (STRIMZI, OLDER_STRIMZI):
+        served = [api for api in kafka.apis(version) if live.serves(api)]
+        if served:
+            return served
+    return []
 
 
 def elasticsearch_apis(live: Live) -> list[ApiType]:
-    """The platform's own comes first."""
-    versions = (OPENSHIFT, ECK) if is_openshift(live) else (ECK, OPENSHIFT)
-    return [api for api in map(elasticsearch.api, versions) if live.serves(api)]
+    """Returns the kinds of Elasticsearch that the cluster serves. The platform's own comes first."""
+    apis = [elasticsearch.api(ECK), elasticsearch.api(OPENSHIFT_ELASTICSEARCH)]
+    if is_openshift(live):
+        apis.reverse()
+    return [api for api in apis if live.serves(api)]
 
 
-def data_apis(live: Live) -> list[ApiType]:
+def storage_apis(live: Live) -> list[ApiType]:
     return [*kafka_apis(live), *elasticsearch_apis(live)]
 
 
-def owned(ref: Ref, live: Live, apis: list[ApiType]) -> dict[Ref, Json]:
-    return {key: body for key, body in live.owned(ref, *apis).items() if not adoption.has_other_controller(body)}
+def owned_objects(instance: Ref, live: Live, apis: list[ApiType]) -> dict[Ref, Json]:
+    """Returns the instance's objects of these kinds, without those that only copy its labels."""
+    return {ref: body for ref, body in live.owned(instance, *apis).items() if not has_other_controller(body)}
 
 
-def outside_the_namespace(ref: Ref, live: Live) -> dict[ApiType, Json | None]:
-    """Empty where there is none, and None where this user may not know."""
+def cluster_wide_objects(instance: Ref, live: Live) -> dict[ApiType, Json | None]:
+    """Reads the objects outside any namespace that an instance may have on OpenShift, whoever owns them.
+
+    Each is empty if it does not exist, and None if this user may not read it.
+    """
     if not is_openshift(live):
         return {}
 
     def read(api: ApiType) -> Json | None:
-        return unless_forbidden(lambda: live.get(api, "", outside_ref(api, ref).name) or {})
+        return unless_forbidden(lambda: live.get(api, "", cluster_wide_ref(api, instance).name) or {})
 
-    apis = [CLUSTER_ROLE_BINDING, *filter(live.serves, [names.CONSOLE_LINK])]
+    apis = [CLUSTER_ROLE_BINDING]
+    if live.serves(names.CONSOLE_LINK):
+        apis.append(names.CONSOLE_LINK)
     return {api: read(api) for api in apis}
 
 
-def outside_ref(api: ApiType, owner: Ref) -> Ref:
-    name = openshift.delegator_name(owner) if api == CLUSTER_ROLE_BINDING else ingress.console_link_name(owner)
+def cluster_wide_ref(api: ApiType, instance: Ref) -> Ref:
+    name = delegator_binding_name(instance) if api == CLUSTER_ROLE_BINDING else console_link_name(instance)
     return Ref(api.kind, "", name)
 
 
-def ours_among(bodies: list[Json | None], ref: Ref) -> dict[Ref, Json]:
-    ours = {"metadata": {"labels": owner_labels(ref)}}
-    return {Ref.of(body): body for body in bodies if body and has_same_owner(body, ours)}
+def owned_among(bodies: Iterable[Json | None], instance: Ref) -> dict[Ref, Json]:
+    """Returns those of the objects that have this instance's labels."""
+    one_of_its_own = {"metadata": {"labels": owner_labels(instance)}}
+    return {Ref.of(body): body for body in bodies if body and has_same_owner(body, one_of_its_own)}

@@ -5,20 +5,22 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
-from .._core.errors import DaytwoError, Unreachable
-from .._core.objects import Json, Ref, dig, labels_of
-from .._core.redaction import masked_text
-from .._core.resources import Resource
-from .._core.yaml_writer import as_yaml
-from .._engine.context import IMAGE_OPTIONS, MANIFEST_OPTIONS, Context, Operation
-from .._kube.api_types import CRON_JOB, DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET
-from .._kube.live import Live
-from . import agent, flags, names, observation
-from .blueprint import Blueprint
-from .injection import INJECTED
-from .observation import Request
-from .spec import JaegerSpec
-from .survey import Survey
+from ..._core.errors import DaytwoError, Unreachable
+from ..._core.kinds import Resource
+from ..._core.objects import Json, Ref, dig, labels_of
+from ..._core.secrets.redaction import masked_text
+from ..._core.yaml.writer import as_yaml
+from ..._engine.context import Context, Operation
+from ..._engine.options import IMAGE_OPTIONS, MANIFEST_OPTIONS
+from ..._kube.api_types import CRON_JOB, DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET
+from ..._kube.live import Live
+from .. import names
+from ..checks import option_names, v2_equivalents
+from ..model.observation import Request, read_state
+from ..objects import agent
+from ..sidecars.cluster_view import ClusterView
+from ..sidecars.injection import INJECTED
+from ..spec.jaeger import JaegerSpec
 
 _AGENT_ADVICE = (
     "these agents need port 14250, which v2 keeps for their spans. They get no sampling strategies through it, "
@@ -31,7 +33,7 @@ class MigrationInfo(Operation):
 
     def run(self, context: Context) -> Json:
         resources = context.manifests.typed(names.KIND, JaegerSpec)
-        live = context.look([each.ref for each in resources])
+        live = context.look([resource.ref for resource in resources])
         reports = [_report(resource, live, context) for resource in resources]
         for resource, report in zip(resources, reports, strict=True):
             for paragraph in _paragraphs(report):
@@ -41,22 +43,31 @@ class MigrationInfo(Operation):
 
 def _report(resource: Resource[JaegerSpec], live: Live, context: Context) -> Json:
     report = {**resource.ref._asdict(), "configurations": {}, "dropped": [], "blocking": [], "error": ""}
-    survey = Survey(context, live)
-    report["agents"] = list(_agents(resource.ref, survey))
-    if unseen := ", ".join(survey.blind_spots()):
-        context.warnings.append(f"{resource.ref}: it may have more agents, since this user may not list {unseen}")
+
+    view = ClusterView(context, live)
+    report["agents"] = _agents_reporting_to(resource.ref, view)
+    forbidden = ", ".join(view.forbidden_listings())
+    if forbidden:
+        context.warnings.append(f"{resource.ref}: it may have more agents, since this user may not list {forbidden}")
+
     try:
-        blueprint: Blueprint = observation.look(resource, live, context, Request("migrate")).blueprint
-        flags.refuse_unknown(blueprint.instance)
-        return report | {
-            "configurations": {each.name: masked_text(as_yaml(each.translation.config)) for each in blueprint.servers},
-            "dropped": blueprint.without_equivalent(essential=False),
-            "blocking": blueprint.without_equivalent(essential=True),
-        }
+        report |= _translation(resource, live, context)
     except Unreachable:
         raise
     except DaytwoError as error:
-        return report | {"error": context.safe_text(error)}
+        report["error"] = context.safe_text(error)
+    return report
+
+
+def _translation(resource: Resource[JaegerSpec], live: Live, context: Context) -> Json:
+    """Returns each server's v2 configuration, and the options that have no place in it."""
+    desired = read_state(resource, live, context, Request(move="migrate")).desired
+    option_names.refuse_unknown_options(desired.instance)
+    return {
+        "configurations": {server.name: masked_text(as_yaml(server.translation.config)) for server in desired.servers},
+        "dropped": v2_equivalents.dropped_options(desired),
+        "blocking": v2_equivalents.essential_options(desired),
+    }
 
 
 def _paragraphs(report: Json) -> Iterator[str]:
@@ -67,19 +78,36 @@ def _paragraphs(report: Json) -> Iterator[str]:
     if report["blocking"]:
         yield f"options with no v2 equivalent, which must be removed first: {', '.join(report['blocking'])}"
     if report["agents"]:
-        listed = "".join(f"\n    {each['workload']} ({each['origin']})" for each in report["agents"])
+        listed = "".join(f"\n    {entry['workload']} ({entry['origin']})" for entry in report["agents"])
         yield f"{_AGENT_ADVICE}:{listed}"
 
 
-def _agents(instance: Ref, survey: Survey) -> Iterator[Json]:
-    bare_pods = [pod for pod in survey.items(POD) if not dig(pod, "metadata", "ownerReferences")]
-    workloads = [body for api in (DEPLOYMENT, DAEMON_SET, STATEFUL_SET, CRON_JOB) for body in survey.items(api)]
-    for body in [*workloads, *bare_pods]:
-        spec = dig(body, "spec", "jobTemplate", "spec", default=body["spec"])
-        pod, ref = dig(spec, "template", "spec", default=spec), Ref.of(body)
-        containers = [*pod.get("initContainers", ()), *pod["containers"]]
-        if any(agent.reports_to(instance, ref.namespace, container) for container in containers):
-            labels = labels_of(body)
-            is_own = labels.get(names.PART_OF_LABEL) == "jaeger"
-            origin = "the instance's own" if is_own else "injected" if INJECTED in labels else "written by hand"
-            yield {"workload": str(ref), "origin": origin}
+def _agents_reporting_to(instance: Ref, view: ClusterView) -> list[Json]:
+    """Returns each workload or bare pod with an agent that sends its spans to this instance."""
+    bare_pods = [pod for pod in view.items(POD) if not dig(pod, "metadata", "ownerReferences")]
+    workloads = []
+    for api in (DEPLOYMENT, DAEMON_SET, STATEFUL_SET, CRON_JOB):
+        workloads += view.items(api)
+
+    agents = []
+    for body in workloads + bare_pods:
+        ref = Ref.of(body)
+        if any(agent.reports_to(instance, ref.namespace, container) for container in _containers_of(body)):
+            agents.append({"workload": str(ref), "origin": _origin_of_agent(body)})
+    return agents
+
+
+def _containers_of(body: Json) -> list[Json]:
+    # A CronJob holds a Job's spec, a workload or Job holds a pod's, and a pod has its own.
+    spec = dig(body, "spec", "jobTemplate", "spec", default=body["spec"])
+    pod = dig(spec, "template", "spec", default=spec)
+    return [*pod.get("initContainers", ()), *pod["containers"]]
+
+
+def _origin_of_agent(body: Json) -> str:
+    labels = labels_of(body)
+    if labels.get(names.PART_OF_LABEL) == "jaeger":
+        return "the instance's own"
+    if INJECTED in labels:
+        return "injected"
+    return "written by hand"

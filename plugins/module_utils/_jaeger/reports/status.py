@@ -4,45 +4,55 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .._core.objects import Json, Ref, dig
-from .._core.resources import typed
-from .._engine.context import Context
-from .._engine.record import Record
-from .._kube.api_types import CONFIG_MAP, DAEMON_SET, DEPLOYMENT, POD, SECRET
-from .._kube.diagnosis import find_troubles
-from .._kube.live import Live
-from .._kube.workloads import is_rolled_out, pod_is_ready, rollout_counts, selects
-from . import holdings, server_notes, storage_check
-from .roles import Role
-from .spec import JaegerSpec
-from .storage_check import FAILS, UNCHECKED, Health
+from ..._core.objects import Json, Ref, dig
+from ..._core.resources import typed
+from ..._engine.context import Context
+from ..._kube.api_types import CONFIG_MAP, DAEMON_SET, DEPLOYMENT, POD, SECRET
+from ..._kube.diagnosis import find_troubles
+from ..._kube.live import Live
+from ..._kube.workloads import is_rolled_out, pod_is_ready, rollout_counts, selects
+from .. import names
+from ..model.existing import owned_objects
+from ..model.servers import servers_among
+from ..record.jaeger import JaegerRecord
+from ..record.server_notes import is_lost_or_outdated, newest_revision
+from ..roles import Role
+from ..spec.jaeger import JaegerSpec
+from .storage_health import FAILS, UNCHECKED, Health, ask_query_server
+
+# Each Deployment or DaemonSet by the name of its component. It is None if it is missing.
+_Workloads = Mapping[str, Json | None]  # pylint: disable=unsupported-binary-operation
 
 
 def status(ref: Ref, live: Live, context: Context) -> Json:
-    existing = holdings.owned(ref, live, [DEPLOYMENT, DAEMON_SET, SECRET])
-    record, servers = Record.among(existing, ref), server_notes.servers_among(existing, ref)
-    if servers and (not record.is_accepted or server_notes.is_outdated(record, servers.values())):
-        return _without_a_record(record, servers)
+    existing = owned_objects(ref, live, [DEPLOYMENT, DAEMON_SET, SECRET])
+    record = JaegerRecord.among(existing, ref)
+    servers = servers_among(existing, ref)
+    if servers and is_lost_or_outdated(record, servers.values()):
+        return _status_without_a_record(record, servers)
     if not record.is_accepted:
         return {"ready": False, "phase": "Absent", "summary": "not applied", "version": "", "components": {}}
-    spec = _as_it_runs(ref, record.get("spec"))
+
+    spec = _reduced_spec(ref, record.spec)
     workloads = {role.name: servers.get(role) for role in spec.roles}
     if spec.agent.is_daemon_set:
-        workloads["agent"] = existing.get(Ref("DaemonSet", ref.namespace, f"{ref.name}-agent-daemonset"))
-    summary = f"{record.get('version')}, {spec.effective_strategy} on {spec.storage.kind}: {_pods(workloads)}"
-    unready = [body for body in workloads.values() if body and not is_rolled_out(body)]
-    if trouble := next(find_troubles(live, unready), None):
-        summary += f"; {trouble.subject} {trouble.text}"
+        workloads["agent"] = existing.get(Ref("DaemonSet", ref.namespace, names.agent_daemon_set(ref)))
+    trouble = _first_trouble(workloads, live)
     health = _storage_health(ref, spec, servers, live)
+
+    summary = f"{record.version}, {spec.effective_strategy} on {spec.storage.kind}: {_pod_counts(workloads)}"
+    if trouble:
+        summary += f"; {trouble}"
     if health.reason:
         verdict = "does not answer" if health.state == FAILS else "was not checked"
         summary += f"; the storage {verdict}: {context.safe_text(health.reason)}"
-    ready = all(map(is_rolled_out, workloads.values())) and health.state != FAILS
+
+    phase = _phase(workloads, trouble, health)
     return {
-        "ready": ready,
-        "phase": "Running" if ready else "Failed" if trouble or health.state == FAILS else "Progressing",
+        "ready": phase == "Running",
+        "phase": phase,
         "summary": summary,
-        "version": record.get("version"),
+        "version": record.version,
         "strategy": spec.effective_strategy,
         "storage": spec.storage.kind,
         "storageHealth": health.state,
@@ -50,43 +60,69 @@ def status(ref: Ref, live: Live, context: Context) -> Json:
     }
 
 
-def _as_it_runs(ref: Ref, accepted: Json) -> JaegerSpec:
-    """Only what says which workloads there are, so that a spec that would be refused today still has a status."""
-    storage = dig(accepted, "storage", "type") or ""
-    shape = {
-        "strategy": dig(accepted, "strategy", default=""),
-        "storage": {"type": "grpc" if storage == "grpc-plugin" else storage},
-        "agent": {"strategy": dig(accepted, "agent", "strategy", default="")},
-    }
-    return typed(ref, shape, JaegerSpec).spec
-
-
-def _without_a_record(record: Record, servers: Mapping[Role, Json]) -> Json:
-    workloads = {role.name: body for role, body in servers.items()}
+def _status_without_a_record(record: JaegerRecord, servers: Mapping[Role, Json]) -> Json:
+    workloads = {role.name: deployment for role, deployment in servers.items()}
     return {
         "ready": False,
         "phase": "Unknown",
-        "summary": f"{_pods(workloads)}; its record is lost or out of date, and apply rebuilds it",
-        "version": server_notes.newest_revision(record, servers.values()).version,
+        "summary": f"{_pod_counts(workloads)}; its record is lost or out of date, and apply rebuilds it",
+        "version": newest_revision(record, servers.values()).version,
         "components": _components(workloads),
     }
 
 
-def _components(workloads: Mapping[str, Json | None]) -> Json:
-    counts = {name: rollout_counts(body) for name, body in workloads.items() if body}
-    return {name: {"replicas": each.wanted, "readyReplicas": each.available} for name, each in counts.items()}
+def _reduced_spec(ref: Ref, accepted: Json) -> JaegerSpec:
+    """Reads only what says which workloads there are, so that a spec that would be refused today still has a status."""
+    storage_type = dig(accepted, "storage", "type") or ""
+    reduced = {
+        "strategy": dig(accepted, "strategy", default=""),
+        "storage": {"type": "grpc" if storage_type == "grpc-plugin" else storage_type},
+        "agent": {"strategy": dig(accepted, "agent", "strategy", default="")},
+    }
+    return typed(ref, reduced, JaegerSpec).spec
 
 
-def _pods(workloads: Mapping[str, Json | None]) -> str:
-    counts = {name: f"{each['readyReplicas']}/{each['replicas']}" for name, each in _components(workloads).items()}
-    return ", ".join(f"{name} {counts.get(name, 'missing')}" for name in workloads)
+def _phase(workloads: _Workloads, trouble: str, health: Health) -> str:
+    if health.state == FAILS:
+        return "Failed"
+    if all(is_rolled_out(workload) for workload in workloads.values()):
+        return "Running"
+    return "Failed" if trouble else "Progressing"
+
+
+def _first_trouble(workloads: _Workloads, live: Live) -> str:
+    """Says what keeps a workload from becoming ready, and is empty if nothing is known to."""
+    unready = [workload for workload in workloads.values() if workload and not is_rolled_out(workload)]
+    trouble = next(find_troubles(live, unready), None)
+    return f"{trouble.subject} {trouble.text}" if trouble else ""
+
+
+def _components(workloads: _Workloads) -> Json:
+    components = {}
+    for name, workload in workloads.items():
+        if workload:
+            counts = rollout_counts(workload)
+            components[name] = {"replicas": counts.wanted, "readyReplicas": counts.available}
+    return components
+
+
+def _pod_counts(workloads: _Workloads) -> str:
+    """Returns a text such as "collector 1/2, query missing"."""
+    texts = []
+    for name, workload in workloads.items():
+        if workload:
+            counts = rollout_counts(workload)
+            texts.append(f"{name} {counts.available}/{counts.wanted}")
+        else:
+            texts.append(f"{name} missing")
+    return ", ".join(texts)
 
 
 def _storage_health(ref: Ref, spec: JaegerSpec, servers: Mapping[Role, Json], live: Live) -> Health:
     if spec.storage.is_within_the_server:
         return Health(UNCHECKED)
-    readers = [body for role, body in servers.items() if role.queries]
-    pods = [pod for pod in live.owned(ref, POD).values() if any(selects(reader, pod) for reader in readers)]
-    if not (pod := next(filter(pod_is_ready, pods), None)):
-        return Health(UNCHECKED, "there is no query server that is ready to ask it")
-    return storage_check.ask(pod, live.owned(ref, CONFIG_MAP), live.client.connection)
+    query_servers = [deployment for role, deployment in servers.items() if role.queries]
+    for pod in live.owned(ref, POD).values():
+        if any(selects(deployment, pod) for deployment in query_servers) and pod_is_ready(pod):
+            return ask_query_server(pod, live.owned(ref, CONFIG_MAP), live.client.connection)
+    return Health(UNCHECKED, "there is no query server that is ready to ask it")

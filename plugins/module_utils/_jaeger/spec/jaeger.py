@@ -7,21 +7,24 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.errors import did_you_mean
-from .._core.objects import Json
-from .._core.spec import Finding, Section, ignored, option, retired
-from .._kube.pod_specs import DeploymentStrategy, Lifecycle, SecurityContext
+from ..._core.errors import did_you_mean
+from ..._core.objects import Json
+from ..._core.spec import Finding, Section, ignored, option, retired
+from ..._kube.pod_specs import DeploymentStrategy, Lifecycle, SecurityContext
+from ..roles import ALL_IN_ONE, COLLECTOR, INGESTER, QUERY, STRATEGIES, Role
+from ..versions import SPEC_PATTERN
 from . import misplaced
-from .options import DURATION_PATTERN, option_findings
-from .roles import ALL_IN_ONE, COLLECTOR, INGESTER, QUERY, STRATEGIES, Role
-from .spec_pods import OBJECT_NAME, PodSettings
-from .spec_storage import Storage
-from .versions import SPEC_PATTERN
+from .durations import DURATION_PATTERN
+from .options import option_findings
+from .pods import OBJECT_NAME, PodSettings
+from .storage import Storage
 
 ServiceType = Literal["", "ClusterIP", "NodePort", "LoadBalancer"]
+# Each strategy, by every way to write it in lower case.
 _STRATEGY_NAMES = {name.lower(): name for name in STRATEGIES} | {"": "allInOne", "all-in-one": "allInOne"}
 
 
+# What the servers and the agent have in common.
 class Program(PodSettings):
     image: str = ""
     options: Json = option("Flags, nested or dotted. A list repeats its flag.", default=dict)
@@ -45,6 +48,7 @@ class MetricsStorage(Section):
     server_url: str = option(default="", alias="server-url")
 
 
+# A server that answers queries: all-in-one, or the query server.
 class Reader(Server):
     metrics_storage: MetricsStorage = option(default=MetricsStorage)
     tracing_enabled: bool | None = option("Whether Jaeger traces its own queries.", default=None)
@@ -59,10 +63,12 @@ class Query(Reader):
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
-        if (self.node_port or self.grpc_node_port) and self.service_type in ("", "ClusterIP"):
+        has_node_ports = self.node_port or self.grpc_node_port
+        if has_node_ports and self.service_type in ("", "ClusterIP"):
             yield Finding(("serviceType",), "is not NodePort, so the node ports have no effect", fatal=False)
 
 
+# A server that only passes spans on, and so can be autoscaled: the collector, or the ingester.
 class Writer(Server):
     replicas: int | None = option("Setting it turns the autoscaler off.", default=None, ge=0)
     autoscale: bool | None = None
@@ -79,7 +85,8 @@ class Writer(Server):
         yield from super().findings()
         if self.max_replicas and (self.min_replicas or 1) > self.max_replicas:
             yield Finding(("minReplicas",), "must not be above maxReplicas")
-        if not self.is_autoscaled and (self.autoscale or self.min_replicas or self.max_replicas):
+        has_autoscaler_settings = self.autoscale or self.min_replicas or self.max_replicas
+        if has_autoscaler_settings and not self.is_autoscaled:
             text = "has no autoscaler, since replicas is set or autoscale is off; the settings for it have no effect"
             yield Finding((), text, fatal=False)
 
@@ -121,8 +128,10 @@ class OpenShiftAccess(Section):
 
     def findings(self) -> Iterator[Finding]:
         for name, text in (("sar", self.sar), ("delegateUrls", self.delegate_urls)):
+            if not text or not text.strip():
+                continue
             try:
-                json.loads((text or "").strip() or "{}")
+                json.loads(text.strip())
             except ValueError as error:
                 yield Finding((name,), f"must be JSON: {error}")
             except RecursionError:
@@ -169,30 +178,41 @@ class JaegerSpec(PodSettings):
 
     @property
     def asked_strategy(self) -> str:
+        """Returns the strategy that the spec names, in its usual spelling. It is empty for an unknown one."""
         return _STRATEGY_NAMES.get(self.strategy.lower(), "")
 
     @property
     def effective_strategy(self) -> str:
+        """Returns the strategy that runs. Servers cannot share a storage that is within one of them."""
         return "allInOne" if self.storage.is_within_the_server else self.asked_strategy
 
     @property
     def roles(self) -> tuple[Role, ...]:
-        return (COLLECTOR,) if self.storage.kind == "kafka" else STRATEGIES[self.effective_strategy]
+        """Returns the servers that run. The one that writes to the storage comes first."""
+        if self.storage.kind == "kafka":
+            return (COLLECTOR,)
+        return STRATEGIES[self.effective_strategy]
 
     def server(self, role: Role) -> Server:
-        return {ALL_IN_ONE: self.all_in_one, COLLECTOR: self.collector, QUERY: self.query, INGESTER: self.ingester}[
-            role
-        ]
+        """Returns the section that has this server's settings."""
+        sections = {ALL_IN_ONE: self.all_in_one, COLLECTOR: self.collector, QUERY: self.query, INGESTER: self.ingester}
+        return sections[role]
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
         yield from misplaced.findings(self)
-        if isinstance(self.version, float) and len(str(self.version).partition(".")[2]) == 1:
-            yield Finding(
-                ("version",), f"as a number this could be {self.version} or {self.version}0; put it in quotes"
-            )
+        yield from self._version_findings()
+        yield from self._strategy_findings()
+
+    def _version_findings(self) -> Iterator[Finding]:
+        decimals = str(self.version).partition(".")[2]
+        if isinstance(self.version, float) and len(decimals) == 1:
+            text = f"as a number this could be {self.version} or {self.version}0; put it in quotes"
+            yield Finding(("version",), text)
         elif self.version != "" and not SPEC_PATTERN.fullmatch(str(self.version)):
             yield Finding(("version",), "must be 1.x, 2.x or a version such as 2.12.0")
+
+    def _strategy_findings(self) -> Iterator[Finding]:
         if not self.asked_strategy:
             hint = did_you_mean(self.strategy, STRATEGIES) or f"; there are {', '.join(STRATEGIES)}"
             yield Finding(("strategy",), f"unknown strategy '{self.strategy}'{hint}")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from .._core.errors import did_you_mean
-from .._core.objects import Json
-from .._core.spec import Finding, Section, option
-from .._kube.pod_specs import (
+from ..._core.errors import did_you_mean
+from ..._core.objects import Json
+from ..._core.spec import Finding, Section, option
+from ..._kube.pod_specs import (
     Affinity,
     LocalReference,
     PodSecurityContext,
@@ -20,14 +20,40 @@ from .._kube.pod_specs import (
     VolumeMount,
     label_findings,
 )
-from .names import RESERVED_LABELS
+from ..names import RESERVED_LABELS
 
 OBJECT_NAME = r"^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$"
 _VOLUME_SOURCES = (
-    *("awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "configMap", "csi", "downwardAPI"),
-    *("emptyDir", "ephemeral", "fc", "flexVolume", "flocker", "gcePersistentDisk", "gitRepo", "glusterfs", "hostPath"),
-    *("image", "iscsi", "nfs", "persistentVolumeClaim", "photonPersistentDisk", "portworxVolume", "projected"),
-    *("quobyte", "rbd", "scaleIO", "secret", "storageos", "vsphereVolume"),
+    "awsElasticBlockStore",
+    "azureDisk",
+    "azureFile",
+    "cephfs",
+    "cinder",
+    "configMap",
+    "csi",
+    "downwardAPI",
+    "emptyDir",
+    "ephemeral",
+    "fc",
+    "flexVolume",
+    "flocker",
+    "gcePersistentDisk",
+    "gitRepo",
+    "glusterfs",
+    "hostPath",
+    "image",
+    "iscsi",
+    "nfs",
+    "persistentVolumeClaim",
+    "photonPersistentDisk",
+    "portworxVolume",
+    "projected",
+    "quobyte",
+    "rbd",
+    "scaleIO",
+    "secret",
+    "storageos",
+    "vsphereVolume",
 )
 
 
@@ -55,10 +81,14 @@ class PodSettings(Section):
             text = f"Kubernetes forbids the name '{self.service_account}'; use lower-case letters, digits, '-' and '.'"
             yield Finding(("serviceAccount",), text)
         for index, volume in enumerate(self.volumes):
-            if not isinstance(volume.get("name"), str):
-                yield Finding(("volumes", index, "name"), "is required")
-            for key in volume.keys() - {"name"}:
-                if key not in _VOLUME_SOURCES:
-                    yield Finding(("volumes", index, key), f"unknown field{did_you_mean(key, _VOLUME_SOURCES)}")
-                elif not isinstance(volume[key], dict):
-                    yield Finding(("volumes", index, key), "must be a mapping")
+            yield from _volume_findings(index, volume)
+
+
+def _volume_findings(index: int, volume: Json) -> Iterator[Finding]:
+    if not isinstance(volume.get("name"), str):
+        yield Finding(("volumes", index, "name"), "is required")
+    for source in volume.keys() - {"name"}:
+        if source not in _VOLUME_SOURCES:
+            yield Finding(("volumes", index, source), f"unknown field{did_you_mean(source, _VOLUME_SOURCES)}")
+        elif not isinstance(volume[source], dict):
+            yield Finding(("volumes", index, source), "must be a mapping")

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.errors import did_you_mean
-from .._core.objects import Json
-from .._core.spec import Finding, Section, option, refused
-from .._kube.pod_specs import Affinity, Resources, Toleration, quantity
-from .options import DURATION_PATTERN, flattened, option_findings, seconds
-from .spec_pods import OBJECT_NAME, PodSettings
+from ..._core.errors import did_you_mean
+from ..._core.objects import Json
+from ..._core.spec import Finding, Section, option, refused
+from ..._kube.pod_specs import Affinity, Resources, Toleration
+from ..._kube.quantities import quantity
+from .durations import DURATION_PATTERN, whole_seconds
+from .options import flattened, option_findings
+from .pods import OBJECT_NAME, PodSettings
 
 # Each type, with the prefix of its options.
 PREFIXES = {
@@ -68,7 +70,7 @@ class Rollover(CronSettings):
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
-        if self.read_ttl and not seconds(self.read_ttl):
+        if self.read_ttl and not whole_seconds(self.read_ttl):
             yield Finding(("readTTL",), "must be at least a second")
 
 
@@ -101,12 +103,21 @@ class Elasticsearch(Section):
 
     @property
     def policy(self) -> str:
-        return self.redundancy_policy or ("ZeroRedundancy" if self.node_count == 1 else "SingleRedundancy")
+        """Returns the redundancy policy that holds."""
+        if self.redundancy_policy:
+            return self.redundancy_policy
+        return "ZeroRedundancy" if self.node_count == 1 else "SingleRedundancy"
 
     @property
     def index_replicas(self) -> int:
-        others = self.node_count - 1
-        return {"Zero": 0, "Single": 1, "Multiple": others // 2, "Full": others}[self.policy.removesuffix("Redundancy")]
+        other_nodes = self.node_count - 1
+        replicas = {
+            "ZeroRedundancy": 0,
+            "SingleRedundancy": 1,
+            "MultipleRedundancy": other_nodes // 2,
+            "FullRedundancy": other_nodes,
+        }
+        return replicas[self.policy]
 
     def findings(self) -> Iterator[Finding]:
         if self.node_count == 1 and self.policy == "SingleRedundancy":
@@ -128,7 +139,9 @@ class Storage(Section):
 
     @property
     def kind(self) -> str:
-        return {"": "memory", "grpc-plugin": "grpc"}.get(self.type.lower(), self.type.lower())
+        """Returns the storage type in lower case, with the default filled in and the older name replaced."""
+        kind = self.type.lower() or "memory"
+        return "grpc" if kind == "grpc-plugin" else kind
 
     @property
     def is_within_the_server(self) -> bool:
@@ -136,6 +149,7 @@ class Storage(Section):
 
     @property
     def prefix(self) -> str:
+        """Returns the word with which this storage's options begin."""
         return PREFIXES[self.kind]
 
     def findings(self) -> Iterator[Finding]:

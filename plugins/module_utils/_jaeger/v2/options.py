@@ -6,21 +6,23 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from .options import is_true
-from .roles import JAEGER_GRPC, JAEGER_HTTP, OTLP_GRPC, OTLP_HTTP, QUERY_GRPC, QUERY_HTTP, ZIPKIN, Port
+from ..ports import JAEGER_GRPC, JAEGER_HTTP, OTLP_GRPC, OTLP_HTTP, QUERY_GRPC, QUERY_HTTP, ZIPKIN, Port
+from ..spec.options import comma_separated, is_true
+
+_MEBIBYTE = 2**20
 
 
 class Key(NamedTuple):
+    """The place of one v1 option in v2's configuration."""
+
     # Dotted, and relative to the section that the table is for.
     path: str
+    # Turns the option's text into the value that v2 wants.
     convert: Callable[[str], Any] = str
 
 
+# The key for each option, by the option's name without its prefix.
 Table = Mapping[str, Key]
-
-
-def listed(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
 
 
 def _negated(text: str) -> bool:
@@ -31,26 +33,28 @@ def _one_of(values: Mapping[str, Any]) -> Callable[[str], Any]:
     return lambda text: values[text.lower()]
 
 
-def _pairs(text: str) -> dict[str, str]:
-    return dict(item.split("=", 1) for item in listed(text))
+def _key_value_pairs(text: str) -> dict[str, str]:
+    return dict(item.split("=", 1) for item in comma_separated(text))
 
 
-def _mebibytes(text: str) -> int:
-    return -(-int(text) // 2**20)
+def _mebibytes_rounded_up(byte_count: str) -> int:
+    return (int(byte_count) + _MEBIBYTE - 1) // _MEBIBYTE
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
+def _finite_number(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number):
         raise ValueError(text)
     return number
 
 
-def _same(convert: Callable[[str], Any], *options: str, under: str = "") -> dict[str, Key]:
+def _same_name(convert: Callable[[str], Any], *options: str, under: str = "") -> dict[str, Key]:
+    """Returns the keys of options that keep their names in v2, with underscores for dashes."""
     return {option: Key(under + option.replace("-", "_"), convert) for option in options}
 
 
-def within(option_prefix: str, path_prefix: str, table: Table) -> dict[str, Key]:
-    return {option_prefix + name: Key(path_prefix + key.path, key.convert) for name, key in table.items()}
+def _moved_under(path_prefix: str, table: Table) -> dict[str, Key]:
+    return {option: Key(path_prefix + key.path, key.convert) for option, key in table.items()}
 
 
 CLIENT_TLS = {
@@ -65,21 +69,23 @@ SERVER_TLS = {
     "cert": Key("cert_file"),
     "key": Key("key_file"),
     "client-ca": Key("client_ca_file"),
-    **_same(listed, "cipher-suites"),
-    **_same(str, "min-version", "max-version", "reload-interval"),
+    **_same_name(comma_separated, "cipher-suites"),
+    **_same_name(str, "min-version", "max-version", "reload-interval"),
 }
-_HTTP_SERVER = _same(str, "idle-timeout", "read-timeout", "read-header-timeout")
-_CORS = within("cors.", "cors.", _same(listed, "allowed-headers", "allowed-origins"))
+_HTTP_SERVER = _same_name(str, "idle-timeout", "read-timeout", "read-header-timeout")
+_CORS = _same_name(comma_separated, "cors.allowed-headers", "cors.allowed-origins")
 _GRPC_SERVER = {
-    "max-message-size": Key("max_recv_msg_size_mib", _mebibytes),
-    **_same(str, "max-connection-age", "max-connection-age-grace", under="keepalive.server_parameters."),
+    "max-message-size": Key("max_recv_msg_size_mib", _mebibytes_rounded_up),
+    **_same_name(str, "max-connection-age", "max-connection-age-grace", under="keepalive.server_parameters."),
 }
 
 
 class Listener(NamedTuple):
+    """A port of a server, with the options that tune it."""
+
     port: Port
-    # The prefix of its TLS options, which for two of them differs from that of the others.
-    tls: str
+    # For some listeners, the TLS options have another prefix than the rest.
+    tls_prefix: str
     table: Table
 
     @property
@@ -107,36 +113,36 @@ THRIFT_UDP = {
     "workers": Key("workers", int),
 }
 
-MEMORY = _same(int, "max-traces")
+MEMORY = _same_name(int, "max-traces")
 BADGER = {
     "directory-key": Key("directories.keys"),
     "directory-value": Key("directories.values"),
     "span-store-ttl": Key("ttl.spans"),
-    **_same(is_true, "ephemeral", "consistency", "read-only"),
-    **_same(str, "maintenance-interval", "metrics-update-interval"),
+    **_same_name(is_true, "ephemeral", "consistency", "read-only"),
+    **_same_name(str, "maintenance-interval", "metrics-update-interval"),
 }
 GRPC = {"server": Key("endpoint"), "connection-timeout": Key("timeout"), **CLIENT_TLS}
 CASSANDRA = {
-    **_same(int, "port", "connections-per-host", "proto-version", under="connection."),
-    **_same(str, "local-dc", "reconnect-interval", "socket-keep-alive", under="connection."),
-    **_same(str, "username", "password", under="connection.auth.basic."),
-    "basic.allowed-authenticators": Key("connection.auth.basic.allowed_authenticators", listed),
+    **_same_name(int, "port", "connections-per-host", "proto-version", under="connection."),
+    **_same_name(str, "local-dc", "reconnect-interval", "socket-keep-alive", under="connection."),
+    **_same_name(str, "username", "password", under="connection.auth.basic."),
+    "basic.allowed-authenticators": Key("connection.auth.basic.allowed_authenticators", comma_separated),
     "connect-timeout": Key("connection.timeout"),
-    **within("", "connection.", CLIENT_TLS),
-    **_same(str, "keyspace", under="schema."),
-    **_same(is_true, "disable-compression", under="schema."),
-    **_same(str, "timeout", "consistency", under="query."),
-    **_same(int, "max-retry-attempts", under="query."),
-    **_same(str, "span-store-write-cache-ttl", "index.tag-blacklist", "index.tag-whitelist"),
-    **_same(is_true, "index.logs", "index.tags", "index.process-tags"),
+    **_moved_under("connection.", CLIENT_TLS),
+    **_same_name(str, "keyspace", under="schema."),
+    **_same_name(is_true, "disable-compression", under="schema."),
+    **_same_name(str, "timeout", "consistency", under="query."),
+    **_same_name(int, "max-retry-attempts", under="query."),
+    **_same_name(str, "span-store-write-cache-ttl", "index.tag-blacklist", "index.tag-whitelist"),
+    **_same_name(is_true, "index.logs", "index.tags", "index.process-tags"),
 }
 ELASTICSEARCH = {
-    **_same(listed, "server-urls", "remote-read-clusters"),
-    **_same(str, "max-span-age", "service-cache-ttl", "log-level", "send-get-body-as"),
-    **_same(int, "version", "max-doc-count"),
-    **_same(is_true, "use-aliases", "use-ilm", "http-compression", "disable-health-check", "tags-as-fields.all"),
-    **_same(str, *(f"tags-as-fields.{name}" for name in ("include", "config-file", "dot-replacement"))),
-    **_same(str, "username", "password", "password-file", under="auth.basic."),
+    **_same_name(comma_separated, "server-urls", "remote-read-clusters"),
+    **_same_name(str, "max-span-age", "service-cache-ttl", "log-level", "send-get-body-as"),
+    **_same_name(int, "version", "max-doc-count"),
+    **_same_name(is_true, "use-aliases", "use-ilm", "http-compression", "disable-health-check", "tags-as-fields.all"),
+    **_same_name(str, "tags-as-fields.include", "tags-as-fields.config-file", "tags-as-fields.dot-replacement"),
+    **_same_name(str, "username", "password", "password-file", under="auth.basic."),
     "password-reload-interval": Key("auth.basic.reload_interval"),
     "token-file": Key("auth.bearer_token.file_path"),
     "bearer-token-propagation": Key("auth.bearer_token.from_context", is_true),
@@ -164,14 +170,13 @@ ELASTICSEARCH = {
 INDICES = {"spans": "spans", "services": "services", "dependencies": "", "sampling": "adaptive-sampling"}
 INDEX_SIZES = {"num-shards": Key("shards", int), "num-replicas": Key("replicas", int)}
 
+# v2's name for each of v1's encodings.
+KAFKA_ENCODINGS = {"protobuf": "jaeger_proto", "json": "jaeger_json", "zipkin-thrift": "zipkin_thrift"}
 _KAFKA_CLIENT = {
-    **_same(listed, "brokers"),
-    **_same(str, "protocol-version"),
+    **_same_name(comma_separated, "brokers"),
+    **_same_name(str, "protocol-version"),
     "topic": Key("traces.topic"),
-    "encoding": Key(
-        "traces.encoding",
-        _one_of({"protobuf": "jaeger_proto", "json": "jaeger_json", "zipkin-thrift": "zipkin_thrift"}),
-    ),
+    "encoding": Key("traces.encoding", _one_of(KAFKA_ENCODINGS)),
 }
 KAFKA_PRODUCER = {
     **_KAFKA_CLIENT,
@@ -183,18 +188,18 @@ KAFKA_PRODUCER = {
 }
 KAFKA_CONSUMER = {
     **_KAFKA_CLIENT,
-    **_same(str, "group-id", "client-id", "rack-id"),
+    **_same_name(str, "group-id", "client-id", "rack-id"),
     "fetch-max-message-bytes": Key("default_fetch_size", int),
 }
-KAFKA_SASL = _same(str, "username", "password", "mechanism")
+KAFKA_SASL = _same_name(str, "username", "password", "mechanism")
 KAFKA_KERBEROS = {
-    **_same(str, "service-name", "realm", "username", "password", "config-file", "keytab-file"),
-    **_same(is_true, "use-keytab", "disable-fast-negotiation"),
+    **_same_name(str, "service-name", "realm", "username", "password", "config-file", "keytab-file"),
+    **_same_name(is_true, "use-keytab", "disable-fast-negotiation"),
 }
 
 QUERY = {
-    **_same(str, "base-path"),
-    **_same(is_true, "bearer-token-propagation", "enable-tracing"),
+    **_same_name(str, "base-path"),
+    **_same_name(is_true, "bearer-token-propagation", "enable-tracing"),
     "ui-config": Key("ui.config_file"),
     "static-files": Key("ui.assets_path"),
     "log-static-assets-access": Key("ui.log_access", is_true),
@@ -203,25 +208,25 @@ QUERY = {
 PROMETHEUS = {
     "server-url": Key("endpoint"),
     "token-file": Key("token_file_path"),
-    **_same(str, "connect-timeout"),
-    **_same(is_true, "token-override-from-context"),
+    **_same_name(str, "connect-timeout"),
+    **_same_name(is_true, "token-override-from-context"),
     "query.namespace": Key("metric_namespace"),
     "query.duration-unit": Key("latency_unit"),
     "query.normalize-calls": Key("normalize_calls", is_true),
     "query.normalize-duration": Key("normalize_duration", is_true),
-    "query.extra-query-params": Key("extra_query_parameters", _pairs),
+    "query.extra-query-params": Key("extra_query_parameters", _key_value_pairs),
     **CLIENT_TLS,
 }
 SAMPLING_FILE = {
     "strategies-file": Key("path"),
     "strategies-reload-interval": Key("reload_interval"),
-    **_same(_finite, "default-sampling-probability"),
+    **_same_name(_finite_number, "default-sampling-probability"),
 }
 ADAPTIVE_SAMPLING = {
-    **_same(_finite, "target-samples-per-second", "delta-tolerance", "min-samples-per-second"),
-    **_same(_finite, "initial-sampling-probability", "min-sampling-probability"),
-    **_same(str, "calculation-interval", "leader-lease-refresh-interval", "follower-lease-refresh-interval"),
-    **_same(int, "aggregation-buckets"),
+    **_same_name(_finite_number, "target-samples-per-second", "delta-tolerance", "min-samples-per-second"),
+    **_same_name(_finite_number, "initial-sampling-probability", "min-sampling-probability"),
+    **_same_name(str, "calculation-interval", "leader-lease-refresh-interval", "follower-lease-refresh-interval"),
+    **_same_name(int, "aggregation-buckets"),
     "buckets-for-calculation": Key("calculation_buckets", int),
     "delay": Key("calculation_delay"),
 }

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .._core.objects import Json, digest, present
-from .._core.yaml_writer import as_yaml
-from .._kube.api_types import CONFIG_MAP, DEPLOYMENT, SERVICE, SERVICE_ACCOUNT
-from . import permissions
-from .catalog import NAME, SERVED, Served
-from .crds import PART_OF
+from ..._core.objects import Json, digest
+from ..._core.yaml.writer import as_yaml
+from ..._kube.api_types import CONFIG_MAP, DEPLOYMENT, SERVICE, SERVICE_ACCOUNT
+from .. import permissions
+from ..catalog import NAME, SERVED, Served
+from ..crds import PART_OF
 
 DEFAULT_NAMESPACE = "daytwo-system"
 WATCH_NAMESPACE = "WATCH_NAMESPACE"
@@ -31,18 +31,23 @@ class Installation:
 
     @property
     def components(self) -> list[str]:
-        return list(dict.fromkeys(each.component for each in self.kinds))
+        return list(dict.fromkeys(served.component for served in self.kinds))
 
     def access(self, component: str) -> list[Json]:
-        needs, name = permissions.needs_of(component, self.kinds), f"{self.namespace}-{component}"
+        """Returns the roles and bindings that one component needs."""
+        needs = permissions.needs_of(component, self.kinds)
+        name = f"{self.namespace}-{component}"
         if not self.watched:
             return permissions.grant(permissions.folded([*needs.in_namespace, *needs.in_cluster]), name, self.namespace)
-        places = dict.fromkeys(self.watched, needs.in_namespace) | present({"": needs.in_cluster})
-        return [
-            body for place, rules in places.items() for body in permissions.grant(rules, name, self.namespace, place)
-        ]
+        objects = []
+        for watched in dict.fromkeys(self.watched):
+            objects += permissions.grant(needs.in_namespace, name, self.namespace, watched)
+        if needs.in_cluster:
+            objects += permissions.grant(needs.in_cluster, name, self.namespace)
+        return objects
 
     def identity(self) -> list[Json]:
+        """Returns the operator's ServiceAccount, and its right to take part in the leader election."""
         election = permissions.grant(permissions.LEADER_ELECTION, f"{NAME}-election", self.namespace, self.namespace)
         return [SERVICE_ACCOUNT.build(self.namespace, NAME, dict(PART_OF)), *election]
 
@@ -54,7 +59,19 @@ class Installation:
         return SERVICE.build(self.namespace, f"{NAME}-metrics", PART_OF | SELECTOR, spec=spec)
 
     def deployment(self) -> Json:
-        pod = {
+        metadata = {"labels": PART_OF | SELECTOR}
+        if self.settings:
+            metadata["annotations"] = {"daytwo.io/settings": digest(self.settings)}
+        spec = {
+            "replicas": 1,
+            "strategy": {"type": "Recreate"},
+            "selector": {"matchLabels": SELECTOR},
+            "template": {"metadata": metadata, "spec": self._pod()},
+        }
+        return DEPLOYMENT.build(self.namespace, NAME, PART_OF | SELECTOR, spec=spec)
+
+    def _pod(self) -> Json:
+        pod: Json = {
             "serviceAccountName": NAME,
             # Their variables would be taken for settings.
             "enableServiceLinks": False,
@@ -65,19 +82,13 @@ class Installation:
                 {"name": "tmp", "emptyDir": {}},
                 {"name": "settings", "configMap": {"name": NAME, "optional": True}},
             ],
-            **({"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"} if self.host_network else {}),
-            **present({"imagePullSecrets": [{"name": name} for name in self.pull_secrets]}),
         }
-        metadata = {"labels": PART_OF | SELECTOR}
-        if self.settings:
-            metadata["annotations"] = {"daytwo.io/settings": digest(self.settings)}
-        spec = {
-            "replicas": 1,
-            "strategy": {"type": "Recreate"},
-            "selector": {"matchLabels": SELECTOR},
-            "template": {"metadata": metadata, "spec": pod},
-        }
-        return DEPLOYMENT.build(self.namespace, NAME, PART_OF | SELECTOR, spec=spec)
+        if self.host_network:
+            pod["hostNetwork"] = True
+            pod["dnsPolicy"] = "ClusterFirstWithHostNet"
+        if self.pull_secrets:
+            pod["imagePullSecrets"] = [{"name": name} for name in self.pull_secrets]
+        return pod
 
     def _container(self) -> Json:
         ports = {name: int(self.settings.get(f"{name}-port", default)) for name, default in _PORTS.items()}

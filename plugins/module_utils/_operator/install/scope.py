@@ -6,14 +6,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .._core.errors import Refusal
-from .._core.libraries import yaml
-from .._core.objects import Json, Ref, annotation, dig
-from .._kube.api_types import CONFIG_MAP, DEPLOYMENT
-from .._kube.live import Live
-from .._kube.workloads import is_terminating
-from . import settings
-from .catalog import NAME, SERVED, SWEEP
+from ..._core.errors import Refusal
+from ..._core.libraries import yaml
+from ..._core.objects import Json, Ref, annotation, dig
+from ..._kube.api_types import CONFIG_MAP, DEPLOYMENT
+from ..._kube.live import Live
+from ..._kube.workloads import is_terminating
+from .. import settings
+from ..catalog import NAME, SERVED, SWEEP
 from .deployment import SELECTOR
 
 
@@ -25,18 +25,22 @@ class Scope:
 
     @classmethod
     def chosen(cls, flags: Mapping[str, str], environment: Mapping[str, str], in_file: Json) -> Scope:
+        """Works out the scope from an operator's flags, environment and configuration file."""
+
         def setting(name: str) -> frozenset[str]:
             return frozenset(settings.chosen(name, flags.get(name), environment, in_file))
 
         kinds = setting("kinds") or frozenset(SERVED)
-        return cls(kinds | {SWEEP.name} if "Jaeger" in kinds else kinds, setting("watch-namespace"))
+        if "Jaeger" in kinds:
+            kinds |= {SWEEP.name}
+        return cls(kinds, setting("watch-namespace"))
 
     def covers(self, ref: Ref) -> bool:
         return ref.kind in self.kinds and (not self.namespaces or ref.namespace in self.namespaces)
 
     def shared_with(self, other: Scope) -> str:
-        """In words. Empty if no resource could belong to both."""
-        kinds = ", ".join(sorted(self.kinds & other.kinds - {SWEEP.name}))
+        """Says in words what both serve. Empty if no resource could belong to both."""
+        kinds = ", ".join(sorted((self.kinds & other.kinds) - {SWEEP.name}))
         if self.namespaces and other.namespaces:
             where = ", ".join(sorted(self.namespaces & other.namespaces))
         else:
@@ -45,34 +49,41 @@ class Scope:
 
 
 def operators_in(live: Live) -> list[Json]:
-    """By their pods' labels, since OLM puts none of ours on the Deployment."""
-    return [
-        body
-        for body in live.items(DEPLOYMENT)
-        if SELECTOR.items() <= dig(body, "spec", "selector", "matchLabels", default={}).items()
-        and not is_terminating(body)
-    ]
+    """Finds the Deployments of all installations, by their pods' labels: OLM puts none of ours on a Deployment."""
+    operators = []
+    for deployment in live.items(DEPLOYMENT):
+        pod_labels = dig(deployment, "spec", "selector", "matchLabels", default={})
+        if SELECTOR.items() <= pod_labels.items() and not is_terminating(deployment):
+            operators.append(deployment)
+    return operators
 
 
 def scope_of(deployment: Json, live: Live) -> Scope:
     template = deployment["spec"]["template"]
     container = template["spec"]["containers"][0]
-    flags = dict(re.findall(r"--([\w-]+)[= ](\S+)", " ".join(container.get("args", ()))))
-    environment = {each["name"]: _value_of(each, template) for each in container.get("env", ())}
+    command_line = " ".join(container.get("args", ()))
+    flags = dict(re.findall(r"--([\w-]+)[= ](\S+)", command_line))
+    environment = {variable["name"]: _value_of(variable, template) for variable in container.get("env", ())}
     return Scope.chosen(flags, environment, _settings_file(deployment, live))
 
 
 def _value_of(variable: Json, template: Json) -> str:
-    """OLM names the namespaces in an annotation of the pod."""
+    """Returns a variable's value, also if it comes from an annotation of the pod, where OLM names the namespaces."""
     field = dig(variable, "valueFrom", "fieldRef", "fieldPath", default="")
-    key = re.fullmatch(r"metadata\.annotations\['(.+)'\]", field)
-    return annotation(template, key[1]) if key else str(variable.get("value", ""))
+    if from_annotation := re.fullmatch(r"metadata\.annotations\['(.+)'\]", field):
+        return annotation(template, from_annotation[1])
+    return str(variable.get("value", ""))
+
+
+def _settings_config_map(deployment: Json) -> str:
+    for volume in deployment["spec"]["template"]["spec"].get("volumes", ()):
+        if volume["name"] == "settings":
+            return str(dig(volume, "configMap", "name") or NAME)
+    return NAME
 
 
 def _settings_file(deployment: Json, live: Live) -> Json:
-    volumes = deployment["spec"]["template"]["spec"].get("volumes", ())
-    name = next((dig(each, "configMap", "name") for each in volumes if each["name"] == "settings"), None) or NAME
-    source = Ref(CONFIG_MAP.kind, Ref.of(deployment).namespace, name)
+    source = Ref(CONFIG_MAP.kind, Ref.of(deployment).namespace, _settings_config_map(deployment))
     text = dig(live.get(CONFIG_MAP, source.namespace, source.name), "data", "config.yaml", default="")
     try:
         content = yaml.safe_load(text) or {}

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-from .._core.objects import Json, annotation, condition, dig, without_nulls
-from .._engine.record import Record
-from .._kube.client import Client
-from .catalog import NAME
+from ..._core.objects import Json, annotation, condition, dig, without_nulls
+from ..._engine.record import Record
+from ..._kube.client import Client
+from ..catalog import NAME
 
 UID_ANNOTATION = "daytwo.io/resource-uid"
 UID_FIELD = "acceptedUID"
@@ -25,37 +25,45 @@ class Acceptance(StrEnum):
     UNKNOWN = "unknown"
 
     def in_status(self, body: Json) -> str:
+        """Returns what stands for it in the status field `acceptedUID`."""
         uid = str(body["metadata"]["uid"])
-        return {Acceptance.ACCEPTED: uid, Acceptance.BEGUN: f"{self.value}:{uid}"}.get(self, self.value)
+        if self is Acceptance.ACCEPTED:
+            return uid
+        if self is Acceptance.BEGUN:
+            return f"{self.value}:{uid}"
+        return self.value
 
 
 def spec_of(body: Json) -> Json:
-    """As the steps are given it."""
+    """Returns the resource's spec as the steps are given it."""
     return dict(without_nulls(body.get("spec") or {}))
 
 
 def has_spec_of(record: Record, body: Json) -> bool:
-    return record.is_accepted and record.get("spec") == spec_of(body)
+    return record.is_accepted and record.spec == spec_of(body)
 
 
 def acceptance_of(body: Json, record_secret: Json | None, record: Record) -> Acceptance:
-    on_record, in_status = annotation(record_secret, UID_ANNOTATION), dig(body, "status", UID_FIELD)
+    on_record = annotation(record_secret, UID_ANNOTATION)
+    in_status = dig(body, "status", UID_FIELD)
     if body["metadata"]["uid"] in (on_record, in_status):
         return Acceptance.ACCEPTED
     if on_record:
         return Acceptance.NEVER
     if in_status == Acceptance.BEGUN.in_status(body):
-        return Acceptance.ACCEPTED if record.values else Acceptance.BEGUN
+        return Acceptance.ACCEPTED if record.exists else Acceptance.BEGUN
     if in_status is None:
         return _by_an_older_status(body, record)
     return Acceptance.UNKNOWN if in_status == Acceptance.UNKNOWN else Acceptance.NEVER
 
 
 def _by_an_older_status(body: Json, record: Record) -> Acceptance:
+    """Judges by a status that has no `acceptedUID`."""
     ready = condition(body, "Ready")
     if "observedGeneration" not in ready:  # no operator of ours has looked at it
         return Acceptance.NEVER
-    reason, is_recorded = ready.get("reason"), has_spec_of(record, body)
+    reason = ready.get("reason")
+    is_recorded = has_spec_of(record, body)
     if reason in ("Reconciled", "Deleting"):
         return Acceptance.ACCEPTED
     if reason in ("Waiting", "DeletionBlocked") and is_recorded:

@@ -9,7 +9,7 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from .._core.objects import Json, Ref, annotation, dig, labels_of
+from ..._core.objects import Json, Ref, annotation, dig, labels_of
 
 CONFIRM_DELETE = "daytwo.io/confirm-delete"
 CONFIRM_CHANGE = "daytwo.io/confirm-change"
@@ -19,7 +19,8 @@ RELEASE = "daytwo.io/release"
 # In the status: how many changes have been carried out with consent since the spec was last edited.
 CONFIRMED_CHANGES = "confirmedChanges"
 _REMEDY = re.compile(r"add -e (confirm_delete|confirm_change|confirm_wipe|adopt)=([\w./-]*\w)")
-_LIKENESS_OF_A_SLIP = 0.9
+# How like the real name an annotation must be to count as a misspelling of it.
+_TYPO_LIKENESS = 0.9
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class Requests:
         return str(self.body["metadata"]["uid"])
 
     def _words(self, key: str) -> list[str]:
-        """Only plain names, since these become variables."""
+        """Returns the words of an annotation. Only plain names count, since these become variables."""
         words = annotation(self.body, key).replace(",", " ").split()
-        return [each for each in words if re.fullmatch(r"[\w./:-]+", each)]
+        return [word for word in words if re.fullmatch(r"[\w./:-]+", word)]
 
     @property
     def confirms_deletion(self) -> bool:
@@ -47,7 +48,10 @@ class Requests:
 
     @property
     def this_edit(self) -> str:
-        """A replaced key is a change too, and leaves the generation as it is. Hence the count."""
+        """The value that confirms the pending change.
+
+        It ends in a count, since a replaced key is a change too, and leaves the generation as it is.
+        """
         edit = f"{self._uid}:{self.body['metadata']['generation']}"
         return f"{edit}.{self.confirmed_changes}" if self.confirmed_changes else edit
 
@@ -58,12 +62,13 @@ class Requests:
     @property
     def disks_to_wipe(self) -> list[str]:
         prefix = f"{self._uid}:"
-        return [each.removeprefix(prefix) for each in self._words(CONFIRM_WIPE) if each.startswith(prefix)]
+        return [word.removeprefix(prefix) for word in self._words(CONFIRM_WIPE) if word.startswith(prefix)]
 
     @property
     def to_adopt(self) -> list[str]:
+        """The objects that it asks to adopt, as Kind/namespace/name. Only those in its own namespace count."""
         namespace = Ref.of(self.body).namespace
-        return [each for each in self._words(ADOPT) if ":" not in each and each.split("/")[1:-1] == [namespace]]
+        return [word for word in self._words(ADOPT) if _names_an_object_in(namespace, word)]
 
     @property
     def is_released(self) -> bool:
@@ -71,7 +76,7 @@ class Requests:
 
     @property
     def unclear_release(self) -> str:
-        """Why it cannot be told whether the user wants the resource left alone."""
+        """Why it cannot be told whether the user wants the resource left alone. Empty if it can."""
         if self.is_released:
             return ""
         given = dig(self.body, "metadata", "annotations", default={})
@@ -79,31 +84,39 @@ class Requests:
             return f'the annotation {RELEASE} must be "true" or "false"'
         if RELEASE in labels_of(self.body):
             return f"{RELEASE} must be an annotation, not a label"
-        slips = difflib.get_close_matches(RELEASE, given.keys() - {RELEASE}, n=1, cutoff=_LIKENESS_OF_A_SLIP)
-        return f"the annotation {slips[0]} is unknown; did you mean '{RELEASE}'?" if slips else ""
+        typos = difflib.get_close_matches(RELEASE, given.keys() - {RELEASE}, n=1, cutoff=_TYPO_LIKENESS)
+        if typos:
+            return f"the annotation {typos[0]} is unknown; did you mean '{RELEASE}'?"
+        return ""
 
     @property
     def warnings(self) -> list[str]:
-        counts = {CONFIRM_DELETE: self.confirms_deletion, CONFIRM_WIPE: bool(self.disks_to_wipe)}
+        has_effect = {CONFIRM_DELETE: self.confirms_deletion, CONFIRM_WIPE: bool(self.disks_to_wipe)}
         return [
             f"the annotation {key} has no effect: it does not hold this resource's uid"
-            for key, does_count in counts.items()
-            if annotation(self.body, key) and not does_count
+            for key in has_effect
+            if annotation(self.body, key) and not has_effect[key]
         ]
 
     def reworded(self, text: str) -> str:
-        """The steps word their remedies for a command line."""
+        """Turns the remedies in a message, which the steps word for a command line, into annotations."""
+        return _REMEDY.sub(self._as_annotation, text)
 
-        def as_annotation(remedy: re.Match[str]) -> str:
-            variable, name = remedy.groups()
-            if variable in ("confirm_delete", "confirm_change") and name != Ref.of(self.body).handle:
-                return remedy[0]  # no annotation speaks for another resource
-            annotations = {
-                "confirm_delete": f"{CONFIRM_DELETE}={self._uid}",
-                "confirm_change": f"{CONFIRM_CHANGE}={self.this_edit}",
-                "confirm_wipe": f"{CONFIRM_WIPE}={self._uid}:{name}",
-                "adopt": f"{ADOPT}={name}",
-            }
-            return f"annotate the resource with {annotations[variable]}"
+    def _as_annotation(self, remedy: re.Match[str]) -> str:
+        variable, name = remedy.groups()
+        if variable in ("confirm_delete", "confirm_change") and name != Ref.of(self.body).handle:
+            return remedy[0]  # no annotation speaks for another resource
+        annotations = {
+            "confirm_delete": f"{CONFIRM_DELETE}={self._uid}",
+            "confirm_change": f"{CONFIRM_CHANGE}={self.this_edit}",
+            "confirm_wipe": f"{CONFIRM_WIPE}={self._uid}:{name}",
+            "adopt": f"{ADOPT}={name}",
+        }
+        return f"annotate the resource with {annotations[variable]}"
 
-        return _REMEDY.sub(as_annotation, text)
+
+def _names_an_object_in(namespace: str, word: str) -> bool:
+    if ":" in word:  # such an entry says on whose behalf the operator acts, which only the operator may say
+        return False
+    parts = word.split("/")
+    return len(parts) == 3 and parts[1] == namespace

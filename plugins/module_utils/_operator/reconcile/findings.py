@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .._core.objects import Json
+from ..._core.objects import Json
 
 
 @dataclass(kw_only=True)

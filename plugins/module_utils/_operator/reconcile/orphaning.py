@@ -6,19 +6,19 @@ garbage collector takes the owner reference off every dependant. So each resourc
 
 from __future__ import annotations
 
-from .._core.objects import Json, Ref, dig, merged
-from .._kube.api_types import LEASE
-from .._kube.client import Client
+from ..._core.objects import Json, Ref, dig, merged
+from ..._kube.api_types import LEASE
+from ..._kube.client import Client
+from ..catalog import NAME
 from .annotations import RELEASE
-from .catalog import NAME
 
 
-def _name(body: Json) -> str:
+def _dependant_name(body: Json) -> str:
     return f"daytwo-dependant-{body['metadata']['uid']}"
 
 
 def _dependant(body: Json, client: Client) -> Json | None:
-    return client.get(LEASE, Ref.of(body).namespace, _name(body))
+    return client.get(LEASE, Ref.of(body).namespace, _dependant_name(body))
 
 
 def _is_orphan(dependant: Json | None) -> bool:
@@ -26,22 +26,29 @@ def _is_orphan(dependant: Json | None) -> bool:
 
 
 def ensure_dependant(body: Json, client: Client) -> bool:
-    """True if it had to be made."""
+    """Creates the resource's dependant if it has none, and answers whether it did."""
     if _dependant(body, client):
         return False
     ref = Ref.of(body)
     owner = {"apiVersion": body["apiVersion"], "kind": ref.kind, "name": ref.name, "uid": body["metadata"]["uid"]}
-    client.create(merged(LEASE.build(ref.namespace, _name(body)), {"metadata": {"ownerReferences": [owner]}}))
+    lease = LEASE.build(ref.namespace, _dependant_name(body))
+    client.create(merged(lease, {"metadata": {"ownerReferences": [owner]}}))
     return True
 
 
 def is_orphaning(body: Json, client: Client) -> bool:
-    """`body` was read first, and the collector takes the finalizer off last, so one of the two shows it."""
+    """Whether the resource is being deleted with `--cascade=orphan`.
+
+    `body` was read first, and the collector takes the finalizer off last, so one of the two shows it.
+    """
     return "orphan" in body["metadata"].get("finalizers", ()) or _is_orphan(_dependant(body, client))
 
 
 def drop_dependant(body: Json, client: Client) -> None:
-    """Nothing else would delete an orphan. The annotation goes first, to bear the request if this run ends here."""
+    """Deletes the orphaned dependant, which nothing else would.
+
+    The resource is first annotated as released, so that the request survives if this run ends here.
+    """
     client.patch(body, {"metadata": {"uid": body["metadata"]["uid"], "annotations": {RELEASE: "true"}}}, NAME)
     if dependant := _dependant(body, client):
         client.delete(dependant)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._core.objects import Json, Ref
-from .catalog import NAME
+from ..._core.objects import Json, Ref
+from ..catalog import NAME
 
 _EXPORT_SECONDS = 2
 
@@ -15,6 +15,7 @@ def _nanoseconds(seconds: float) -> int:
 
 
 def export(endpoint: str, ref: Ref, started: float, outcome: str, steps: Sequence[Json]) -> None:
+    """Sends one span for the reconcile, with one inside it for each step."""
     # Only the operator's image has these, and only a traced reconcile pays for loading them.
     from opentelemetry import trace
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter

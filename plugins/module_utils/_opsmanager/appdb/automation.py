@@ -5,116 +5,172 @@ from __future__ import annotations
 from dataclasses import replace
 from urllib.parse import quote, urlencode
 
-from .._core.objects import Json, merged, present
-from . import keys, names, scram, status, versions
-from .shape import Member, Shape
-from .state import State
+from ..._core.objects import Json, merged, present
+from .. import names, versions
+from ..model.state import OpsManagerState
+from ..record.replica_set import Member, ReplicaSet
+from ..security import keys, scram
+from ..spec.appdb import ProcessOverride
+from . import members
 
 DOWNLOAD_BASE = "/var/lib/mongodb-mms-automation"
 _MECHANISMS = ["SCRAM-SHA-256", "MONGODB-CR"]
 _ROLES = ("readWriteAnyDatabase", "dbAdminAnyDatabase", "clusterMonitor", "backup", "restore", "hostManager")
 # The agent downloads nothing here, but it wants to find the version among the builds.
 _BUILDS = [
-    {"platform": "linux", "architecture": architecture, "flavor": flavor, "modules": ["enterprise"]}
-    | dict.fromkeys(("url", "gitVersion", "minOsVersion", "maxOsVersion"), "")
+    {
+        "platform": "linux",
+        "architecture": architecture,
+        "flavor": flavor,
+        "modules": ["enterprise"],
+        "url": "",
+        "gitVersion": "",
+        "minOsVersion": "",
+        "maxOsVersion": "",
+    }
     for architecture in ("amd64", "aarch64")
     for flavor in ("rhel", "ubuntu")
 ]
 
 
-def configuration(state: State, shape: Shape) -> Json:
+def configuration(state: OpsManagerState, replica_set: ReplicaSet) -> Json:
+    tls = {"clientCertificateMode": "OPTIONAL"}
+    if replica_set.tls_mode != "disabled":
+        tls["CAFilePath"] = authority_path(replica_set)
     return {
-        "version": shape.number,
+        "version": replica_set.number,
         "options": {"downloadBase": DOWNLOAD_BASE},
-        "processes": [_process(state, shape, member) for member in shape.members],
-        "replicaSets": [_replica_set(state, shape)],
-        "mongoDbVersions": [{"name": versions.in_automation(shape.version), "builds": _BUILDS}],
+        "processes": [_process(state, replica_set, member) for member in replica_set.members],
+        "replicaSets": [_replica_set(state, replica_set)],
+        "mongoDbVersions": [{"name": versions.in_automation(replica_set.version), "builds": _BUILDS}],
         "auth": _auth(state),
-        "tls": {"clientCertificateMode": "OPTIONAL", **present({"CAFilePath": authority_path(shape)})},
+        "tls": tls,
         "backupVersions": [],
         "monitoringVersions": [],
     }
 
 
-def numbered(state: State, shape: Shape) -> Shape:
-    """With the next number, if and only if the agents would see a change."""
-    digest = keys.fingerprint(state, configuration(state, replace(shape, number=0)))
+def numbered(state: OpsManagerState, replica_set: ReplicaSet) -> ReplicaSet:
+    """Gives the replica set the next number, if and only if the agents would see a change."""
+    digest = keys.fingerprint(state, configuration(state, replace(replica_set, number=0)))
     # An agent takes no number that it has seen, and the record may be older than it.
-    last = max(shape.number, status.highest_goal(state))
-    return shape if (digest, last) == (shape.digest, shape.number) else replace(shape, number=last + 1, digest=digest)
+    last_number = max(replica_set.number, members.highest_reached_goal(state))
+    if digest == replica_set.digest and last_number == replica_set.number:
+        return replica_set
+    return replace(replica_set, number=last_number + 1, digest=digest)
 
 
-def authority_path(shape: Shape) -> str:
-    return "" if shape.tls_mode == "disabled" else f"{names.APPDB_TLS_FOLDER}/{shape.authority}"
+def authority_path(replica_set: ReplicaSet) -> str:
+    return f"{names.APPDB_TLS_FOLDER}/{replica_set.authority}"
 
 
-def connection_string(state: State, shape: Shape) -> str:
-    hosts = ",".join(f"{member.host}:{shape.port}" for member in shape.members)
+def connection_string(state: OpsManagerState, replica_set: ReplicaSet) -> str:
+    """Returns the URI with which Ops Manager connects to its database."""
+    hosts = ",".join(f"{member.host}:{replica_set.port}" for member in replica_set.members)
     options = {
         "authMechanism": "SCRAM-SHA-256",
         "authSource": "admin",
         "connectTimeoutMS": 20000,
         "replicaSet": state.names.appdb,
         "serverSelectionTimeoutMS": 20000,
-        **({"ssl": "true"} if state.spec.application_database.security.uses_tls else {}),
     }
+    if state.appdb_spec.security.uses_tls:
+        options["ssl"] = "true"
     password = quote(keys.application_password(state), safe="")
     return f"mongodb://{names.APPLICATION_USER}:{password}@{hosts}/?{urlencode(options)}"
 
 
-def mongod_settings(state: State) -> Json:
-    appdb = state.spec.application_database
-    system_log = {"destination": "file", "path": f"{names.AGENT_LOGS}/mongodb.log"}
-    if given := appdb.agent.mongod.system_log or appdb.agent.system_log:
-        system_log = {**(system_log if given.destination == "file" else {}), **present(given.as_json())}
-    return merged({"systemLog": system_log}, appdb.mongod_config)
+def mongod_settings(state: OpsManagerState) -> Json:
+    """Returns the settings for mongod that the spec asks for."""
+    return merged({"systemLog": _system_log(state)}, state.appdb_spec.mongod_config)
 
 
-def _process(state: State, shape: Shape, member: Member) -> Json:
-    appdb = state.spec.application_database
-    logs = appdb.agent.mongod
-    override = next((each for each in appdb.automation_config.processes if each.name == member.pod), None)
-    rotation = (override and override.log_rotate) or logs.log_rotate or appdb.agent.log_rotate
-    tls = {
-        "mode": shape.tls_mode,
-        "certificateKeyFile": f"{names.APPDB_TLS_FOLDER}/{shape.certificate}",
-        "CAFile": authority_path(shape),
-        "allowConnectionsWithoutCertificates": True,
-    }
-    ours = {
-        "net": {"port": shape.port, **({} if shape.tls_mode == "disabled" else {"tls": tls})},
-        "replication": {"replSetName": state.names.appdb},
-        "storage": {"dbPath": "/data"},
-    }
-    rotations = {"logRotate": rotation, "auditLogRotate": logs.auditlog_rotate}
+def _system_log(state: OpsManagerState) -> Json:
+    agent = state.appdb_spec.agent
+    default = {"destination": "file", "path": f"{names.AGENT_LOGS}/mongodb.log"}
+    given = agent.mongod.system_log or agent.system_log
+    if not given:
+        return default
+    if given.destination == "file":
+        return {**default, **present(given.as_json())}
+    return present(given.as_json())
+
+
+def _process(state: OpsManagerState, replica_set: ReplicaSet, member: Member) -> Json:
+    override = _override_of(state, member)
     return {
         "name": member.pod,
         "hostname": member.host,
         "processType": "mongod",
-        "version": versions.in_automation(shape.version),
-        "featureCompatibilityVersion": shape.compatibility,
+        "version": versions.in_automation(replica_set.version),
+        "featureCompatibilityVersion": replica_set.compatibility,
         "authSchemaVersion": 5,
-        "disabled": bool(override and override.disabled),
-        "args2_6": merged(ours, shape.settings),
-        **{name: each.for_agent() for name, each in rotations.items() if each},
+        "disabled": override.disabled if override else False,
+        "args2_6": merged(_our_mongod_settings(state, replica_set), replica_set.settings),
+        **_log_rotation(state, override),
     }
 
 
-def _replica_set(state: State, shape: Shape) -> Json:
-    members = [
-        {"_id": each.id, "host": each.pod, "votes": each.votes, "priority": each.priority, "arbiterOnly": False}
-        | present({"tags": each.tags})
-        for each in shape.members
-    ]
-    extras = {
-        "settings": state.spec.application_database.automation_config.replica_set.settings,
-        "force": shape.forced and {"currentVersion": -1},
+def _override_of(state: OpsManagerState, member: Member) -> ProcessOverride | None:
+    for override in state.appdb_spec.automation_config.processes:
+        if override.name == member.pod:
+            return override
+    return None
+
+
+def _our_mongod_settings(state: OpsManagerState, replica_set: ReplicaSet) -> Json:
+    net: Json = {"port": replica_set.port}
+    if replica_set.tls_mode != "disabled":
+        net["tls"] = {
+            "mode": replica_set.tls_mode,
+            "certificateKeyFile": f"{names.APPDB_TLS_FOLDER}/{replica_set.certificate}",
+            "CAFile": authority_path(replica_set),
+            "allowConnectionsWithoutCertificates": True,
+        }
+    return {"net": net, "replication": {"replSetName": state.names.appdb}, "storage": {"dbPath": "/data"}}
+
+
+def _log_rotation(state: OpsManagerState, override: ProcessOverride | None) -> Json:
+    agent = state.appdb_spec.agent
+    rotation = agent.mongod.log_rotate or agent.log_rotate
+    if override and override.log_rotate:
+        rotation = override.log_rotate
+    fields = {}
+    if rotation:
+        fields["logRotate"] = rotation.for_agent()
+    if agent.mongod.auditlog_rotate:
+        fields["auditLogRotate"] = agent.mongod.auditlog_rotate.for_agent()
+    return fields
+
+
+def _replica_set(state: OpsManagerState, replica_set: ReplicaSet) -> Json:
+    entry: Json = {
+        "_id": state.names.appdb,
+        "protocolVersion": "1",
+        "members": [_member(member) for member in replica_set.members],
     }
-    return {"_id": state.names.appdb, "protocolVersion": "1", "members": members, **present(extras)}
+    if settings := state.appdb_spec.automation_config.replica_set.settings:
+        entry["settings"] = settings
+    if replica_set.forced:
+        entry["force"] = {"currentVersion": -1}
+    return entry
 
 
-def _auth(state: State) -> Json:
-    keyfile = keys.value(state, state.names.keyfile, "keyfile")
+def _member(member: Member) -> Json:
+    entry: Json = {
+        "_id": member.id,
+        "host": member.pod,
+        "votes": member.votes,
+        "priority": member.priority,
+        "arbiterOnly": False,
+    }
+    if member.tags:
+        entry["tags"] = member.tags
+    return entry
+
+
+def _auth(state: OpsManagerState) -> Json:
+    keyfile = keys.keyfile(state)
     user = {
         "user": names.APPLICATION_USER,
         "db": "admin",
@@ -127,7 +183,7 @@ def _auth(state: State) -> Json:
         "disabled": False,
         "authoritativeSet": False,
         "autoUser": names.AGENT_USER,
-        "autoPwd": keys.value(state, state.names.agent_password, "password"),
+        "autoPwd": keys.agent_password(state),
         "autoAuthMechanism": "MONGODB-CR",
         "autoAuthMechanisms": _MECHANISMS,
         "deploymentAuthMechanisms": _MECHANISMS,

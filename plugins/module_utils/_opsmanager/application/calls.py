@@ -7,42 +7,46 @@ import socket
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from .._core.errors import NotNow
-from .._core.objects import Json, Ref
-from .._engine.context import Context
-from .._engine.plan import Action
-from .._kube.pod_exec import connect_to_pod
-from .._kube.workloads import pod_is_ready
-from . import certificates, keys
+from ..._core.errors import NotNow
+from ..._core.objects import Json, Ref
+from ..._engine.context import Context
+from ..._engine.plan import Action
+from ..._kube.pod_exec import connect_to_pod
+from ..._kube.workloads import pod_is_ready
+from ..clusters.access import context_of
+from ..model.state import OpsManagerState
+from ..security import certificates, keys
 from .api import Api, Rejected
-from .clusters import context_of
-from .state import State
 
-# A conflict that waiting does not end.
-_LASTING = ("CANNOT_REMOVE", "_FAILED")
+# Parts of the error codes of conflicts that waiting does not end.
+_LASTING_CONFLICTS = ("CANNOT_REMOVE", "_FAILED")
 
 
-def open_api(state: State, context: Context, with_key: bool = True) -> AbstractContextManager[Api]:
-    ready = [(site.name, Ref.of(pod)) for site in state.application_sites for pod in site.pods if pod_is_ready(pod)]
-    if not ready:
+def open_api(state: OpsManagerState, context: Context, with_key: bool = True) -> AbstractContextManager[Api]:
+    """Opens a client of the API. Each new connection goes to the next ready pod of the application."""
+    ready_pods = []
+    for workload in state.application_workloads:
+        ready_pods += [(workload.cluster_name, Ref.of(pod)) for pod in workload.pods if pod_is_ready(pod)]
+    if not ready_pods:
         raise NotNow("a pod of the application to be ready")
-    pods = itertools.cycle(ready)
+    in_rotation = itertools.cycle(ready_pods)
 
     def connect() -> socket.socket:
-        cluster, pod = next(pods)
-        return connect_to_pod(context_of(context, pod.namespace, cluster).client, pod, state.spec.port)
+        cluster_name, pod = next(in_rotation)
+        return connect_to_pod(context_of(context, pod.namespace, cluster_name).client, pod, state.spec.port)
 
-    url = f"{'https' if state.spec.security.uses_tls else 'http'}://{state.address(state.names.service)}:{state.spec.port}"
-    api = Api(connect, url, keys.api_key(state) if with_key else None, f"Secret {state.names.api_key}")
-    return api.trusting(certificates.authority(state, of_appdb=False))
+    key = keys.api_key(state) if with_key else None
+    api = Api(connect, state.service_url(state.spec.port), key, f"Secret {state.names.api_key}")
+    return api.trusting(certificates.application_authority(state))
 
 
 @dataclass(frozen=True)
-class Call(Action):
-    state: State
+class ApiCall(Action):
+    state: OpsManagerState
     method: str
     path: str
     body: Json | None = None
+    # Before and after, for the diff.
     shown: tuple[Json, Json] | None = None
 
     def perform(self, context: Context) -> None:
@@ -56,9 +60,16 @@ class Call(Action):
             except Rejected as error:
                 if error.status == 404 and self.method == "DELETE":  # an earlier attempt arrived
                     return {}
-                if error.status == 404 or (error.status == 409 and not any(each in error.code for each in _LASTING)):
+                if _may_pass(error):
                     raise NotNow(f"Ops Manager to let us {self.verb} {self.target}: {error}") from None
                 raise Rejected(error.status, error.code, f"cannot {self.verb} {self.target}: {error}") from None
 
-    def sides(self) -> tuple[Json, Json] | None:
+    def before_and_after(self) -> tuple[Json, Json] | None:
         return self.shown
+
+
+def _may_pass(error: Rejected) -> bool:
+    """Whether the same write may succeed after a wait."""
+    if error.status == 409:
+        return not any(part in error.code for part in _LASTING_CONFLICTS)
+    return error.status == 404

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
-from functools import partial
-
-from .._core.errors import Refusal
-from .._core.objects import Ref
-from .._engine.context import Context
-from .._kube.api_types import NAMESPACE, SERVICE_ACCOUNT
-from .._kube.live import Live, unless_forbidden
+from ..._core.errors import Refusal
+from ..._core.objects import Ref
+from ..._engine.context import Context
+from ..._kube.api_types import NAMESPACE, SERVICE_ACCOUNT
+from ..._kube.live import Live, unless_forbidden
 
 
-def marks_of(name: str, namespace: str, live: Live, context: Context) -> set[str]:
-    """Uids. Two users may see different ones, so any that two names have in common makes them one cluster."""
-    if known := context.scratch.get(key := f"marks {namespace} {name}"):
+def identifying_uids(name: str, namespace: str, live: Live, context: Context) -> set[str]:
+    """Returns uids that only this cluster has.
+
+    Two users may see different ones, so any uid that two names have in common makes them one cluster.
+    """
+    key = f"uids {namespace} {name}"
+    if known := context.scratch.get(key):
         return set(known)
-    own = unless_forbidden(lambda: live.get(NAMESPACE, "", namespace) or {})
-    if own == {}:
+    # Empty if it does not exist, and None if it may not be read.
+    namespace_object = unless_forbidden(lambda: live.get(NAMESPACE, "", namespace) or {})
+    if namespace_object == {}:
         # This serves a plan. A real run makes the namespace first, and looks again.
-        system = unless_forbidden(partial(live.get, NAMESPACE, "", "kube-system"))
-        return {system["metadata"]["uid"]} if system else set()
+        return _uid_of_kube_system(live)
     accounts = live.items(SERVICE_ACCOUNT, namespace, metadata_only=True)
-    default = [each for each in accounts if Ref.of(each).name == "default"]
-    if not (marks := {body["metadata"]["uid"] for body in (own, *default) if body}):
+    default_accounts = [account for account in accounts if Ref.of(account).name == "default"]
+    uids = {body["metadata"]["uid"] for body in (namespace_object, *default_accounts) if body}
+    if not uids:
         raise Refusal(
             f"it cannot be told from other clusters: the Namespace {namespace} may not be read, "
             "and has no ServiceAccount default. Allow get on that Namespace"
         )
-    if default:
-        context.scratch[key] = marks
-    return marks
+    if default_accounts:
+        context.scratch[key] = uids
+    return uids
+
+
+def _uid_of_kube_system(live: Live) -> set[str]:
+    kube_system = unless_forbidden(lambda: live.get(NAMESPACE, "", "kube-system"))
+    return {kube_system["metadata"]["uid"]} if kube_system else set()

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from .._core.objects import Json
+from ..._core.objects import Json
 
 
 @dataclass(frozen=True)
-class Survival:
+class FaultTolerance:
     # How many voting members each cluster has.
     votes: Mapping[str, int]
 
@@ -18,31 +18,37 @@ class Survival:
     def majority(self) -> int:
         return sum(self.votes.values()) // 2 + 1
 
+    def votes_without(self, *lost: str) -> int:
+        return sum(count for name, count in self.votes.items() if name not in lost)
+
     def survives(self, *lost: str) -> bool:
-        return sum(count for name, count in self.votes.items() if name not in lost) >= self.majority
+        return self.votes_without(*lost) >= self.majority
 
     @property
     def indispensable(self) -> list[str]:
+        """The clusters whose loss alone costs the majority."""
         return [name for name in self.votes if not self.survives(name)]
 
     @property
-    def survivable(self) -> list[tuple[str, ...]]:
+    def survivable_losses(self) -> list[tuple[str, ...]]:
         # At most seven clusters have a vote, so the combinations are few.
         voting = [name for name, count in self.votes.items() if count]
-        losses = (lost for size in range(1, len(voting)) for lost in combinations(voting, size))
+        losses: list[tuple[str, ...]] = []
+        for size in range(1, len(voting)):
+            losses += combinations(voting, size)
         return [lost for lost in losses if self.survives(*lost)]
 
     @property
     def summary(self) -> str:
         layout = "+".join(str(count) for count in self.votes.values() if count)
-        losses = "; ".join(" and ".join(lost) for lost in self.survivable) or "no cluster"
+        losses = "; ".join(" and ".join(lost) for lost in self.survivable_losses) or "no cluster"
         return f"with {layout} votes, the application database survives the loss of: {losses}"
 
     @property
     def warnings(self) -> list[str]:
         return [
             f"losing {name} costs the application database its majority: "
-            f"{sum(self.votes.values()) - self.votes[name]} votes would remain, and it needs {self.majority}"
+            f"{self.votes_without(name)} votes would remain, and it needs {self.majority}"
             for name in self.indispensable
         ]
 
@@ -50,6 +56,6 @@ class Survival:
         return {
             "votes": dict(self.votes),
             "majority": self.majority,
-            "survives": [list(lost) for lost in self.survivable],
+            "survives": [list(lost) for lost in self.survivable_losses],
             "indispensable": self.indispensable,
         }

@@ -9,12 +9,15 @@ import hmac
 import stringprep
 import unicodedata
 
-from .._core.errors import Refusal
-from .._core.objects import Json
+from ..._core.errors import Refusal
+from ..._core.objects import Json
 
 
 def credentials(user: str, password: str, seed: str) -> Json:
-    """The salts follow from `seed`, so that the same password always gives the same configuration."""
+    """Returns a user's credentials for both mechanisms.
+
+    The salts follow from `seed`, so that the same password always gives the same configuration.
+    """
     legacy = hashlib.md5(f"{user}:mongo:{password}".encode(), usedforsecurity=False).hexdigest()
     return {
         "scramSha1Creds": _derived("sha1", legacy, _salt(seed, "sha1", 16), 10000),
@@ -38,8 +41,10 @@ def _derived(algorithm: str, password: str, salt: bytes, iterations: int) -> Jso
 
 
 def _prepared(password: str) -> str:
-    """SASLprep, as drivers apply it when they log in."""
+    """Applies SASLprep to the password, as drivers do when they log in."""
     if any(map(stringprep.in_table_c21_c22, password)):
         raise Refusal("the password of the application database holds a control character, which SCRAM forbids")
-    mapped = (" " if stringprep.in_table_c12(each) else each for each in password if not stringprep.in_table_b1(each))
+    # Table B.1 holds the characters that are dropped, and table C.1.2 the spaces outside ASCII.
+    kept = [character for character in password if not stringprep.in_table_b1(character)]
+    mapped = [" " if stringprep.in_table_c12(character) else character for character in kept]
     return unicodedata.ucd_3_2_0.normalize("NFKC", "".join(mapped))

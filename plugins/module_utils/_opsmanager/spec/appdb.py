@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from .._core.limits import MAX_DEPTH, TOO_DEEP
-from .._core.objects import Json, dig, merged
-from .._core.spec import Finding, Section, ignored, option, refused, retired
-from .._kube.pod_specs import quantity
-from . import versions
-from .spec_shared import (
+from ..._core.limits import MAX_DEPTH, TOO_DEEP
+from ..._core.objects import FieldPath, Json, dig, merged
+from ..._core.spec import Finding, Section, ignored, option, refused, retired
+from ..._kube.quantities import quantity
+from .. import versions
+from .appdb_agents import Agent, LogRotation, MonitoringAgent
+from .appdb_members import (
+    FEWEST_MEMBERS,
+    MAX_VOTERS,
+    MOST_MEMBERS,
+    ListedMember,
+    MemberConfig,
+    WantedMember,
+    assign_votes,
+)
+from .shared import (
+    DOMAIN,
     OBJECT_NAME,
     Claim,
     Reference,
@@ -22,14 +32,10 @@ from .spec_shared import (
     topology_findings,
 )
 
-MAX_VOTERS, FEWEST_MEMBERS, MOST_MEMBERS = 7, 3, 50
 ALWAYS_MATCH = "AlwaysMatchVersion"
-DOMAIN = r"^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$"
-_NUMBER = re.compile(r"[0-9]{1,18}(\.[0-9]*)?|\.[0-9]+")
+_DEFAULT_PORT = 27017
 _OWN_SETTINGS = (("replication", "replSetName"), ("storage", "dbPath"), ("security", "keyFile"), ("net", "tls", "mode"))
 _NOT_FOR_APPDB = "the application database is managed without a project"
-_AGENTS_OWN = "only the automation agent's logLevel, maxLogFileDurationHours and startupOptions are passed on"
-
 _ALWAYS_ON_VOLUMES = "the database always uses volumes"
 _IN_THE_TEMPLATE = "set it in podSpec.podTemplate"
 
@@ -43,6 +49,10 @@ class SeparateClaims(Section):
 class Persistence(Section):
     single: Claim | None = option("One claim, 16G unless given. The default; wins over `multiple`.", default=None)
     multiple: SeparateClaims | None = None
+
+    @property
+    def separate_claims(self) -> SeparateClaims | None:
+        return None if self.single else self.multiple
 
 
 class PodSpec(Section):
@@ -61,20 +71,6 @@ class PodSpec(Section):
         for name, amount in (("cpu", self.cpu), ("memory", self.memory)):
             if amount != "" and not quantity(amount):
                 yield Finding((name,), "must be a quantity such as 500m or 2Gi")
-
-
-class MemberConfig(Section):
-    votes: int | None = option("Unless given, seven members vote, spread over the clusters.", default=None, ge=0, le=1)
-    priority: str | int | float | None = option("1 for a member that votes.", default=None)
-    tags: dict[str, str] = option(default=dict)
-
-    def findings(self) -> Iterator[Finding]:
-        if self.priority is None:
-            return
-        if not _NUMBER.fullmatch(str(self.priority)) or float(self.priority) > 1000:
-            yield Finding(("priority",), "must be a number from 0 to 1000")
-        elif self.votes == 0 and float(self.priority):
-            yield Finding(("priority",), "must be 0 for a member without a vote")
 
 
 class ExternalService(Section):
@@ -97,57 +93,16 @@ class AppDbCluster(Section):
     service: Any = ignored("the Services are named after the StatefulSet")
     exposed_externally: Any = retired("MongoDB's operator 1.22", "use externalAccess")
 
+    @property
+    def external_domain(self) -> str:
+        return self.external_access.external_domain if self.external_access else ""
+
+    def config_of(self, ordinal: int) -> MemberConfig:
+        return self.member_config[ordinal] if ordinal < len(self.member_config) else MemberConfig()
+
 
 class KeyReference(Reference):
     key: str = option(default="password")
-
-
-class LogRotation(Section):
-    size_threshold_mb: str | int | float = option(default="", alias="sizeThresholdMB")
-    time_threshold_hrs: int = option(default=0)
-    num_uncompressed: int = option(default=0)
-    num_total: int = option(default=0)
-    percent_of_diskspace: str | int | float = option(default="")
-    include_audit_logs_with_mongodb_logs: bool = option(default=False, alias="includeAuditLogsWithMongoDBLogs")
-
-    def findings(self) -> Iterator[Finding]:
-        for name, value in self.as_json().items():
-            if isinstance(value, str) and value and not _NUMBER.fullmatch(value):
-                yield Finding((name,), "must be a number")
-
-    def for_agent(self) -> Json:
-        given = {name: value for name, value in self.as_json().items() if value}
-        return {name: float(value) if isinstance(value, str) else value for name, value in given.items()}
-
-
-class SystemLog(Section):
-    destination: Literal["file", "syslog"] = "file"
-    path: str = option(default="")
-    log_append: bool = False
-
-
-class MongodLogs(Section):
-    log_rotate: LogRotation | None = None
-    auditlog_rotate: LogRotation | None = None
-    system_log: SystemLog | None = None
-
-
-class Agent(Section):
-    log_level: Literal["DEBUG", "INFO", "WARN", "ERROR", "FATAL"] = "INFO"
-    max_log_file_duration_hours: int = option(default=24, ge=1)
-    startup_options: dict[str, str | int | bool] = option("Each becomes `-name=value`.", default=dict)
-    mongod: MongodLogs = option(default=MongodLogs)
-    log_rotate: LogRotation | None = option("The older place of `mongod.logRotate`.", default=None)
-    system_log: SystemLog | None = option("The older place of `mongod.systemLog`.", default=None)
-    backup_agent: Any = ignored(_AGENTS_OWN)
-    monitoring_agent: Any = ignored(_AGENTS_OWN)
-    readiness_probe: Any = ignored("set the probe's variables in podSpec.podTemplate")
-
-
-class MonitoringAgent(Section):
-    startup_options: dict[str, str | int | bool] = option("Each becomes `-name=value`.", default=dict)
-    log_level: Any = retired("MongoDB's operator 1.26", "use startupOptions")
-    max_log_file_duration_hours: Any = retired("MongoDB's operator 1.26", "use startupOptions")
 
 
 class ProcessOverride(Section):
@@ -197,16 +152,6 @@ class AppDbSecurity(Section):
             yield Finding(("tls", "ca"), "is required with TLS: the members check each other's certificates")
 
 
-class Seat(NamedTuple):
-    """A member that the spec asks for."""
-
-    cluster: str
-    ordinal: int
-    votes: int
-    priority: float
-    tags: dict[str, str]
-
-
 class AppDbSpec(Section):
     version: str = option("Of MongoDB, such as `8.0.4-ent`.", pattern=versions.PATTERN)
     members: int = option("Unused with `clusterSpecList`.", default=3)
@@ -243,88 +188,100 @@ class AppDbSpec(Section):
 
     @property
     def clusters(self) -> tuple[AppDbCluster, ...]:
-        """The central cluster has no name."""
-        central = AppDbCluster(cluster_name="", members=self.members, member_config=self.member_config)
-        return self.cluster_spec_list or (central,)
+        """The entries of clusterSpecList, or else one for the central cluster, which has no name."""
+        if self.cluster_spec_list:
+            return self.cluster_spec_list
+        return (AppDbCluster(cluster_name="", members=self.members, member_config=self.member_config),)
 
     @property
     def mongod_config(self) -> Json:
-        """Nested, although users also write `net.port`."""
-        nested: Json = {}
-        for name, value in self.additional_mongod_config.items():
-            for part in reversed(name.split(".")):
-                value = {part: value}  # noqa: PLW2901
-            nested = merged(nested, value)
-        return nested
+        """The additionalMongodConfig as nested mappings. Users also write dotted names, such as `net.port`."""
+        config: Json = {}
+        for dotted_name, value in self.additional_mongod_config.items():
+            nested = value
+            for name in reversed(dotted_name.split(".")):
+                nested = {name: nested}
+            config = merged(config, nested)
+        return config
 
     @property
     def port(self) -> int:
-        return int(dig(self.mongod_config, "net", "port", default=27017))
+        return int(dig(self.mongod_config, "net", "port", default=_DEFAULT_PORT))
 
     @property
-    def seats(self) -> list[Seat]:
-        """The clusters take turns, so that seven votes are spread over all of them."""
-        given = [
-            (entry.cluster_name, ordinal, (*entry.member_config[ordinal:], MemberConfig())[0])
-            for ordinal in range(min(max(entry.members for entry in self.clusters), MOST_MEMBERS))
-            for entry in self.clusters
-            if ordinal < entry.members
-        ]
+    def pinned_compatibility(self) -> str:
+        """The featureCompatibilityVersion, if it names a release series. Otherwise it is empty."""
+        given = self.feature_compatibility_version
+        return "" if given == ALWAYS_MATCH else given
 
-        def explicit_votes(config: MemberConfig) -> int | None:
-            return 1 if config.votes is None and float(config.priority or 0) else config.votes
+    @property
+    def wanted_members(self) -> list[WantedMember]:
+        """The members that the spec asks for. The clusters take turns, so that seven votes are spread over all."""
+        clusters = self.clusters
+        largest = max(entry.members for entry in clusters)
+        listed = []
+        for ordinal in range(min(largest, MOST_MEMBERS)):
+            for entry in clusters:
+                if ordinal < entry.members:
+                    listed.append(ListedMember(entry.cluster_name, ordinal, entry.config_of(ordinal)))
+        return assign_votes(listed)
 
-        spare, seats = MAX_VOTERS - sum(explicit_votes(config) or 0 for *_place, config in given), []
-        for cluster, ordinal, config in given:
-            if (votes := explicit_votes(config)) is None:
-                votes, spare = int(spare > 0), spare - 1
-            seats.append(
-                Seat(cluster, ordinal, votes, float(votes if config.priority is None else config.priority), config.tags)
-            )
-        return seats
-
-    def access(self, entry: AppDbCluster) -> ExternalAccess | None:
+    def external_access_in(self, entry: AppDbCluster) -> ExternalAccess | None:
         return entry.external_access or self.external_access
 
     def findings(self) -> Iterator[Finding]:
         yield from topology_findings(self.topology, [entry.cluster_name for entry in self.cluster_spec_list])
-        domains = [(each.external_access or ExternalAccess()).external_domain for each in self.cluster_spec_list]
+        domains = [entry.external_domain for entry in self.cluster_spec_list]
         yield from repeats(domains, "clusterSpecList", "externalAccess", "externalDomain")
         yield from self._member_findings()
         yield from self._mongod_findings()
         if self.persistent is False:
             yield Finding(("persistent",), f"has no effect: it was retired, and {_ALWAYS_ON_VOLUMES}", fatal=False)
-        if versions.series(self.version) < (4, 0):
-            yield Finding(("version",), "must be 4.0 or later")
-        compatibility = self.feature_compatibility_version
-        if compatibility[:1].isdigit() and not versions.series(compatibility).leads_to(versions.series(self.version)):
-            text = f"must be {versions.series(self.version)} or the release before it"
-            yield Finding(("featureCompatibilityVersion",), text)
+        yield from self._version_findings()
 
     def _member_findings(self) -> Iterator[Finding]:
-        path = ("clusterSpecList" if self.cluster_spec_list else "members",)
-        configs = [config for entry in self.clusters for config in entry.member_config]
-        if not FEWEST_MEMBERS <= (total := sum(entry.members for entry in self.clusters)) <= MOST_MEMBERS:
+        path = ("clusterSpecList",) if self.cluster_spec_list else ("members",)
+        total = sum(entry.members for entry in self.clusters)
+        if not FEWEST_MEMBERS <= total <= MOST_MEMBERS:
             yield Finding(path, f"the members must number from {FEWEST_MEMBERS} to {MOST_MEMBERS}, not {total}")
-        elif any(next(config.findings(), None) for config in configs):
-            return
-        elif (voters := sum(seat.votes for seat in self.seats)) > MAX_VOTERS:
-            yield Finding(path, f"at most {MAX_VOTERS} members can vote, and memberConfig asks for {voters}")
-        elif not any(seat.priority for seat in self.seats):
-            yield Finding(path, "no member could become primary: each has priority 0 in memberConfig")
+        elif self._has_invalid_member_config():
+            return  # it has a finding of its own, and its votes cannot be counted
+        else:
+            yield from self._vote_findings(path)
         if self.cluster_spec_list and self.member_config:
             yield Finding(("memberConfig",), "belongs in the entries of clusterSpecList")
+
+    def _has_invalid_member_config(self) -> bool:
+        configs = [config for entry in self.clusters for config in entry.member_config]
+        return any(list(config.findings()) for config in configs)
+
+    def _vote_findings(self, path: FieldPath) -> Iterator[Finding]:
+        members = self.wanted_members
+        voters = sum(member.votes for member in members)
+        if voters > MAX_VOTERS:
+            yield Finding(path, f"at most {MAX_VOTERS} members can vote, and memberConfig asks for {voters}")
+        elif not any(member.priority for member in members):
+            yield Finding(path, "no member could become primary: each has priority 0 in memberConfig")
 
     def _mongod_findings(self) -> Iterator[Finding]:
         if any(name.count(".") > MAX_DEPTH for name in self.additional_mongod_config):
             yield Finding(("additionalMongodConfig",), f"is {TOO_DEEP}")
             return
+        config = self.mongod_config
         for setting in _OWN_SETTINGS:
-            if dig(self.mongod_config, *setting) is not None:
+            if dig(config, *setting) is not None:
                 yield Finding(("additionalMongodConfig", *setting), "follows from the rest of the spec; leave it out")
         for section in ("net", "replication", "storage", "systemLog"):
-            if not isinstance(self.mongod_config.get(section, {}), dict):
+            if not isinstance(config.get(section, {}), dict):
                 yield Finding(("additionalMongodConfig", section), "must be a mapping")
-        port = dig(self.mongod_config, "net", "port", default=27017)
+        port = dig(config, "net", "port", default=_DEFAULT_PORT)
         if not isinstance(port, int) or not 1024 <= port <= 65535:
             yield Finding(("additionalMongodConfig", "net", "port"), "must be a whole number from 1024 to 65535")
+
+    def _version_findings(self) -> Iterator[Finding]:
+        series = versions.series(self.version)
+        if series < (4, 0):
+            yield Finding(("version",), "must be 4.0 or later")
+        compatibility = self.pinned_compatibility
+        if compatibility and not versions.series(compatibility).leads_to(series):
+            yield Finding(("featureCompatibilityVersion",), f"must be {series} or the release before it")

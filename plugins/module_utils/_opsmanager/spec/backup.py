@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._core.spec import Finding, Section, ignored, option, retired
-from .spec_shared import OBJECT_NAME, Claim, Reference, StatefulSetOverride, repeats
+from ..._core.spec import Finding, Section, ignored, option, retired
+from .shared import OBJECT_NAME, Claim, Reference, StatefulSetOverride, repeats
 
 _REQUIRED_NAME = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
 
@@ -107,16 +107,23 @@ class Backup(Daemons):
 
     @property
     def missing_stores(self) -> list[str]:
-        """Without which no backup can start."""
-        has = {
-            "oplog store": self.op_log_stores or self.s3_op_log_stores,
-            "snapshot store": self.block_stores or self.s3_stores or self.file_system_stores,
-        }
-        return [name for name, stores in has.items() if not stores]
+        """The kinds of store that no backup can start without, and that the spec lacks."""
+        missing = []
+        if not (self.op_log_stores or self.s3_op_log_stores):
+            missing.append("oplog store")
+        if not (self.block_stores or self.s3_stores or self.file_system_stores):
+            missing.append("snapshot store")
+        return missing
 
     @property
     def uses_irsa(self) -> bool:
+        """Whether some store logs in to S3 with the IAM role of the pods' service account."""
         return self.enabled and any(store.irsa_enabled for store in (*self.s3_stores, *self.s3_op_log_stores))
+
+    @property
+    def kmip(self) -> Kmip | None:
+        """The key server that encrypts the backups, while backup is on."""
+        return self.encryption.kmip if self.enabled else None
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()

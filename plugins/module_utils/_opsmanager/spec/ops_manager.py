@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.spec import Finding, Section, option, retired
-from . import versions
-from .spec_appdb import DOMAIN, AppDbSpec
-from .spec_backup import Backup, Daemons, Logging, jvm_findings
-from .spec_shared import OBJECT_NAME, Reference, StatefulSetOverride, Topology, topology_findings
+from ..._core.spec import Finding, Section, option, retired
+from .. import versions
+from .appdb import AppDbSpec
+from .backup import Backup, Daemons, Logging, jvm_findings
+from .shared import DOMAIN, OBJECT_NAME, Reference, StatefulSetOverride, Topology, topology_findings
 
 Properties = dict[str, str | bool | int | float]  # pylint: disable=unsupported-binary-operation
 _FIRST_WITH_OBJECT_LOCK = (8, 0, 19)
@@ -107,30 +107,42 @@ class OpsManagerSpec(Servers):
 
     @property
     def clusters(self) -> tuple[ApplicationCluster, ...]:
-        """The central cluster has no name."""
-        central = ApplicationCluster(
-            cluster_name="", members=self.replicas, backup=Daemons(members=self.backup.members)
-        )
-        return self.cluster_spec_list or (central,)
+        """The entries of clusterSpecList, or else one for the central cluster, which has no name."""
+        if self.cluster_spec_list:
+            return self.cluster_spec_list
+        daemons = Daemons(members=self.backup.members)
+        return (ApplicationCluster(cluster_name="", members=self.replicas, backup=daemons),)
 
     def daemons_in(self, entry: ApplicationCluster) -> int:
-        return entry.backup.members if entry.backup and self.backup.enabled else 0
+        if entry.backup and self.backup.enabled:
+            return entry.backup.members
+        return 0
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
         yield from topology_findings(self.topology, [entry.cluster_name for entry in self.cluster_spec_list])
-        release = versions.numbers(self.version)
-        if release < (5, 0, 0):
+        yield from self._version_findings()
+        yield from self._member_findings()
+        yield from self._object_lock_findings()
+
+    def _version_findings(self) -> Iterator[Finding]:
+        major = versions.series(self.version).major
+        if major < 5:
             yield Finding(("version",), "must be 5.0.0 or later")
-        if release[0] > versions.NEWEST_KNOWN_MAJOR:
-            yield Finding(
-                ("version",), "is newer than this collection, whose newest agent will monitor it", fatal=False
-            )
+        if major > versions.NEWEST_KNOWN_MAJOR:
+            text = "is newer than this collection, whose newest agent will monitor it"
+            yield Finding(("version",), text, fatal=False)
+
+    def _member_findings(self) -> Iterator[Finding]:
         if self.cluster_spec_list and not any(entry.members for entry in self.clusters):
             yield Finding(("clusterSpecList",), "must have a member in some cluster")
-        if self.backup.enabled and not any(map(self.daemons_in, self.clusters)):
+        if self.backup.enabled and not any(self.daemons_in(entry) for entry in self.clusters):
             where = "in some entry of clusterSpecList" if self.cluster_spec_list else "above 0"
             yield Finding(("backup",), f"is enabled but has no daemon; set backup.members {where}, or enabled to false")
+
+    def _object_lock_findings(self) -> Iterator[Finding]:
+        if versions.numbers(self.version) >= _FIRST_WITH_OBJECT_LOCK:
+            return
         for index, store in enumerate(self.backup.s3_stores):
-            if store.object_lock_enabled and release < _FIRST_WITH_OBJECT_LOCK:
+            if store.object_lock_enabled:
                 yield Finding(("backup", "s3Stores", index, "objectLockEnabled"), "needs Ops Manager 8.0.19 or later")

@@ -5,18 +5,24 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph import device_sets, identity, mon_objects, osd_objects, pods, surveys, teardown
-from plugins.module_utils._ceph.backup import Export, Restore
-from plugins.module_utils._ceph.disks import Disk
-from plugins.module_utils._ceph.identity import IdentityStep
-from plugins.module_utils._ceph.surveys import Survey
-from plugins.module_utils._ceph.version import VersionStep
+from plugins.module_utils._ceph.cluster_wide import program_sources
+from plugins.module_utils._ceph.cluster_wide.identity import IdentityStep
+from plugins.module_utils._ceph.lifecycle import teardown
+from plugins.module_utils._ceph.lifecycle.export import Export
+from plugins.module_utils._ceph.lifecycle.restore import Restore
+from plugins.module_utils._ceph.mon import objects as mon_objects
+from plugins.module_utils._ceph.osd import deployments, device_sets
+from plugins.module_utils._ceph.osd.disks import raw_osds, surveys
+from plugins.module_utils._ceph.osd.disks.disk import Disk
+from plugins.module_utils._ceph.osd.disks.surveys import Survey
+from plugins.module_utils._ceph.pods import keyrings
+from plugins.module_utils._ceph.upgrade.version import VersionStep
 from plugins.module_utils._core.objects import encoded, merged
 from plugins.module_utils._engine.context import Context
 from plugins.module_utils._engine.probes import Phase, Probe
 from plugins.module_utils._kube.ownership import owner_labels
-from tests.unit.ceph_world import REF, SPEC, live, running, seat
-from tests.unit.small_cluster import SmallCluster, manifest
+from tests.unit.ceph.world import REF, SPEC, live, running, seat
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 WORLD = running(osds_per_host=1)
 HOLD = "daytwo.io/disaster-protection"
@@ -40,13 +46,13 @@ def survey(place, uuid):
     return surveys.config_map(WORLD, place, Survey((disk,), place))
 
 
-def site(*more, is_running=False, without=(), deleted=(), **noted):
+def cluster_with(*more, is_running=False, without=(), deleted=(), **noted):
     """A cluster that has been stopped, unless it `is_running`."""
     keys = {"fsid": "fsid", "mon-secret": "AQAAmon", "ceph-username": "client.admin", "ceph-secret": "AQAAadmin"}
     values = {**WORLD.record.values, "deleting": not is_running, **noted}
     bodies = [
-        pods.key_secret(WORLD, IDENTITY, data=encoded(keys)),
-        pods.key_secret(WORLD, "rook-ceph-mons-keyring", data=encoded({"keyring": "key = AQAAmon AQAAadmin"})),
+        keyrings.key_secret(WORLD, IDENTITY, data=encoded(keys)),
+        keyrings.key_secret(WORLD, "rook-ceph-mons-keyring", data=encoded({"keyring": "key = AQAAmon AQAAadmin"})),
         owned("v1", "Secret", RECORD, "record", data=encoded({k: json.dumps(v) for k, v in values.items() if v})),
         {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "ns"}},
         *(node(f"n{index}") for index in range(5)),
@@ -76,18 +82,18 @@ def wiped_nodes(result):
 
 
 def test_an_existing_cluster_gains_the_finalizer_on_its_keys_and_record():
-    rotated = pods.key_secret(WORLD, "rook-ceph-osd-0badcafe-0000-0000-0000-000000000000-keyring")
-    planned = lines(site(rotated, is_running=True).run(IdentityStep(), [CLUSTER], check=True))
+    rotated = keyrings.key_secret(WORLD, "rook-ceph-osd-0badcafe-0000-0000-0000-000000000000-keyring")
+    planned = lines(cluster_with(rotated, is_running=True).run(IdentityStep(), [CLUSTER], check=True))
     held = {line.rpartition("/")[2] for line in planned if line.startswith("protect ")}
     assert held == {IDENTITY, RECORD, rotated["metadata"]["name"]}
 
 
 def test_stopping_a_cluster_holds_its_keys_first():
-    assert lines(delete(site(is_running=True), **CONFIRMED))[0] == f"protect Secret ns/{IDENTITY}"
+    assert lines(delete(cluster_with(is_running=True), **CONFIRMED))[0] == f"protect Secret ns/{IDENTITY}"
 
 
 def test_a_deleted_key_is_named_with_the_way_on_and_the_run_goes_on():
-    cluster = site(is_running=True, deleted=[IDENTITY])
+    cluster = cluster_with(is_running=True, deleted=[IDENTITY])
     for result in (cluster.run(IdentityStep(), [CLUSTER], check=True), delete(cluster, **CONFIRMED)):
         assert not result.get("failed")
         (warning,) = [each for each in result["warnings"] if f"somebody deleted Secret ns/{IDENTITY}" in each]
@@ -95,7 +101,7 @@ def test_a_deleted_key_is_named_with_the_way_on_and_the_run_goes_on():
 
 
 def test_a_namespace_that_is_being_deleted_takes_no_apply_and_no_wipe():
-    cluster = site(deleted=["ns", IDENTITY, RECORD])
+    cluster = cluster_with(deleted=["ns", IDENTITY, RECORD])
     for result in (cluster.run(VersionStep(), [CLUSTER], check=True), wipe(cluster, **CONFIRMED)):
         assert "the namespace ns is being deleted" in result["msg"]
         assert "run ceph_export" in result["msg"]
@@ -111,17 +117,17 @@ def export(tmp_path, monkeypatch):
 
 
 def test_what_is_left_of_a_namespace_never_replaces_a_fuller_export(export):
-    whole = export(site())["items"]
-    after = export(site(deleted=["ns", IDENTITY, RECORD], without=["rook-ceph-mons-keyring"]))
+    whole = export(cluster_with())["items"]
+    after = export(cluster_with(deleted=["ns", IDENTITY, RECORD], without=["rook-ceph-mons-keyring"]))
     assert "which the cluster has lost" in after["msg"]
     assert after["items"] == whole
 
 
 def test_a_restore_says_to_let_go_only_of_what_the_export_has(export):
-    cluster = site(deleted=["ns", IDENTITY, RECORD])
+    cluster = cluster_with(deleted=["ns", IDENTITY, RECORD])
     saved = export(cluster)["items"]
     assert f"kubectl -n ns patch secret/{IDENTITY} secret/{RECORD}" in cluster.run(Restore(), saved)["msg"]
-    newer = site(deleted=[IDENTITY, RECORD], monitors_named=4).run(Restore(), saved)["msg"]
+    newer = cluster_with(deleted=[IDENTITY, RECORD], monitors_named=4).run(Restore(), saved)["msg"]
     assert "this export lacks its present content" in newer
     assert "kubectl" not in newer
     assert cluster.writes == []
@@ -130,34 +136,34 @@ def test_a_restore_says_to_let_go_only_of_what_the_export_has(export):
 def test_the_surveys_of_an_export_are_restored(export):
     empty, surveyed = SmallCluster(), survey("n0", "uuid-0")
     surveyed["data"]["survey"] = '{"disks": []}'  # five letters, which no base64 has
-    assert not empty.run(Restore(), export(site(surveyed))["items"]).get("failed")
+    assert not empty.run(Restore(), export(cluster_with(surveyed))["items"]).get("failed")
     assert empty.find("ConfigMap", surveyed["metadata"]["name"])["data"] == surveyed["data"]
 
 
 def test_restored_keys_are_held_from_the_start(export):
     empty = SmallCluster()
-    empty.run(Restore(), export(site())["items"])
+    empty.run(Restore(), export(cluster_with())["items"])
     held = {body["metadata"]["name"] for body in empty.objects.values() if body["metadata"].get("finalizers")}
     assert held == {IDENTITY, RECORD}
 
 
 @pytest.mark.parametrize("noted", [{}, {"confirmed": True}, {"wiped": ["n0", "n1", "n2"], "is_wiped": True}])
 def test_a_stopped_cluster_is_wiped_only_with_a_confirmation_in_this_run(noted):
-    assert f"add -e confirm_delete={REF.handle}" in wipe(site(**noted))["msg"]
+    assert f"add -e confirm_delete={REF.handle}" in wipe(cluster_with(**noted))["msg"]
 
 
 def test_an_old_mark_of_deletion_does_not_stop_a_cluster_that_serves():
-    assert "To stop it anyway" in delete(site(is_running=True, deleting=True))["msg"]
+    assert "To stop it anyway" in delete(cluster_with(is_running=True, deleting=True))["msg"]
 
 
 def test_old_marks_of_wiping_spare_no_node():
-    cluster = site(wiped=["n0", "n1", "n2"], is_wiped=True)
+    cluster = cluster_with(wiped=["n0", "n1", "n2"], is_wiped=True)
     assert wiped_nodes(wipe(cluster, **CONFIRMED)) == ["n0", "n1", "n2"]
 
 
 def test_old_marks_of_wiping_do_not_block_a_cluster_that_runs():
-    assert not site(is_running=True, is_wiped=True).run(IdentityStep(), [CLUSTER], check=True).get("failed")
-    assert "partly wiped" in site(wiped=["n0"]).run(IdentityStep(), [CLUSTER], check=True)["msg"]
+    assert not cluster_with(is_running=True, is_wiped=True).run(IdentityStep(), [CLUSTER], check=True).get("failed")
+    assert "partly wiped" in cluster_with(wiped=["n0"]).run(IdentityStep(), [CLUSTER], check=True)["msg"]
 
 
 @pytest.mark.parametrize(
@@ -168,20 +174,32 @@ def test_old_marks_of_wiping_do_not_block_a_cluster_that_runs():
     ],
 )
 def test_a_node_with_no_survey_and_no_monitor_is_wiped_too(noted):
-    assert wiped_nodes(wipe(site(**noted), **CONFIRMED)) == ["n0", "n1", "n2", "n3"]
+    assert wiped_nodes(wipe(cluster_with(**noted), **CONFIRMED)) == ["n0", "n1", "n2", "n3"]
 
 
 def test_the_plan_of_a_wipe_has_the_node_of_an_osd_on_a_local_claim():
-    on_claim = osd_objects.deployment(WORLD, replace(seat(7), hostname="n4", claim="local-data-0"))
-    assert "n4" in wiped_nodes(wipe(site(on_claim, is_running=True), **CONFIRMED))
+    on_claim = deployments.deployment(WORLD, replace(seat(7), hostname="n4", claim="local-data-0"))
+    assert "n4" in wiped_nodes(wipe(cluster_with(on_claim, is_running=True), **CONFIRMED))
 
 
 def test_the_plan_of_a_wipe_names_what_it_makes_and_then_deletes():
-    assert lines(wipe(site(), **CONFIRMED)).count("delete ConfigMap ns/rook-ceph-programs") == 1
+    assert lines(wipe(cluster_with(), **CONFIRMED)).count("delete ConfigMap ns/rook-ceph-programs") == 1
+
+
+def test_nothing_is_wiped_while_a_node_is_down():
+    cluster = cluster_with()
+    cluster.add(node("n1", ready="False"))
+    assert "n1 cannot be wiped while down" in wipe(cluster, **CONFIRMED)["msg"]
+
+
+def test_nothing_is_wiped_while_a_claim_is_being_deleted():
+    claim = owned("v1", "PersistentVolumeClaim", "data-0", "osd", spec={"volumeName": "pv"})
+    cluster = cluster_with(claim, survey(device_sets.place_of("data-0"), "u9"), deleted=["data-0"])
+    assert "ns/data-0 is being deleted, so no Job can wipe its volume" in wipe(cluster, **CONFIRMED)["msg"]
 
 
 def test_a_node_that_is_gone_is_named_as_not_wiped():
-    (warning,) = wipe(site(without=["n2"]), **CONFIRMED)["warnings"]
+    (warning,) = wipe(cluster_with(without=["n2"]), **CONFIRMED)["warnings"]
     assert "n2: the Node is gone" in warning
 
 
@@ -189,15 +207,15 @@ def test_a_node_that_is_gone_is_named_as_not_wiped():
     ("lost", "noted"), [([RECORD], {}), ([IDENTITY], {"is_wiped": True}), ([IDENTITY, RECORD], {})]
 )
 def test_no_key_is_dropped_without_the_record_or_the_identity(lost, noted):
-    cluster = site(without=lost, **noted)
+    cluster = cluster_with(without=lost, **noted)
     assert "nothing is wiped" in wipe(cluster, **CONFIRMED)["msg"]
     assert not [line for line in lines(delete(cluster, **CONFIRMED)) if line.startswith("delete Secret")]
 
 
 def test_without_the_record_the_daemons_and_the_monitors_addresses_stay():
-    assert "is gone" in delete(site(is_running=True, without=[RECORD]), **CONFIRMED)["msg"]
+    assert "is gone" in delete(cluster_with(is_running=True, without=[RECORD]), **CONFIRMED)["msg"]
     address = owned("v1", "Service", "rook-ceph-mon-a", mon_objects.ADDRESSES)
-    assert "delete Service ns/rook-ceph-mon-a" not in lines(delete(site(address, without=[RECORD])))
+    assert "delete Service ns/rook-ceph-mon-a" not in lines(delete(cluster_with(address, without=[RECORD])))
 
 
 @pytest.fixture
@@ -208,8 +226,8 @@ def after_the_jobs(monkeypatch):
         output = json.dumps({"wiped": receipts})
         monkeypatch.setattr(teardown, "observe_probe", lambda job, _live: Probe(job, Phase.SUCCEEDED, output))
         jobs = [owned("batch/v1", "Job", f"cluster-cleanup-job-n{index}", "wipe") for index in range(3)]
-        programs = identity.programs(WORLD)
-        made = site(survey("n0", "u0"), *jobs, *more, wiped=["n0", "n1", "n2"], **options)
+        programs = program_sources.programs_config_map(WORLD)
+        made = cluster_with(survey("n0", "u0"), *jobs, *more, wiped=["n0", "n1", "n2"], **options)
         made.add(live(programs))
         return made
 
@@ -249,10 +267,8 @@ def finished_wipe(monkeypatch, *bodies, method="quick", places=("n0", "n1", "n2"
     """A real run, after Jobs that found no disk."""
     monkeypatch.setattr(teardown, "observe_probe", lambda job, _live: Probe(job, Phase.SUCCEEDED, '{"wiped": {}}'))
     pod = {"template": {"spec": {"containers": [{"command": ["wipe", "quick"]}]}}}
-    jobs = [
-        owned("batch/v1", "Job", osd_objects.job_name("cluster-cleanup-job", at), "wipe", spec=pod) for at in places
-    ]
-    cluster = site(*bodies, *jobs, live(identity.programs(WORLD)), **state)
+    jobs = [owned("batch/v1", "Job", raw_osds.wipe_job_name(at), "wipe", spec=pod) for at in places]
+    cluster = cluster_with(*bodies, *jobs, live(program_sources.programs_config_map(WORLD)), **state)
     policy = {"confirmation": "yes-really-destroy-data", "sanitizeDisks": {"method": method}}
     result = cluster.run(teardown.Teardown(), [merged(CLUSTER, {"spec": {"cleanupPolicy": policy}})], **CONFIRMED)
     return cluster, result
@@ -281,11 +297,11 @@ def test_a_claims_quick_wipe_does_not_pass_for_a_complete_one(monkeypatch):
 
 
 def test_a_plain_deletion_notes_the_nodes_for_a_later_wipe():
-    cluster = site(osd_objects.deployment(WORLD, seat(3, 1)), is_running=True, hosts=None)
+    cluster = cluster_with(deployments.deployment(WORLD, seat(3, 1)), is_running=True, hosts=None)
     assert cluster.run(teardown.Teardown(), [CLUSTER], **CONFIRMED)["ready"]
     assert wiped_nodes(wipe(cluster, **CONFIRMED)) == ["n0", "n1", "n2", "n3"]
 
 
 def test_a_record_from_before_a_wipe_does_not_hide_it():
-    cluster = site(owned("batch/v1", "Job", "cluster-cleanup-job-n0", "wipe"), deleting=False)
+    cluster = cluster_with(owned("batch/v1", "Job", "cluster-cleanup-job-n0", "wipe"), deleting=False)
     assert "it is partly wiped" in cluster.run(IdentityStep(), [CLUSTER], check=True)["msg"]

@@ -5,17 +5,18 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph import mon_objects, mon_pods
-from plugins.module_utils._ceph.cluster import Monitor
-from plugins.module_utils._ceph.mon import MonitorStep
+from plugins.module_utils._ceph.lifecycle.quorum_restore import QuorumRestoreStep, RestoreState
+from plugins.module_utils._ceph.mon import objects as mon_objects
+from plugins.module_utils._ceph.mon import pod_reports as mon_pods
+from plugins.module_utils._ceph.mon.step import MonitorStep
 from plugins.module_utils._ceph.programs import monitor_store
-from plugins.module_utils._ceph.quorum_restore import QuorumRestoreStep, RestoreState
-from plugins.module_utils._ceph.version import VersionState, VersionStep
+from plugins.module_utils._ceph.record.cluster import ClusterRecord
+from plugins.module_utils._ceph.record.monitor import Monitor
+from plugins.module_utils._ceph.upgrade.version import VersionState, VersionStep
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref, merged
-from plugins.module_utils._engine.record import Record
 from plugins.module_utils._kube.pod_exec import ExecFailed
-from tests.unit.ceph_world import (
+from tests.unit.ceph.world import (
     IMAGES,
     NODES,
     REF,
@@ -32,7 +33,7 @@ from tests.unit.ceph_world import (
     with_monitors,
     with_objects,
 )
-from tests.unit.small_cluster import SmallCluster, manifest
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 POD_NETWORK = {"network": {"provider": ""}}
 SUCCESSOR = Monitor("d", "n0", "n0", False, False, "10.1.0.4")
@@ -131,7 +132,7 @@ def test_another_address_of_the_same_node_is_free():
 
 
 def test_neighbours_that_may_not_be_listed_do_not_count_as_none():
-    cluster = replace(running(), record=Record(REF, {"images": IMAGES, "spec": SPEC}), existing={}, report=None)
+    cluster = replace(running(), record=ClusterRecord(REF, {"images": IMAGES, "spec": SPEC}), existing={}, report=None)
     plan = monitors(edited(replace(cluster, neighbours=None)))
     assert "may not be listed" in plan.warnings[0]
 

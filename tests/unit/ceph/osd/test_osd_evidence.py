@@ -6,17 +6,21 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph import osd, osd_objects, osd_removal, surveys
-from plugins.module_utils._ceph.admin import Reply
-from plugins.module_utils._ceph.destructive import name_if_destructive
-from plugins.module_utils._ceph.disks import Disk
-from plugins.module_utils._ceph.osd import OsdState, OsdStep
-from plugins.module_utils._ceph.report import Osd
-from plugins.module_utils._ceph.surveys import Survey
+from plugins.module_utils._ceph.model.admin import Reply
+from plugins.module_utils._ceph.model.destructive import name_if_destructive
+from plugins.module_utils._ceph.model.report import Osd
+from plugins.module_utils._ceph.osd import deployments
+from plugins.module_utils._ceph.osd.disks import observation, raw_osds, surveys
+from plugins.module_utils._ceph.osd.disks.disk import Disk
+from plugins.module_utils._ceph.osd.disks.surveys import Survey
+from plugins.module_utils._ceph.osd.inventory import osds_to_run
+from plugins.module_utils._ceph.osd.removal.candidates import safe_to_destroy_questions
+from plugins.module_utils._ceph.osd.state import OsdState
+from plugins.module_utils._ceph.osd.step import OsdStep
 from plugins.module_utils._core.errors import NotNow, Refusal
 from plugins.module_utils._engine.probes import Phase, Probe
 from plugins.module_utils._platform import osd_devices
-from tests.unit.ceph_world import (
+from tests.unit.ceph.world import (
     NODES,
     decide,
     edited,
@@ -29,7 +33,7 @@ from tests.unit.ceph_world import (
     with_objects,
     with_osd,
 )
-from tests.unit.small_cluster import SmallCluster, manifest
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 HOLD = "daytwo.io/disaster-protection"
 BLANK = Disk("/dev/sdz", ["/dev/sdz"], 10**10)
@@ -170,7 +174,7 @@ def test_a_purge_needs_cephs_fresh_word_even_when_the_osd_is_named():
 
 def test_a_claim_is_held_while_it_carries_an_osd_and_released_with_the_purge():
     claim = manifest("v1", "PersistentVolumeClaim", "set-data-0")
-    on_claim = with_objects(THREE, [osd_objects.deployment(THREE, replace(seat(0), claim="set-data-0"))])
+    on_claim = with_objects(THREE, [deployments.deployment(THREE, replace(seat(0), claim="set-data-0"))])
     assert everything(plan(on_claim, claims={"set-data-0": claim})) == ["protect PersistentVolumeClaim ns/set-data-0"]
     claim["metadata"]["finalizers"] = [HOLD]
     state = {"claims": {"set-data-0": claim}, "stored": {"claim set-data-0": Survey((disk_of(0),))}}
@@ -193,7 +197,7 @@ def test_an_old_note_of_a_preparation_purges_nothing():
 
 @pytest.mark.parametrize(("disk", "expected"), [(BLANK, ["purge osd.9"]), (UNREADABLE, [])])
 def test_an_id_with_no_disk_is_purged_after_a_preparation_that_was_cut_short(disk, expected):
-    job = osd_objects.job(WITH_NEW_ID, "n0", [], [])
+    job = raw_osds.survey_job(WITH_NEW_ID, "n0", [])
     looked = Probe(job, Phase.SUCCEEDED, json.dumps({"disks": [vars(disk)]}))
     (found,) = stored_by(plan(WITH_NEW_ID, stored={"n0": Survey(preparing=True)}, jobs={"n0": looked}))
     assert everything(plan(WITH_NEW_ID, stored={"n0": found})) == expected
@@ -233,7 +237,7 @@ def test_a_node_is_surveyed_as_soon_as_its_osds_pod_is_ready_again(monkeypatch):
             "status": {"conditions": [{"type": "Ready", "status": ready}]},
         }
         live = SimpleNamespace(owned=lambda *_what: {"pod": pod}, client=None)
-        return list(osd._fresh_surveys(OsdState(**BOOTED.as_fields(), task="now"), live, context))
+        return list(observation.fresh_surveys(OsdState(**BOOTED.as_fields(), task="now"), live, context))
 
     monkeypatch.setattr(surveys, "survey_through", survey_through)
     context = SimpleNamespace(scratch={})
@@ -303,7 +307,7 @@ def test_a_heal_goes_on_past_restarts_that_a_pool_forbids():
 
 @pytest.mark.parametrize("phase", [None, Phase.RUNNING, Phase.FAILED])
 def test_the_plan_names_the_purge_that_may_follow_an_unfinished_preparation(phase):
-    jobs = {"n0": Probe(osd_objects.job(WITH_NEW_ID, "n0", [], []), phase)} if phase else {}
+    jobs = {"n0": Probe(raw_osds.survey_job(WITH_NEW_ID, "n0", []), phase)} if phase else {}
     planned = plan(WITH_NEW_ID, stored={"n0": Survey(preparing=True)}, jobs=jobs)
     assert "purge osd.9 (if it turns out to have no disk)" in map(str, planned.later)
     assert "purge osd.9" not in targets(planned.actions)
@@ -312,5 +316,5 @@ def test_the_plan_names_the_purge_that_may_follow_an_unfinished_preparation(phas
 
 def test_asking_whether_an_osd_can_go_needs_no_evidence():
     cluster = OsdState(**THREE.as_fields())
-    (question,) = osd_removal.questions(cluster, osd.seats(cluster), [0]).values()
+    (question,) = safe_to_destroy_questions(cluster, osds_to_run(cluster), [0]).values()
     assert name_if_destructive(question) == ""

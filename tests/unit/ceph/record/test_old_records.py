@@ -5,14 +5,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph.cluster import Monitor
-from plugins.module_utils._ceph.spare_record import SpareRecord
+from plugins.module_utils._ceph.record.cluster import ClusterRecord
+from plugins.module_utils._ceph.record.monitor import Monitor
+from plugins.module_utils._ceph.record.spare import SpareRecord
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref
-from plugins.module_utils._engine.record import Record
 from plugins.module_utils._playbooks.runs import StartRun
-from tests.unit.applying_cluster import ApplyingCluster
-from tests.unit.ceph_world import (
+from tests.unit.ceph.world import (
     IMAGES,
     REF,
     SPEC,
@@ -27,14 +26,15 @@ from tests.unit.ceph_world import (
     upgraded,
     with_monitors,
 )
-from tests.unit.small_cluster import manifest
+from tests.unit.support.applying_cluster import ApplyingCluster
+from tests.unit.support.small_cluster import manifest
 
 RECORD = "daytwo-cephcluster-c"
 ABD = [on_host("a", 0), on_host("b", 1), on_host("d", 3)]
 
 
 def with_record(cluster, values):
-    return replace(cluster, record=Record(REF, values))
+    return replace(cluster, record=ClusterRecord(REF, values))
 
 
 def mended(cluster):
@@ -58,7 +58,7 @@ def after_a_failover(places=None, named=4):
 def test_a_removed_monitor_stays_away_and_its_successor_stays(healing, has_report):
     cluster = replace(after_a_failover(), healing=healing)
     cluster = mended(cluster if has_report else replace(cluster, report=None))
-    assert (cluster.monitors, cluster.record.get("monitors_named")) == (ABD, 4)
+    assert (cluster.monitors, cluster.record.monitors_named) == (ABD, 4)
     assert targets(monitors(cluster).actions) == []
 
 
@@ -93,9 +93,9 @@ def test_an_older_list_of_monitors_does_not_change_a_current_record():
 
 
 def test_a_record_from_before_the_first_quorum_founds_no_new_cluster():
-    at_birth = {key: running().record.get(key) for key in ("images", "spec", "pulling")}
+    at_birth = {key: running().record.values[key] for key in ("images", "spec", "pulling")}
     cluster = mended(with_record(replace(with_monitors(running(), ABD, 4), report=None), at_birth))
-    assert (cluster.monitors, cluster.record.get("has_had_quorum")) == (ABD, True)
+    assert (cluster.monitors, cluster.record.has_had_quorum) == (ABD, True)
     with pytest.raises(Refusal, match="would found an empty cluster"):
         monitors(with_record(replace(without(running(), "ConfigMap", "Deployment"), report=None), at_birth))
 
@@ -104,7 +104,7 @@ def test_a_finished_restore_of_the_quorum_is_not_begun_again():
     places = [on_host("a", 0), on_host("d", 3), on_host("e", 4)]
     note = {"sole_survivor": {"name": "a", "old_pod": "1"}, "monitors": [asdict(places[0])]}
     cluster = mended(replace(remembering(after_a_failover(places, 5), **note), report=None))
-    assert (cluster.monitors, cluster.record.get("sole_survivor")) == (places, None)
+    assert (cluster.monitors, cluster.record.sole_survivor) == (places, None)
 
 
 def test_a_heal_by_an_older_spec_neither_downgrades_nor_drops_monitors():
@@ -170,7 +170,7 @@ def test_a_deleted_cluster_is_not_downgraded_by_an_older_record():
     older = copied(running())
     newer = copied(replace(remembering(upgraded(), revision=1), spare=older.spare))
     deleted = replace(without(older, "Deployment"), spare=newer.spare, report=None)
-    assert (deleted.given_spec, deleted.record.get("images").keys()) == (SPEC, IMAGES.keys())
+    assert (deleted.given_spec, deleted.record.images.keys()) == (SPEC, IMAGES.keys())
     with pytest.raises(Refusal, match="cannot go back"):
         monitors(deleted)
 

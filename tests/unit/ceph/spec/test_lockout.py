@@ -6,16 +6,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph.config import ConfigState, ConfigStep
+from plugins.module_utils._ceph.cluster_wide.config import ConfigState, ConfigStep
 from plugins.module_utils._ceph.programs import admin as program
-from plugins.module_utils._ceph.spec import CephClusterSpec
+from plugins.module_utils._ceph.spec.cluster import CephClusterSpec
 from plugins.module_utils._core.errors import DaytwoError, Refusal
 from plugins.module_utils._core.objects import dotted, merged
 from plugins.module_utils._core.resources import as_stored
 from plugins.module_utils._core.validation import validate
-from tests.unit.applying_cluster import ApplyingCluster
-from tests.unit.ceph_world import REF, SPEC, decide, edited, monitors, remembering, reporting, running
-from tests.unit.small_cluster import SmallCluster, manifest
+from tests.unit.ceph.world import REF, SPEC, decide, edited, monitors, remembering, reporting, running
+from tests.unit.support.applying_cluster import ApplyingCluster
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 
 def refused(**spec):
@@ -119,7 +119,7 @@ def set_options(ceph, monkeypatch, options):
     def in_the_pod(_client, _pod, _container, _command, stdin, _seconds):
         return json.dumps(program.run(ceph, json.loads(stdin.splitlines()[1])))
 
-    monkeypatch.setattr("plugins.module_utils._ceph.admin.run_in_pod", in_the_pod)
+    monkeypatch.setattr("plugins.module_utils._ceph.model.admin.run_in_pod", in_the_pod)
     monkeypatch.setattr(program, "run_tool", ceph.run_tool)
     api = ApplyingCluster(manifest("v1", "Secret", "daytwo-cephcluster-c"))
     with pytest.raises(DaytwoError) as error:
@@ -132,7 +132,7 @@ def test_a_change_after_which_no_client_connects_is_undone(monkeypatch, last, ex
     ceph = Monitors(size="3")
     message, cluster = set_options(ceph, monkeypatch, {"fatal": "1", last: "2"})
     assert expected in message
-    assert (ceph.options, cluster.record.get("config")) == ({"size": "3"}, {})
+    assert (ceph.options, cluster.record.values["config"]) == ({"size": "3"}, {})
     assert decide(ConfigStep(), ConfigState, cluster).actions
     healed = decide(ConfigStep(), ConfigState, replace(cluster, healing=True))
     assert (healed.actions, "are not tried again" in healed.warnings[0]) == ([], True)
@@ -143,7 +143,7 @@ def test_a_cluster_that_is_only_slow_does_not_get_its_options_blamed(monkeypatch
     ceph.is_down = True
     message, cluster = set_options(ceph, monkeypatch, {"size": "2"})
     assert "with or without the change" in message
-    assert not cluster.record.get("rejected_config")
+    assert not cluster.record.rejected_config
 
 
 @pytest.mark.parametrize(("given", "expected"), [({}, "true"), ({"prometheusEndpointSSLVerify": False}, "false")])

@@ -6,15 +6,16 @@ from pathlib import Path
 import pytest
 import yaml
 
-from plugins.module_utils._ceph.device_filters import matching
-from plugins.module_utils._ceph.spec import CephClusterSpec
-from plugins.module_utils._ceph.spec_services import DECLARATIONS
+from plugins.module_utils._ceph.kinds import SERVICES
+from plugins.module_utils._ceph.spec.cluster import CephClusterSpec
+from plugins.module_utils._ceph.spec.device_filters import matching
 from plugins.module_utils._core.objects import dotted, merged
 from plugins.module_utils._core.validation import reopen, validate
 from plugins.module_utils._operator.crds import schema_of
 
 COPIES = {"replicated": {"size": 3}}
 CHUNKS = {"erasureCoded": {"dataChunks": 2, "codingChunks": 1}}
+DECLARATIONS = {service.name: service.declaration for service in SERVICES}
 KINDS = {"CephCluster": CephClusterSpec, **DECLARATIONS}
 CLUSTER, POOL, FILES, STORE = "CephCluster", "CephBlockPool", "CephFilesystem", "CephObjectStore"
 GROUP, USER, CLIENT, CLAIM = "CephFilesystemSubVolumeGroup", "CephObjectStoreUser", "CephClient", "ObjectBucketClaim"

@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from plugins.module_utils._ceph.releases import Version, refuse_unsafe_move, refuse_unsupported
-from plugins.module_utils._ceph.spec import CephClusterSpec
-from plugins.module_utils._ceph.version import pinned
+from plugins.module_utils._ceph.spec.cluster import CephClusterSpec
+from plugins.module_utils._ceph.upgrade.version import pinned
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import dotted
 from plugins.module_utils._core.validation import validate

@@ -1,32 +1,33 @@
-"""Key rotation, and what the daemons' pods and budgets are made of."""
+"""Rotating the daemons' and the CSI drivers' keys, and withdrawing a type of key."""
 
-import subprocess
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph import csi, daemon_keys, mgr_objects, mon_objects, osd_objects, pods
-from plugins.module_utils._ceph.key_rotation import KeyState, KeyStep
-from plugins.module_utils._ceph.keys import Identity, keyring, new_key, type_of
-from plugins.module_utils._ceph.placement import place_monitors
-from plugins.module_utils._ceph.programs import recovery_watcher
+from plugins.module_utils._ceph.csi import users
+from plugins.module_utils._ceph.mgr import objects as mgr_objects
+from plugins.module_utils._ceph.model.keys import Identity, keyring, new_key, type_of
+from plugins.module_utils._ceph.model.report import Check
+from plugins.module_utils._ceph.osd import deployments
+from plugins.module_utils._ceph.pods.keyrings import key_secret
 from plugins.module_utils._ceph.releases import Version
-from plugins.module_utils._ceph.report import Check
+from plugins.module_utils._ceph.upgrade import daemon_keys, key_rotation, rotation_need
+from plugins.module_utils._ceph.upgrade.key_rotation import KeyState, KeyStep
 from plugins.module_utils._core.errors import InvalidInput, Refusal
 from plugins.module_utils._core.objects import encoded, merged
-from tests.unit.ceph_world import (
+from plugins.module_utils._engine.plan import Outcome
+from tests.unit.ceph.world import (
     NODES,
+    REF,
     decide,
     edited,
-    osds,
     remembering,
     reporting,
     running,
     seat,
     sessions,
-    unborn,
     with_objects,
-    with_osd,
 )
 
 TENTACLE = Version(20, 2, 4)
@@ -35,7 +36,7 @@ DAEMONS = ["mgr.a", *(f"osd.{each}" for each in range(6))]
 
 
 def with_secret(cluster, name, **data):
-    return with_objects(cluster, [pods.key_secret(cluster, name, data=encoded(data))])
+    return with_objects(cluster, [key_secret(cluster, name, data=encoded(data))])
 
 
 def with_identity(cluster, key):
@@ -109,7 +110,7 @@ def test_a_rotation_resumes_with_whoever_still_holds_the_old_key():
     cluster = asking(on_reef())
     cluster = remembering(cluster, **keys(cluster).actions[0].changes)
     cluster = with_secret(cluster, "rook-ceph-mgr-a-keyring", keyring=keyring("mgr.a", NEW_KEY))
-    cluster = with_secret(cluster, osd_objects.keyring_name("uuid-0"), keyring=keyring("osd.0", NEW_KEY))
+    cluster = with_secret(cluster, deployments.keyring_name("uuid-0"), keyring=keyring("osd.0", NEW_KEY))
     assert rotated(keys(cluster)) == [*DAEMONS[2:], "client.admin"]
 
 
@@ -129,11 +130,47 @@ def test_a_rotation_waits_at_the_gates(change, expected):
     assert expected in plan.waiting_for
 
 
+def test_a_rotation_waits_until_the_keys_of_the_last_one_are_in_use():
+    plan = keys(asking(on_reef()), entries={"mgr.a": {"key": NEW_KEY, "pending_key": OLD_KEY}})
+    assert (list(plan.actions), plan.waiting_for) == ([], "mgr.a to take up the key of the last rotation")
+
+
+def test_a_health_error_does_not_stop_a_rotation_that_is_under_way():
+    cluster = asking(on_reef())
+    cluster = remembering(cluster, **keys(cluster).actions[0].changes)
+    assert keys(reporting(cluster, checks=(Check("OSD_FULL", True, "full"),))).actions[0].verb == "rotate"
+
+
+@pytest.mark.parametrize(
+    ("waits_in", "steps_run"),
+    [
+        (None, ["MonitorStep", "ManagerStep", "OsdStep", "MetadataServerStep", "GatewayStep", "KeyRotation"]),
+        ("ManagerStep", ["MonitorStep", "ManagerStep"]),
+    ],
+)
+def test_the_daemons_steps_follow_a_rotation_until_one_of_them_must_wait(monkeypatch, waits_in, steps_run):
+    ending = [action for action in keys(asking(on_reef())).later if daemon_keys.have_changed([action])]
+    started = []
+
+    def loop(step, _context):
+        started.append(type(step).__name__)
+        outcome = Outcome(REF, actions=list(ending), waiting_for="a daemon" if started[-1] == waits_in else "")
+        return SimpleNamespace(run=lambda _resources: [outcome])
+
+    monkeypatch.setattr(key_rotation, "Loop", loop)
+    monkeypatch.setattr(key_rotation, "module_result", lambda outcomes, _context: outcomes)
+    monkeypatch.setattr(key_rotation.KeyRotation, "resources", lambda _self, _context: ["the cluster"])
+    (outcome,) = key_rotation.KeyRotation().run(SimpleNamespace(check_mode=False, say=lambda _line: None))
+    assert started == ["KeyRotation", *steps_run]
+    assert len(outcome.actions) == len(started)
+    assert outcome.waiting_for == ("a daemon" if waits_in else "")
+
+
 def test_only_the_stages_that_got_new_keys_restart():
     cluster = remembering(running(), key_rounds={"mgr": 1})
     assert mgr_objects.deployment(cluster, "a") != mgr_objects.deployment(running(), "a")
-    assert osd_objects.deployment(cluster, seat(0)) == osd_objects.deployment(running(), seat(0))
-    assert not daemon_keys.is_due(cluster)
+    assert deployments.deployment(cluster, seat(0)) == deployments.deployment(running(), seat(0))
+    assert not rotation_need.is_due(cluster)
 
 
 def with_csi(cluster, user="csi-rbd-node"):
@@ -154,7 +191,7 @@ def test_csi_gets_a_new_user_whose_key_keeps_its_type_unless_asked(settings, ent
 
 
 def test_new_csi_keys_start_at_the_generation_of_the_spec():
-    actions = csi.users(asking(running(), "csi", 5), "rbd")
+    actions = users.create_missing(asking(running(), "csi", 5), "rbd")
     assert [each.command["arguments"]["entity"] for each in actions] == [
         "client.csi-rbd-node.5",
         "client.csi-rbd-provisioner.5",
@@ -225,75 +262,3 @@ def test_a_rotation_says_that_exports_go_stale_and_stale_keys_replace_no_keyring
 
 def test_an_empty_data_path_is_the_default_for_the_guard_too():
     assert keys(edited(on_reef(), dataDirHostPath="")).is_done
-
-
-def arguments_of(cluster):
-    bodies = (mgr_objects.deployment(cluster, "a"), osd_objects.deployment(cluster, seat(0)))
-    return [body["spec"]["template"]["spec"]["containers"][0]["args"] for body in bodies]
-
-
-@pytest.mark.parametrize(
-    ("spec", "override", "binds"),
-    [
-        ({}, "", [True, True]),
-        ({"cephConfig": {"global": {"public_network": "192.0.2.0/24"}}}, "", [False, False]),
-        ({"cephConfig": {"osd/host:n0": {"public network": "192.0.2.0/24"}}}, "", [True, False]),
-        ({"cephConfigFromSecret": {"global": {"public_network": {"name": "a", "key": "b"}}}}, "", [False, False]),
-        ({}, "[global]\r\n  public network = 192.0.2.0/24 # front\r\n", [False, False]),
-        ({}, "[global]\n; public network = 192.0.2.0/24\ncluster network = 192.0.2.0/24\n", [True, True]),
-        ({}, '[global]\npublic network = ""\n', [True, True]),
-        ({"network": {"provider": ""}}, "[global]\npublic_network = 192.0.2.0/24\n", [True, True]),
-    ],
-)
-def test_a_public_network_decides_wherever_it_is_named(spec, override, binds):
-    cluster = replace(edited(running(), **spec), override=override)
-    assert ["--public-addr=$(ROOK_POD_IP)" in each for each in arguments_of(cluster)] == binds
-
-
-def test_a_daemon_gets_as_many_open_files_as_it_may_and_its_arguments_as_they_are():
-    *shell, _binary = mgr_objects.deployment(running(), "a")["spec"]["template"]["spec"]["containers"][0]["command"]
-    as_kubernetes_runs_it = [word.replace("$$", "$") for word in shell]
-    limited = ["sh", "-c", 'ulimit -S -n 100; ulimit -H -n 200; exec "$@"', "sh"]
-    report = ["sh", "-c", 'ulimit -S -n; echo "$0"', "two $words"]
-    assert subprocess.check_output([*limited, *as_kubernetes_runs_it, *report], text=True) == "200\ntwo $words\n"
-
-
-def test_selinux_lets_only_pods_with_host_folders_at_them():
-    cluster = running()
-    monitor, manager = mon_objects.deployment(cluster, cluster.monitors[0]), mgr_objects.deployment(cluster, "a")
-    assert monitor["spec"]["template"]["spec"]["securityContext"] == {"seLinuxOptions": {"type": "spc_t"}}
-    assert "securityContext" not in manager["spec"]["template"]["spec"]
-
-
-def test_a_node_with_no_internal_address_is_refused_with_the_way_on():
-    with pytest.raises(Refusal, match=r"kubectl annotate node n0 network\.rook\.io/mon-ip="):
-        place_monitors(unborn({name: replace(node, address="") for name, node in NODES.items()}))
-
-
-def test_an_osd_that_is_down_and_out_holds_up_no_drain_and_is_guarded_if_it_returns():
-    cluster = edited(running(), disruptionManagement={"managePodBudgets": True})
-    plan = osds(with_osd(cluster, 4, up=False, is_in=False))
-    others, its_own = (each.wanted["spec"] for each in plan.actions if "Budget" in each.target)
-    assert others["selector"]["matchExpressions"] == [
-        {"key": "app", "operator": "In", "values": ["rook-ceph-osd", "rook-ceph-recovery-watcher"]},
-        {"key": "ceph-osd-id", "operator": "NotIn", "values": ["4"]},
-    ]
-    assert {"key": "ceph-osd-id", "operator": "In", "values": ["4"]} in its_own["selector"]["matchExpressions"]
-    assert (its_own["maxUnavailable"], its_own["unhealthyPodEvictionPolicy"]) == (0, "AlwaysAllow")
-
-
-@pytest.mark.parametrize(
-    ("state", "has_manager", "is_open"),
-    [
-        ("active+clean+scrubbing", True, True),
-        ("active+remapped+backfilling", True, True),
-        ("active+recovery_wait+degraded", True, False),
-        ("active+undersized", True, False),
-        ("peering", True, False),
-        ("active+clean", False, False),
-    ],
-)
-def test_the_budget_is_open_only_while_all_data_has_its_copies(state, has_manager, is_open):
-    states = [{"state_name": "active+clean"}, {"state_name": state}]
-    status = {"mgrmap": {"available": has_manager}, "pgmap": {"pgs_by_state": states}}
-    assert (not recovery_watcher.obstacle(status)) is is_open

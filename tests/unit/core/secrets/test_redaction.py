@@ -1,24 +1,8 @@
 import pytest
 
-from plugins.module_utils._ceph.keys import new_key
+from plugins.module_utils._ceph.model.keys import new_key
 from plugins.module_utils._ceph.releases import Version
-from plugins.module_utils._core.images import Images
-from plugins.module_utils._core.redaction import KnownSecrets, masked_pair, masked_text
-
-
-@pytest.mark.parametrize(
-    ("image", "expected"),
-    [
-        ("quay.io/ceph/ceph:v18.2.0", "lab/ceph:18"),
-        ("quay.io/ceph/ceph:v19", "mirror.example/quay/ceph/ceph:v19"),
-        ("tomcat:10", "lab/web:1"),
-        ("tomcat@sha256:abc", "lab/web:1"),
-        ("tomcat-native:1", "tomcat-native:1"),
-    ],
-)
-def test_the_longest_override_wins(image, expected):
-    overrides = {"quay.io/": "mirror.example/quay", "quay.io/ceph/ceph:v18*": "lab/ceph:18", "tomcat": "lab/web:1"}
-    assert Images(overrides).resolve(image) == expected
+from plugins.module_utils._core.secrets.redaction import KnownSecrets, masked_pair, masked_text
 
 
 def test_a_secrets_diff_shows_which_keys_change_and_no_value():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from plugins.module_utils._core.known_secrets import secrets_among
-from plugins.module_utils._core.redaction import masked_log, masked_pair, masked_text
+from plugins.module_utils._core.secrets.known import secrets_among
+from plugins.module_utils._core.secrets.redaction import masked_log, masked_pair, masked_text
 
 
 def env(name, value):

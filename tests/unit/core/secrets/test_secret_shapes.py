@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from plugins.module_utils._core.known_secrets import KnownSecrets, secrets_among
-from plugins.module_utils._core.redaction import masked_complaint, masked_log, masked_pair, masked_text
-from tests.unit.secret_shapes import OBJECTS, TEXTS, planted
+from plugins.module_utils._core.secrets.known import KnownSecrets, secrets_among
+from plugins.module_utils._core.secrets.redaction import masked_complaint, masked_log, masked_pair, masked_text
+from tests.unit.core.secrets.shapes import OBJECTS, TEXTS, planted
 
 SHAPES = [*({"plain": text} for text in TEXTS), *OBJECTS]
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.module_utils._core.errors import InvalidInput
-from plugins.module_utils._core.yaml_reader import read_yaml
-from plugins.module_utils._core.yaml_writer import as_yaml
+from plugins.module_utils._core.yaml.reader import read_yaml
+from plugins.module_utils._core.yaml.writer import as_yaml
 
 
 def value_of(text):

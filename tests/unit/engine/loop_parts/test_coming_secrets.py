@@ -2,16 +2,16 @@
 
 import pytest
 
-from plugins.module_utils._ceph.config import ConfigStep
-from plugins.module_utils._ceph.dashboard import DashboardStep
-from plugins.module_utils._ceph.version import VersionStep
+from plugins.module_utils._ceph.cluster_wide.config import ConfigStep
+from plugins.module_utils._ceph.mgr.dashboard import DashboardStep
+from plugins.module_utils._ceph.upgrade.version import VersionStep
 from plugins.module_utils._core.objects import Ref, encoded, merged
 from plugins.module_utils._engine import loop
-from plugins.module_utils._jaeger import acceptance as jaeger
+from plugins.module_utils._jaeger.steps import acceptance as jaeger
 from plugins.module_utils._kube import secret_makers
-from plugins.module_utils._opsmanager import acceptance as ops_manager
-from plugins.module_utils._opsmanager.teardown import Teardown
-from tests.unit.small_cluster import SmallCluster, manifest
+from plugins.module_utils._opsmanager.steps import acceptance as ops_manager
+from plugins.module_utils._opsmanager.steps.teardown import Teardown
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 ADMIN = {"Username": "jane", "Password": "open-sesame-1!", "FirstName": "Jane", "LastName": "Doe"}
 OPS = manifest(

@@ -7,15 +7,15 @@ import pytest
 
 from plugins.module_utils._core.errors import NotNow, Refusal
 from plugins.module_utils._core.objects import Ref
+from plugins.module_utils._engine.loop_parts.run_leases import FEWEST_TO_SHARE, RunLeases
 from plugins.module_utils._engine.memory import Memory
-from plugins.module_utils._engine.run_leases import FLEET_SIZE, RunLeases
 from plugins.module_utils._jaeger.all_steps import STEPS
 from plugins.module_utils._kube.api_types import SECRET
 from plugins.module_utils._kube.lease import Leases
 from plugins.module_utils._kube.rights import Rights, rights
-from tests.unit.jaeger_world import World, production, streaming
+from tests.unit.jaeger.world import World, production, streaming
 
-JAEGERS = [Ref("Jaeger", "ns", f"j{number}") for number in range(FLEET_SIZE)]
+JAEGERS = [Ref("Jaeger", "ns", f"j{number}") for number in range(FEWEST_TO_SHARE)]
 
 
 class LeaseStore(dict):
@@ -43,18 +43,23 @@ class LeaseStore(dict):
 
 def run(name, store, refs):
     context = SimpleNamespace(leases=Leases(store, name, lambda: False), memory=Memory(), params={"wait_ready": True})
-    return RunLeases(STEPS[0], context, {ref: STEPS[0].lease(ref) for ref in refs})
+    return RunLeases(
+        context,
+        {ref: STEPS[0].lease(ref) for ref in refs},
+        may_share=STEPS[0].shares_leases,
+        keeps=STEPS[0].keeps_lease,
+    )
 
 
 @pytest.mark.parametrize(("first", "second"), [(JAEGERS, JAEGERS[:1]), (JAEGERS[:1], JAEGERS), (JAEGERS, JAEGERS)])
-def test_a_fleets_lease_and_a_members_keep_each_other_out(first, second):
+def test_a_shared_lease_and_a_single_one_keep_each_other_out(first, second):
     run("first", store := LeaseStore(), first).take(JAEGERS[0])
     with pytest.raises(NotNow, match=r"another run \(first\)"):
         run("second", store, second).take(JAEGERS[0])
     assert len(store) == 1
 
 
-def test_a_lapsed_fleet_lease_is_not_resumed_beside_a_members():
+def test_a_lapsed_shared_lease_is_not_resumed_beside_a_single_one():
     store = LeaseStore()
     (stalled := run("stalled", store, JAEGERS)).take(JAEGERS[0])
     store["daytwo-jaeger"]["spec"]["renewTime"] = "2000-01-01T00:00:00.000000Z"

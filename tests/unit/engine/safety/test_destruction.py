@@ -5,15 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._ceph.admin import Admin, Tell, mgr, mon, tool
-from plugins.module_utils._ceph.destructive import name_if_destructive
-from plugins.module_utils._ceph.keys import UNBORN
+from plugins.module_utils._ceph.model.admin import Admin, CephCommands, mgr, mon, tool
+from plugins.module_utils._ceph.model.destructive import name_if_destructive
+from plugins.module_utils._ceph.model.keys import PLACEHOLDER_IDENTITY
 from plugins.module_utils._core.errors import NotNow, Refusal
 from plugins.module_utils._engine.actions import Delete
-from plugins.module_utils._engine.consent import Consent
-from plugins.module_utils._engine.destruction import FRESH_SECONDS, Destroy, Target
+from plugins.module_utils._engine.safety.consent import Consent
+from plugins.module_utils._engine.safety.destruction import FRESH_SECONDS, Destroy, Target
 from tests.lab.layout import CHECKOUT
-from tests.unit.small_cluster import SmallCluster, manifest
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 CLAIM = manifest("v1", "PersistentVolumeClaim", "data")
 KEY = manifest("v1", "Secret", "key", metadata={"labels": {"daytwo.io/part": "keys"}})
@@ -56,8 +56,8 @@ def test_a_claim_or_key_is_deleted_no_other_way(body):
 
 @pytest.mark.parametrize("command", DESTRUCTIVE, ids=name_if_destructive)
 def test_a_destructive_command_reaches_ceph_no_other_way(command):
-    admin, context = Admin(UNBORN, "", ()), SimpleNamespace(client=SmallCluster())
-    order = Tell("delete", "it", "", admin, [mon("status"), command])
+    admin, context = Admin(PLACEHOLDER_IDENTITY, "", ()), SimpleNamespace(client=SmallCluster())
+    order = CephCommands("delete", "it", "", admin, [mon("status"), command])
     for attempt in (
         lambda: order.vet(context, None),
         lambda: order.perform(context),
@@ -108,14 +108,17 @@ def test_old_evidence_is_read_again():
     assert cluster.objects == {}
 
 
-def test_nothing_else_opens_the_door_or_goes_round_it():
+def test_nothing_else_allows_destruction_or_goes_round_the_guard():
     def files_with(*words):
         return {path.name for path, text in sources.items() if any(word in text for word in words)}
 
     sources = {path: path.read_text() for path in CHECKOUT.glob("plugins/**/*.py")}
-    assert files_with("opened()", "_is_open.set") == {"door.py", "destruction.py"}
+    assert files_with("destruction_allowed()", "_is_allowed.set") == {"destruction_guard.py", "destruction.py"}
     # Ops Manager's API has a DELETE of its own, for its settings.
-    assert {path.parent.name for path, text in sources.items() if '"DELETE"' in text} <= {"_kube", "_opsmanager"}
+    assert {path.relative_to(CHECKOUT).parts[2] for path, text in sources.items() if '"DELETE"' in text} == {
+        "_kube",
+        "_opsmanager",
+    }
     # Any other way to run a command in one of Ceph's pods would need a lock of its own.
     in_ceph = {path.name for path, text in sources.items() if "_ceph" in path.parts and "run_in_pod(" in text}
-    assert in_ceph == {"admin.py", "surveys.py", "mon_pods.py"}
+    assert in_ceph == {"admin.py", "surveys.py", "pod_reports.py"}

@@ -6,11 +6,11 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref, encoded, merged
-from plugins.module_utils._engine import holds
-from plugins.module_utils._engine.consent import DELETE, Consent
-from plugins.module_utils._engine.destruction import Destroy, Target
 from plugins.module_utils._engine.record import Record, record_secret
-from tests.unit.small_cluster import SmallCluster, manifest
+from plugins.module_utils._engine.safety import holds
+from plugins.module_utils._engine.safety.consent import DELETE, Consent
+from plugins.module_utils._engine.safety.destruction import Destroy, Target
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 OWNER = Ref("CephCluster", "ns", "c")
 GIVEN = Consent(DELETE, OWNER.handle, is_given=True)

@@ -9,8 +9,8 @@ import pytest
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._kube.diagnosis import last_log_lines
-from tests.unit.jaeger_cluster import JaegerCluster
-from tests.unit.jaeger_world import World, production, streaming
+from tests.unit.jaeger.cluster import JaegerCluster
+from tests.unit.jaeger.world import World, production, streaming
 
 ADAPTIVE = {"s": {"SAMPLING_CONFIG_TYPE": "adaptive"}}
 

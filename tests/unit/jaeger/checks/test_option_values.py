@@ -5,7 +5,7 @@ import json
 import pytest
 
 from plugins.module_utils._core.errors import Refusal
-from tests.unit.jaeger_world import BROKERS, World, production
+from tests.unit.jaeger.world import BROKERS, World, production
 
 
 def refusal(spec, **surroundings):

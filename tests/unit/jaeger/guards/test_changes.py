@@ -6,9 +6,9 @@ import functools
 import pytest
 
 from plugins.module_utils._core.objects import encoded, merged
-from tests.unit.jaeger_cluster import HANDLE, RECORD, JaegerCluster
-from tests.unit.jaeger_world import World, production, streaming
-from tests.unit.small_cluster import manifest
+from tests.unit.jaeger.cluster import HANDLE, RECORD, JaegerCluster
+from tests.unit.jaeger.world import World, production, streaming
+from tests.unit.support.small_cluster import manifest
 
 CONSENT = f"add -e confirm_change={HANDLE}"
 ROLLING = {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": "25%", "maxUnavailable": 0}}
@@ -226,3 +226,9 @@ def test_badger_that_ran_in_its_pod_moves_to_its_claim_only_with_consent():
     cluster.as_the_first_release_left_it().container("j")["args"].remove("--badger.ephemeral=true")
     assert "badger.ephemeral: true" in cluster.refusal(meant)
     assert "--badger.ephemeral=false" in cluster.running(meant, confirm_change=[HANDLE]).container("j")["args"]
+
+
+def test_a_span_age_with_no_digit_before_its_point_is_read_as_go_reads_it():
+    cluster = running("v2")
+    cluster.converge(merged(SPECS["v2"], options(es__max_span_age="1h")), confirm_change=[HANDLE])
+    assert "es.max-span-age" in cluster.refusal(merged(SPECS["v2"], options(es__max_span_age=".5h")))

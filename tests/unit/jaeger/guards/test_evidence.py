@@ -5,10 +5,10 @@ import pytest
 from plugins.module_utils._core.objects import Ref, encoded, merged
 from plugins.module_utils._engine.context import Operation
 from plugins.module_utils._jaeger.all_steps import STEPS
-from plugins.module_utils._jaeger.status import status
-from tests.unit.jaeger_cluster import HANDLE, RECORD, JaegerCluster, jaeger
-from tests.unit.jaeger_world import ES, production
-from tests.unit.small_cluster import manifest
+from plugins.module_utils._jaeger.reports.status import status
+from tests.unit.jaeger.cluster import HANDLE, RECORD, JaegerCluster, jaeger
+from tests.unit.jaeger.world import ES, production
+from tests.unit.support.small_cluster import manifest
 
 CONSENT = f"add -e confirm_change={HANDLE}"
 ONE_SERVER = {"storage": ES}
@@ -89,3 +89,15 @@ def test_a_new_file_of_our_own_is_not_taken_for_a_changed_secret():
     cluster = JaegerCluster(manifest("v1", "Secret", "s", data=encoded({"ES_INDEX_PREFIX": "one"})))
     cluster.running(spec).as_the_first_release_left_it()
     assert cluster.converge(spec | {"ui": {"options": {"archiveEnabled": False}}})["msg"] == ""
+
+
+@pytest.mark.parametrize("has_record", [True, False])
+def test_a_server_whose_configuration_is_gone_relies_on_the_record_or_on_consent(has_record):
+    spec = production(version="2.x")
+    cluster = JaegerCluster().running(spec).as_the_first_release_left_it()
+    cluster.remove("ConfigMap", "j-collector-configuration")
+    if has_record:
+        assert cluster.plan(spec)
+    else:
+        cluster.remove("Secret", RECORD)
+        assert "it cannot be told where the stored traces are" in cluster.refusal(spec)

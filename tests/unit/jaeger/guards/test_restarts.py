@@ -3,12 +3,12 @@
 import pytest
 
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._jaeger import kafka
-from plugins.module_utils._jaeger.elasticsearch import api
-from plugins.module_utils._jaeger.instance import ECK, OPENSHIFT, STRIMZI
+from plugins.module_utils._jaeger.instance import ECK, OPENSHIFT_ELASTICSEARCH, STRIMZI
+from plugins.module_utils._jaeger.storage import kafka
+from plugins.module_utils._jaeger.storage.elasticsearch import api
 from tests.tools import packaging
-from tests.unit.jaeger_cluster import HANDLE, JaegerCluster
-from tests.unit.jaeger_world import ES, production
+from tests.unit.jaeger.cluster import HANDLE, JaegerCluster
+from tests.unit.jaeger.world import ES, production
 
 CONSENT = f"add -e confirm_change={HANDLE}"
 RESTARTS = "its operator restarts its nodes"
@@ -38,7 +38,7 @@ def line_about(kind, plan):
     return line
 
 
-@pytest.mark.parametrize("api_version", [ECK, OPENSHIFT])
+@pytest.mark.parametrize("api_version", [ECK, OPENSHIFT_ELASTICSEARCH])
 def test_an_elasticsearch_with_no_claims_restarts_only_with_consent(api_version):
     cluster = in_use(api_version, provisioned())
     for edit in (SMALLER, {"image": "elasticsearch:8.19.1"}, {"nodeSelector": {}}):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.unit.jaeger_cluster import RECORD, JaegerCluster
-from tests.unit.test_jaeger_sweep import NOTHING, shop
+from tests.unit.jaeger.cluster import RECORD, JaegerCluster
+from tests.unit.jaeger.sidecars.test_sweep import NOTHING, shop
 
 SERVER, AGENT = "jaegertracing/all-in-one", "jaegertracing/jaeger-agent"
 DIGEST, PATCHED = f"{SERVER}@sha256:{'a' * 64}", f"{SERVER}:1.75.0-patched"

@@ -6,9 +6,9 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import decoded, merged
-from plugins.module_utils._jaeger.instance import OPENSHIFT
-from tests.unit.jaeger_cluster import JaegerCluster
-from tests.unit.jaeger_world import World, production, streaming
+from plugins.module_utils._jaeger.instance import OPENSHIFT_ELASTICSEARCH
+from tests.unit.jaeger.cluster import JaegerCluster
+from tests.unit.jaeger.world import World, production, streaming
 
 DIRECTORIES = {"badger.directory-key": "/badger/key", "badger.directory-value": "/badger/data"}
 CLAIM = {"persistentVolumeClaim": {"claimName": "data"}}
@@ -35,7 +35,7 @@ def test_the_plan_says_how_to_keep_an_ingress_that_nobody_asked_for():
 
 
 def test_a_route_behind_the_login_stays_the_default():
-    assert World({}, openshift=True).names("Route") == ["j"]
+    assert World({}, on_openshift=True).names("Route") == ["j"]
 
 
 ES_PASSWORDS = {"es.password": "planted-1", "es.server-urls": "http://me:planted-2@es", "es.use-aliases": True}
@@ -53,7 +53,7 @@ LEAKY = [
 @pytest.mark.parametrize("version", ["1.x", "2.x"])
 @pytest.mark.parametrize("spec", LEAKY)
 def test_passwords_in_options_are_only_in_a_secret(spec, version):
-    world = World(spec | {"version": version}, openshift=True)
+    world = World(spec | {"version": version}, on_openshift=True)
     assert "planted" not in json.dumps([body for body in world.objects if body["kind"] != "Secret"])
     assert "planted-1" in "".join(decoded(world.get("Secret", "j-secret-options")).values())
 
@@ -122,7 +122,7 @@ def test_losing_them_can_be_chosen(spec):
     assert World(spec).names("Deployment") == ["j"]
 
 
-@pytest.mark.parametrize("surroundings", [{}, {"elasticsearch_api": OPENSHIFT}])
+@pytest.mark.parametrize("surroundings", [{}, {"elasticsearch_api": OPENSHIFT_ELASTICSEARCH}])
 def test_a_new_elasticsearch_gets_claims_and_one_that_runs_keeps_its_volumes(surroundings):
     def cluster(volume, *existing):
         spec = merged(production(), {"storage": {"options": None, "elasticsearch": {"storage": volume}}})

@@ -3,10 +3,10 @@
 import pytest
 
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._jaeger.workloads import PartStep
-from tests.unit.jaeger_cluster import HANDLE, RECORD, JaegerCluster, jaeger
-from tests.unit.jaeger_world import production
-from tests.unit.small_cluster import manifest
+from plugins.module_utils._jaeger.steps.workloads import PartStep
+from tests.unit.jaeger.cluster import HANDLE, RECORD, JaegerCluster, jaeger
+from tests.unit.jaeger.world import production
+from tests.unit.support.small_cluster import manifest
 
 ALIASES = production(storage={"options": {"es.use-aliases": True}})
 MIRROR = {"image_overrides": {"jaegertracing/": "mirror/"}, "image_pull_secrets": ["pull"]}

@@ -7,12 +7,12 @@ import pytest
 import urllib3
 
 from plugins.module_utils._core.objects import Ref, merged
-from plugins.module_utils._jaeger.component import status
+from plugins.module_utils._jaeger.reports.status import status
 from plugins.module_utils._kube.connection import OPTIONS, Connection
 from plugins.module_utils._kube.live import Live
-from tests.unit.jaeger_cluster import RECORD, JaegerCluster
-from tests.unit.jaeger_world import production
-from tests.unit.small_cluster import manifest
+from tests.unit.jaeger.cluster import RECORD, JaegerCluster
+from tests.unit.jaeger.world import production
+from tests.unit.support.small_cluster import manifest
 
 SERVICES = (200, {"data": ["shop"], "errors": None})
 NO_NODE = (500, {"data": None, "errors": [{"code": 500, "msg": "http://me:planted@es: no available connection"}]})

@@ -4,9 +4,10 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.module_utils._core.objects import Ref, merged
-from plugins.module_utils._jaeger import agent, injection, sidecars
-from plugins.module_utils._jaeger.injection import ASK, NOTE
-from tests.unit.jaeger_world import World
+from plugins.module_utils._jaeger.objects import agent
+from plugins.module_utils._jaeger.sidecars import decision, injection
+from plugins.module_utils._jaeger.sidecars.injection import ASK, NOTE
+from tests.unit.jaeger.world import World
 
 INSTANCE = Ref("Jaeger", "ns", "j")
 
@@ -65,8 +66,11 @@ def test_taking_the_sidecar_out_leaves_exactly_what_the_owner_wrote():
 
 
 def test_a_namesakes_sidecar_is_not_taken_over():
-    survey = SimpleNamespace(
-        shared=["ns"], sidecars={INSTANCE: agent.sidecar(World({}).instance)}, records={}, provided=lambda _: ()
+    view = SimpleNamespace(
+        shared_namespaces=["ns"],
+        sidecars={INSTANCE: agent.sidecar(World({}).instance)},
+        records={},
+        variables_from_env_from=lambda _: (),
     )
 
     def actions(namespace):
@@ -74,21 +78,24 @@ def test_a_namesakes_sidecar_is_not_taken_over():
         pod = {"containers": [{"name": "app"}, {"name": "jaeger-agent", "args": [target]}]}
         metadata = {"name": "shop", "namespace": "apps", "labels": {injection.INJECTED: "j"}}
         deployment = {"kind": "Deployment", "metadata": metadata, "spec": {"template": {"spec": pod}}}
-        return [action.verb for action in sidecars.decide(deployment, "true", survey).actions]
+        return [action.verb for action in decision.decide(deployment, "true", view).actions]
 
     assert (actions("ns"), actions("team-b")) == (["update"], [])
 
 
 def test_the_agent_of_a_deleted_instance_goes_even_if_two_others_have_its_name():
     sidecar = agent.sidecar(World({}).instance)
-    survey = SimpleNamespace(
-        shared=["a", "b"], sidecars={Ref("Jaeger", each, "j"): sidecar for each in "ab"}, records={}, can_see=bool
+    view = SimpleNamespace(
+        shared_namespaces=["a", "b"],
+        sidecars={Ref("Jaeger", each, "j"): sidecar for each in "ab"},
+        records={},
+        watches=bool,
     )
     metadata, template = {"name": "shop", "namespace": "ns"}, {"spec": {"containers": [{"name": "app"}]}}
     deployment = {"kind": "Deployment", "metadata": metadata, "spec": {"template": template}}
     template["spec"], note = injection.with_sidecar(deployment, INSTANCE, sidecar)
     metadata["annotations"] = {NOTE: json.dumps(note)}
-    assert [action.verb for action in sidecars.decide(deployment, "j", survey).actions] == ["remove"]
+    assert [action.verb for action in decision.decide(deployment, "j", view).actions] == ["remove"]
 
 
 def test_a_volume_that_the_application_has_come_to_use_stays():
@@ -100,10 +107,12 @@ def test_a_volume_that_the_application_has_come_to_use_stays():
 @pytest.mark.parametrize(("shared", "expected"), [([], []), (["ns"], ["add"]), (["tracing"], [])])
 def test_only_a_shared_namespace_gives_agents_to_others(shared, expected):
     found = {INSTANCE: agent.sidecar(World({}).instance)}
-    survey = SimpleNamespace(shared=shared, sidecars=found, records={}, provided=lambda _deployment: set())
+    view = SimpleNamespace(
+        shared_namespaces=shared, sidecars=found, records={}, variables_from_env_from=lambda _deployment: set()
+    )
     metadata, template = {"name": "shop", "namespace": "other"}, {"spec": {"containers": [{"name": "app"}]}}
     deployment = {"kind": "Deployment", "metadata": metadata, "spec": {"template": template}}
-    assert [action.verb for action in sidecars.decide(deployment, "true", survey).actions] == expected
+    assert [action.verb for action in decision.decide(deployment, "true", view).actions] == expected
 
 
 @pytest.mark.parametrize(
@@ -111,11 +120,11 @@ def test_only_a_shared_namespace_gives_agents_to_others(shared, expected):
     [({"instance": INSTANCE.handle}, "not a shared one"), ({"instance": "x", "volumes": 5}, "damaged")],
 )
 def test_a_note_written_by_hand_gains_nothing_and_stops_nothing(note, warning):
-    survey = SimpleNamespace(
-        shared=[], sidecars={INSTANCE: agent.sidecar(World({}).instance)}, records={}, can_see=bool
+    view = SimpleNamespace(
+        shared_namespaces=[], sidecars={INSTANCE: agent.sidecar(World({}).instance)}, records={}, watches=bool
     )
     metadata = {"name": "shop", "namespace": "other", "annotations": {NOTE: json.dumps(note)}}
     pod = {"containers": [{"name": "app"}], "volumes": [{"name": "data"}]}
     deployment = {"kind": "Deployment", "metadata": metadata, "spec": {"template": {"spec": pod}}}
-    outcome = sidecars.decide_if_readable(deployment, "true", survey)
+    outcome = decision.decide_if_readable(deployment, "true", view)
     assert (outcome.actions, warning in outcome.warnings[-1]) == ([], True)

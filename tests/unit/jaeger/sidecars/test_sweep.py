@@ -6,9 +6,10 @@ import functools
 import pytest
 
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._jaeger.injection import ASK, INJECTED
-from tests.unit.jaeger_cluster import RECORD, JaegerCluster
-from tests.unit.small_cluster import manifest
+from plugins.module_utils._jaeger.sidecars.injection import ASK, INJECTED
+from plugins.module_utils._kube.client import ApiError
+from tests.unit.jaeger.cluster import RECORD, JaegerCluster
+from tests.unit.support.small_cluster import manifest
 
 ASKS = {"metadata": {"annotations": {ASK: "true"}}}
 NOTHING = manifest("v1", "ConfigMap", "unrelated")
@@ -108,3 +109,44 @@ def test_a_deployment_that_asks_is_told_that_the_instances_cannot_be_seen():
     cluster = beside_an_instance(shop())
     cluster.forbidden = ["secrets"]
     assert "may not list Secrets in ns" in swept(cluster)[1]
+
+
+def test_an_agent_that_a_controller_undoes_is_not_injected_again():
+    controller = {"kind": "Shop", "name": "main", "controller": True}
+    as_its_owner_wants_it = merged(shop(), {"metadata": {"uid": "1", "ownerReferences": [controller]}})
+    cluster = beside_an_instance(as_its_owner_wants_it)
+    assert swept(cluster) == (["add", "store"], "")
+    assert "injected-1" in cluster.record()
+    with_the_agent = cluster.find("Deployment", "shop")
+
+    cluster.add(as_its_owner_wants_it)
+    actions, warnings = swept(cluster)
+    assert (actions, "its owner, Shop main, undid the agent" in warnings) == ([], True)
+
+    cluster.add(merged(with_the_agent, {"metadata": {"annotations": {ASK: "false"}}}))
+    assert swept(cluster) == (["remove", "store"], "")
+    assert "injected-1" not in cluster.record()
+
+
+def test_an_agent_that_someone_has_edited_stays():
+    cluster = beside_an_instance(shop())
+    swept(cluster)
+    cluster.find("Deployment", "shop")["spec"]["template"]["spec"]["containers"][1]["image"] = "another"
+    actions, warnings = swept(cluster)
+    assert (actions, "someone changed its agent" in warnings) == ([], True)
+
+
+@pytest.mark.parametrize(("conflicts", "has_agent"), [(4, True), (5, False)])
+def test_a_write_that_meets_a_conflict_is_tried_five_times(conflicts, has_agent):
+    cluster = beside_an_instance(shop())
+    errors = [ApiError(409, "conflict")] * conflicts
+    patch = cluster.patch
+
+    def patch_after_conflicts(*args):
+        if errors:
+            raise errors.pop()
+        return patch(*args)
+
+    cluster.patch = patch_after_conflicts
+    assert bool(cluster.sweep(NOTHING).get("failed")) != has_agent
+    assert (INJECTED in cluster.find("Deployment", "shop")["metadata"].get("labels", {})) == has_agent

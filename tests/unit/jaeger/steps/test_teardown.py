@@ -4,12 +4,12 @@ import pytest
 
 from plugins.module_utils._core.objects import Ref, merged
 from plugins.module_utils._jaeger import names
-from plugins.module_utils._kube import door
+from plugins.module_utils._kube import destruction_guard
 from plugins.module_utils._kube.ownership import owner_labels
-from tests.unit.jaeger_cluster import HANDLE, JaegerCluster
-from tests.unit.small_cluster import manifest
+from tests.unit.jaeger.cluster import HANDLE, JaegerCluster
+from tests.unit.support.small_cluster import manifest
 
-OF_THE_STORAGE = {"metadata": {"labels": owner_labels(Ref("Jaeger", "ns", "j"), names.STORAGE)}}
+OF_THE_STORAGE = {"metadata": {"labels": owner_labels(Ref("Jaeger", "ns", "j"), names.STORAGE_PART)}}
 KAFKA = merged(manifest("kafka.strimzi.io/v1", "Kafka", "j"), OF_THE_STORAGE)
 CERTIFICATES = merged(manifest("v1", "Secret", "j-master-certs"), OF_THE_STORAGE)
 
@@ -17,11 +17,11 @@ CERTIFICATES = merged(manifest("v1", "Secret", "j-master-certs"), OF_THE_STORAGE
 class LockedCluster(JaegerCluster):
     def delete(self, body, *arguments, **options):
         if body["metadata"].get("labels") == OF_THE_STORAGE["metadata"]["labels"]:
-            door.require_open(f"delete {Ref.of(body)}")
+            destruction_guard.require_allowed(f"delete {Ref.of(body)}")
         super().delete(body, *arguments, **options)
 
 
-def test_a_storage_and_its_keys_go_only_through_the_door_and_with_consent():
+def test_a_storage_and_its_keys_go_only_as_destruction_with_consent():
     cluster = LockedCluster(KAFKA, CERTIFICATES).running({})
     assert not cluster.tear_down(confirm_delete=["Jaeger/ns/another"]).get("failed")
     assert (cluster.names("Deployment"), cluster.names("Kafka") + cluster.names("Secret")) == (

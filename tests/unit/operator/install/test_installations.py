@@ -8,9 +8,9 @@ from plugins.module_utils._engine.memory import Memory
 from plugins.module_utils._kube.ownership import owned_by
 from plugins.module_utils._operator.catalog import SERVED
 from plugins.module_utils._operator.crds import CRD
-from plugins.module_utils._operator.deployment import Installation
+from plugins.module_utils._operator.install.deployment import Installation
 from tests.lab.layout import CHECKOUT
-from tests.unit.operated_cluster import OperatedCluster, resource, web
+from tests.unit.operator.operated_cluster import OperatedCluster, resource, web
 
 FINALIZED = {"metadata": {"finalizers": ["daytwo.io/teardown"]}}
 

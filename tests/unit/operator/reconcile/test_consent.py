@@ -5,8 +5,8 @@ import re
 import pytest
 
 from plugins.module_utils._core.objects import labels_of
-from tests.unit.operated_cluster import OperatedCluster, record_of, resource, web
-from tests.unit.small_cluster import manifest
+from tests.unit.operator.operated_cluster import OperatedCluster, record_of, resource, web
+from tests.unit.support.small_cluster import manifest
 
 CEPH = resource("CephCluster", "ceph", cephVersion={"image": "quay.io/ceph/ceph:v19"}, dataDirHostPath="/var/lib/rook")
 POOL = resource("CephBlockPool", "pool", replicated={"size": 3})

@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils._core.errors import Unreachable
-from tests.unit.operated_cluster import MOMENT, OperatedCluster, owned, record_of, resource, web
+from tests.unit.operator.operated_cluster import MOMENT, OperatedCluster, owned, record_of, resource, web
 
 WEB = web()
 WHOLE = ["Deployment", "Secret", "Service"]

@@ -6,8 +6,16 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._opsmanager import acceptance, appdb, application, moves
-from tests.unit.opsmanager_world import (
+from plugins.module_utils._engine.record_keys import as_json
+from plugins.module_utils._opsmanager.appdb import tls_modes, waits
+from plugins.module_utils._opsmanager.appdb.changes import next_change
+from plugins.module_utils._opsmanager.appdb.immediate_changes import current_replica_set
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    application,
+)
+from plugins.module_utils._opsmanager.steps.appdb_reconfiguration import finish_tls_change
+from tests.unit.opsmanager.world import (
     CERTIFICATE,
     KEY,
     appdb_plan,
@@ -68,7 +76,7 @@ def test_no_member_restarts_while_another_s_node_is_down():
 )
 def test_dead_members_are_removed_without_waiting_for_them(before, after, down, first):
     state = stranded(asking(running(spec(before)), spec(after)), *down)
-    state = holding(state, appdb=moves.current(state).as_json())
+    state = holding(state, appdb=as_json(current_replica_set(state)))
     assert f"update the automation configuration (remove {first})" in now(state)
 
 
@@ -80,15 +88,15 @@ def test_what_restarts_every_mongod_waits_for_a_cluster_that_is_away():
     assert (steps(tuned), "keeps its old settings" in tuned.warnings[0]) == ([], True)
     secured = asking(state, spec({**SPREAD, **TLS}), FILES, away={"c"})
     with pytest.raises(Refusal, match="security: every member must answer"):
-        acceptance.InstanceStep().plan(secured)
-    assert appdb.obstacle(secured).blocked
+        acceptance.plan_acceptance(secured)
+    assert waits.for_running_database(secured).blocked
 
 
 def test_a_tls_mode_that_a_member_cannot_reach_is_taken_back_at_once():
     state = asking(running(spec()), spec(TLS), FILES)
-    failing = moves.next_move(state, moves.current(state), "preferTLS").shape
-    reverted = asking(holding(state, appdb=failing.as_json()), spec())
-    assert (failing.tls_mode, moves.current(reverted).tls_mode) == ("allowTLS", "disabled")
+    failing = next_change(state, current_replica_set(state), "preferTLS").result
+    reverted = asking(holding(state, appdb=as_json(failing)), spec())
+    assert (failing.tls_mode, current_replica_set(reverted).tls_mode) == ("allowTLS", "disabled")
 
 
 def test_a_pod_that_runs_but_never_reached_a_goal_gets_the_correction_at_once():
@@ -99,15 +107,15 @@ def test_a_pod_that_runs_but_never_reached_a_goal_gets_the_correction_at_once():
 
 
 def test_after_delete_the_database_starts_in_the_tls_mode_of_the_spec():
-    deleted = holding(fresh(spec()), appdb=running(spec(TLS), FILES).shape.as_json())
-    assert moves.current(deleted).tls_mode == "disabled"
+    deleted = holding(fresh(spec()), appdb=as_json(running(spec(TLS), FILES).stored_replica_set))
+    assert current_replica_set(deleted).tls_mode == "disabled"
 
 
 def test_the_old_kind_of_connection_stays_open_for_the_daemons_and_its_closing_is_foreseen():
     secured = running(spec(TLS), FILES)
     state = holding(secured, pods=[running(spec()).central.pods["om-backup-daemon-0"]])
-    assert moves.tls_goal(state) == "preferTLS"
-    assert steps(appdb.closing(state)) == [
+    assert tls_modes.mode_for_now(state) == "preferTLS"
+    assert steps(finish_tls_change(state)) == [
         "update the automation configuration (TLS mode requireTLS)",
         "restart each mongod (in turn; TLS mode requireTLS)",
     ]
@@ -115,20 +123,20 @@ def test_the_old_kind_of_connection_stays_open_for_the_daemons_and_its_closing_i
 
 def test_a_version_that_members_run_counts_even_if_no_run_stored_it():
     state = running(spec({"version": "8.0.4"}))
-    state = holding(state, appdb=replace(state.shape, reached="").as_json())
+    state = holding(state, appdb=as_json(replace(state.stored_replica_set, reached="")))
     with pytest.raises(Refusal, match="is a downgrade"):
-        acceptance.InstanceStep().plan(asking(state, spec()))
+        acceptance.plan_acceptance(asking(state, spec()))
 
 
 def test_the_record_of_an_earlier_deployment_in_a_member_never_wins():
     state = holding(holding(running(spec(SPREAD)), origin="new"), "c", origin="old", revision=99)
     with pytest.raises(Refusal, match="the central cluster and c hold different deployments"):
-        acceptance.InstanceStep().plan(state)
+        acceptance.plan_acceptance(state)
 
 
 def test_dropping_a_cluster_that_does_not_answer_says_what_that_means():
     state = asking(running(spec(layout(a=0, b=3))), spec(layout(a=0, b=3)), away={"a"})
-    assert "a must never come back" in steps(acceptance.InstanceStep().plan(asking(state, spec(layout(b=3)))))[0]
+    assert "a must never come back" in steps(acceptance.plan_acceptance(asking(state, spec(layout(b=3)))))[0]
 
 
 def test_the_ports_of_an_external_service_add_up():

@@ -1,4 +1,4 @@
-"""The replica set's moves, and what is refused."""
+"""The changes to the replica set, and what is refused."""
 
 import itertools
 from dataclasses import replace
@@ -8,9 +8,16 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils._core.errors import Refusal
-from plugins.module_utils._opsmanager import acceptance, automation, guards, moves, recovery
+from plugins.module_utils._engine.record_keys import as_json
+from plugins.module_utils._opsmanager.appdb import automation, members
+from plugins.module_utils._opsmanager.appdb.changes import final_replica_set, next_change
+from plugins.module_utils._opsmanager.appdb.immediate_changes import current_replica_set
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    recovery,
+)
 from tests.stand_ins import automation_rules
-from tests.unit.opsmanager_world import (
+from tests.unit.opsmanager.world import (
     appdb_plan,
     as_stored,
     asking,
@@ -39,13 +46,13 @@ def reasons(plan):
     ids=["3+2", "2+2+1", "4+3"],
 )
 def test_survival_gives_the_answers_of_mongodb_s_own_guide(members, survives):
-    plan = acceptance.InstanceStep().plan(fresh(spec(layout(**members))))
+    plan = acceptance.plan_acceptance(fresh(spec(layout(**members))))
     assert plan.details["survival"]["survives"] == survives
     assert [each.split()[1] for each in plan.warnings if "majority" in each] == ([] if len(members) == 3 else ["a"])
 
 
 def test_seven_votes_are_spread_so_that_three_large_clusters_survive_any_one_loss():
-    survival = guards.survival_of(fresh(spec(layout(a=5, b=5, c=5))))
+    survival = members.wanted_fault_tolerance(fresh(spec(layout(a=5, b=5, c=5))))
     assert (survival.votes, survival.indispensable) == ({"a": 3, "b": 2, "c": 2}, [])
 
 
@@ -53,31 +60,32 @@ def test_seven_votes_are_spread_so_that_three_large_clusters_survive_any_one_los
 @given(LAYOUTS, LAYOUTS, st.sets(st.sampled_from("abc"), max_size=1))
 def test_from_any_layout_to_any_other_one_member_changes_at_a_time(before, after, away):
     first = fresh(spec(layout(**before)))
-    stored = holding(first, appdb=moves.final(first).as_json(), indexes=first.indexes)
+    stored = holding(first, appdb=as_json(final_replica_set(first)), indexes=as_json(first.indexes))
     state = asking(stored, spec(layout(**after)), away=away)
-    shapes = [moves.current(state)]
-    assume(shapes[0].survival.survives(*away))
-    while move := moves.next_move(state, shapes[-1], "disabled"):
-        shapes.append(move.shape)
-        assert len(shapes) < 40
-    for old, new in itertools.pairwise(shapes):
-        voters, members = (
-            [{each.pod for each in shape.members if each.votes >= least} for shape in (old, new)] for least in (1, 0)
+    replica_sets = [current_replica_set(state)]
+    assume(replica_sets[0].fault_tolerance.survives(*away))
+    while change := next_change(state, replica_sets[-1], "disabled"):
+        replica_sets.append(change.result)
+        assert len(replica_sets) < 40
+    for old, new in itertools.pairwise(replica_sets):
+        voters, everyone = (
+            [{each.pod for each in replica_set.members if each.votes >= least} for replica_set in (old, new)]
+            for least in (1, 0)
         )
         assert len(voters[0] ^ voters[1]) <= 1
-        assert len(members[0] ^ members[1]) <= 1
+        assert len(everyone[0] ^ everyone[1]) <= 1
         assert new.number == old.number + 1
-        assert new.survival.survives(*away)
-        assert all(each.id >= old.next_id for each in new.members if each.pod not in members[0])
+        assert new.fault_tolerance.survives(*away)
+        assert all(each.id >= old.next_id for each in new.members if each.pod not in everyone[0])
         assert not list(automation_rules.problems(automation.configuration(state, new)))
     if not away:
-        reached = {(each.cluster, each.ordinal, each.votes, each.priority) for each in shapes[-1].members}
-        assert reached == {seat[:4] for seat in state.spec.application_database.seats}
+        reached = {(each.cluster, each.ordinal, each.votes, each.priority) for each in replica_sets[-1].members}
+        assert reached == {wanted[:4] for wanted in state.spec.application_database.wanted_members}
 
 
 def test_a_converged_database_has_no_plan_and_keeps_its_version():
     state = running(spec())
-    assert (appdb_plan(state).is_done, moves.current(state).number) == (True, 1)
+    assert (appdb_plan(state).is_done, current_replica_set(state).number) == (True, 1)
 
 
 def test_a_member_joins_only_once_its_pod_runs_and_the_others_have_arrived():
@@ -93,10 +101,12 @@ def test_a_member_joins_only_once_its_pod_runs_and_the_others_have_arrived():
 def halfway_down(members, wanted, late):
     """The last member has been removed from the configuration, and the agents in `late` have not carried that out."""
     state = asking(running(spec({"members": members})), spec({"members": wanted}))
-    removal = moves.next_move(state, state.shape, "disabled")
+    removal = next_change(state, state.stored_replica_set, "disabled")
     published = [as_stored(body) for _cluster, body in written(appdb_plan(state).actions[0])]
-    state = holding(state, objects=published, appdb=removal.shape.as_json())
-    arrived = [at_goal(pod, state.shape.number) for name, pod in state.central.pods.items() if name not in late]
+    state = holding(state, objects=published, appdb=as_json(removal.result))
+    arrived = [
+        at_goal(pod, state.stored_replica_set.number) for name, pod in state.central.pods.items() if name not in late
+    ]
     return holding(state, pods=arrived)
 
 
@@ -153,7 +163,7 @@ def test_restarts_end_with_the_primary_and_never_cost_the_majority():
 
 def test_an_index_is_never_given_to_another_cluster():
     state = holding(fresh(spec(layout(c=2, d=1))), indexes={"appdb": {"a": 0, "c": 1, "b": 2}})
-    assert [site.stateful_set for site in state.appdb_sites] == ["om-db-1", "om-db-3"]
+    assert [workload.name for workload in state.appdb_workloads] == ["om-db-1", "om-db-3"]
 
 
 @pytest.mark.parametrize(
@@ -184,21 +194,21 @@ def test_an_index_is_never_given_to_another_cluster():
 def test_an_unsafe_change_is_refused_before_anything_is_stored(wanted, complaint):
     state = holding(running(spec()), claims=[claim("data-om-db-0")])
     with pytest.raises(Refusal, match=complaint):
-        acceptance.InstanceStep().plan(asking(state, wanted))
+        acceptance.plan_acceptance(asking(state, wanted))
 
 
 def test_a_version_that_never_started_can_be_taken_back():
     state = running(spec(version="8.0.99"), version="7.0.23")
     unpulled = [{**pod, "status": {}} for name, pod in state.central.pods.items() if "-db-" not in name]
-    assert steps(acceptance.InstanceStep().plan(asking(holding(state, pods=unpulled), spec())))[0] == "store the spec"
+    assert steps(acceptance.plan_acceptance(asking(holding(state, pods=unpulled), spec())))[0] == "store the spec"
     with pytest.raises(Refusal, match=r"8.0.99 has migrated its database"):
-        acceptance.InstanceStep().plan(asking(state, spec()))
+        acceptance.plan_acceptance(asking(state, spec()))
 
 
 def test_an_upgrade_needs_every_cluster():
     state = running(spec(layout(a=2, b=2, c=1)))
     with pytest.raises(Refusal, match="every member must answer for an upgrade; c: no answer"):
-        acceptance.InstanceStep().plan(asking(state, spec({**layout(a=2, b=2, c=1), "version": "8.0.4"}), away={"c"}))
+        acceptance.plan_acceptance(asking(state, spec({**layout(a=2, b=2, c=1), "version": "8.0.4"}), away={"c"}))
 
 
 @pytest.mark.parametrize(

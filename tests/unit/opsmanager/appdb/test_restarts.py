@@ -1,8 +1,8 @@
-"""The plan names the restarts that the agents will carry out, and the pods that later moves will stop."""
+"""The plan names the restarts that the agents will carry out, and the pods that later changes will stop."""
 
 import functools
 
-from tests.unit.opsmanager_world import appdb_plan, asking, running, spec, steps
+from tests.unit.opsmanager.world import appdb_plan, asking, running, spec, steps
 
 
 @functools.cache
@@ -23,7 +23,7 @@ def test_a_new_setting_says_that_each_mongod_restarts():
     assert tuned == ["update the automation configuration", "restart each mongod (in turn; new settings or files)"]
 
 
-def test_each_pod_that_a_later_move_stops_is_named():
+def test_each_pod_that_a_later_change_stops_is_named():
     assert [each for each in planned(members=3) if "StatefulSet" in each or "restart" in each] == [
         "update StatefulSet ns/om-db (1 of its 5 pods stops)",
         "update StatefulSet ns/om-db (1 of its 4 pods stops)",

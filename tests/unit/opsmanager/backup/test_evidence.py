@@ -8,9 +8,16 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.module_utils._core.errors import DaytwoError, Refusal
-from plugins.module_utils._engine.destruction import Destroy
-from plugins.module_utils._opsmanager import acceptance, api, monitoring, moves, store_sync, stores
-from tests.unit.opsmanager_world import asking, holding, running, secret, spec, steps, stored_by
+from plugins.module_utils._engine.safety.destruction import Destroy
+from plugins.module_utils._opsmanager.appdb.changes import final_replica_set
+from plugins.module_utils._opsmanager.application import api
+from plugins.module_utils._opsmanager.backup import store_sync
+from plugins.module_utils._opsmanager.backup.stores import wanted_stores
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    monitoring,
+)
+from tests.unit.opsmanager.world import asking, holding, running, secret, spec, steps, stored_by
 
 INPUTS = [
     secret("s3", accessKey="access", secretKey="secret"),
@@ -27,7 +34,7 @@ def with_store(database=None, **fields):
 
 
 def wanted(state):
-    return stores.wanted(state, moves.final(state))
+    return wanted_stores(state, final_replica_set(state))
 
 
 @functools.cache
@@ -135,6 +142,6 @@ def test_a_project_that_a_search_misses_is_not_made_again(monkeypatch):
 
 def test_a_host_that_somebody_else_added_stays_monitored():
     hosts = [{"id": "1", "hostname": name} for name in ("om-db-7.om-db-svc.ns.svc.cluster.local", "om-db-eu.example")]
-    state = running(spec()).extended(monitoring.MonitoringState, was_asked=True, project="1", hosts=hosts)
+    state = running(spec()).extended(monitoring.AppDbMonitoringState, was_asked=True, project="1", hosts=hosts)
     removals = [each for each in steps(monitoring.MonitoringStep().plan(state)) if each.startswith("remove")]
     assert removals == ["remove the monitoring of om-db-7"]

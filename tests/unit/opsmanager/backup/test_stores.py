@@ -7,13 +7,20 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.module_utils._core.errors import NotNow, Refusal
-from plugins.module_utils._core.redaction import KnownSecrets
+from plugins.module_utils._core.secrets.redaction import KnownSecrets
 from plugins.module_utils._engine.context import Context
-from plugins.module_utils._engine.plan import _diff
-from plugins.module_utils._opsmanager import acceptance, api, application, calls, moves, store_sync, stores
-from plugins.module_utils._opsmanager.state import Together
+from plugins.module_utils._engine.plan import diff_of
+from plugins.module_utils._kinds import KINDS
+from plugins.module_utils._opsmanager.appdb.changes import final_replica_set
+from plugins.module_utils._opsmanager.application import api, calls, first_user
+from plugins.module_utils._opsmanager.backup import store_sync
+from plugins.module_utils._opsmanager.backup.stores import wanted_stores
+from plugins.module_utils._opsmanager.model.combined_action import CombinedAction
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+)
 from tests.stand_ins import ops_manager_api, ops_manager_http
-from tests.unit.opsmanager_world import asking, holding, running, secret, spec
+from tests.unit.opsmanager.world import asking, holding, running, secret, spec
 
 SNAPSHOTS = "snapshot/s3Configs"
 
@@ -41,7 +48,7 @@ class OpsManager:
             try:
                 with calls.open_api(self.state, self.context) as client:
                     live = store_sync.observe(client)
-                self.plan = store_sync.plan(self.state, stores.wanted(self.state, moves.final(self.state)), live)
+                self.plan = store_sync.plan(self.state, wanted_stores(self.state, final_replica_set(self.state)), live)
                 if self.plan.is_done:
                     return [str(action) for action in self.done]
                 for action in self.plan.actions:
@@ -51,7 +58,7 @@ class OpsManager:
         raise AssertionError("it never converged")
 
     def perform(self, action):
-        if isinstance(action, Together):
+        if isinstance(action, CombinedAction):
             self.state = holding(self.state, **action.actions[0].changes)
         else:
             action.perform(self.context)
@@ -128,9 +135,9 @@ def test_a_file_system_store_must_exist(om):
 
 def test_a_diff_shows_that_a_key_changed_and_never_the_key(om):
     om.converge("a")
-    created = str(_diff(om.done[0], Context({})))
+    created = str(diff_of(om.done[0], Context({}, KINDS)))
     om.converge("a", key="another-secret-key")
-    updated = str(_diff(om.done[0], Context({})))
+    updated = str(diff_of(om.done[0], Context({}, KINDS)))
     assert "s3.example.com" in created
     assert "(hidden, changed)" in updated
     assert not [each for each in ("-secret-key", "the-access-key", "om-password") if each in created + updated]
@@ -143,13 +150,13 @@ def test_a_rejected_key_names_its_secret(om):
 
 
 def test_backup_with_no_store_is_a_warning():
-    (warning,) = acceptance.InstanceStep().plan(running(spec())).warnings
+    (warning,) = acceptance.plan_acceptance(running(spec())).warnings
     assert "has no oplog store and no snapshot store" in warning
 
 
 def test_the_first_key_is_stored_and_a_lost_one_is_explained(om):
     om.data["keys"].clear()
-    bootstrap = application.Bootstrap("create", "", "", om.state)
+    bootstrap = first_user.CreateFirstUser("create", "", "", om.state)
     bootstrap.perform(om.context)
     ((public, private),) = om.data["keys"].items()
     assert [query for _body, query in om.created] == [{"dryRun": "All"}, {}]

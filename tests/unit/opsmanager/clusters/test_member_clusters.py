@@ -7,9 +7,15 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import dig
-from plugins.module_utils._opsmanager import acceptance, clusters, teardown
-from tests.unit.opsmanager_world import ADMIN, RECORD, REF, asking, claim, holding, layout, running, spec
-from tests.unit.small_cluster import SmallCluster, manifest
+from plugins.module_utils._kube.client import ApiError
+from plugins.module_utils._opsmanager.clusters import access
+from plugins.module_utils._opsmanager.guards.dry_runs import DryRun
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    teardown,
+)
+from tests.unit.opsmanager.world import ADMIN, RECORD, REF, asking, claim, holding, layout, running, spec
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 SPREAD = layout(a=2, b=2, c=1)
 RESOURCE = manifest("mongodb.com/v1", "MongoDBOpsManager", "om", spec=spec(SPREAD))
@@ -32,7 +38,7 @@ def central(monkeypatch):
         member.client, member.connection = made.members[name], context.connection
         return member
 
-    monkeypatch.setattr(clusters, "context_of", context_of)
+    monkeypatch.setattr(access, "context_of", context_of)
     return made
 
 
@@ -107,7 +113,7 @@ def test_a_confirmed_deletion_reaches_a_cluster_that_has_left_the_list(central):
 @pytest.mark.parametrize("status", [401, 403])
 def test_a_former_cluster_that_turns_us_away_is_out_of_reach_and_a_listed_one_stops_the_deletion(central, status):
     def turn_away(*_request, **_options):
-        raise clusters.ApiError(status, "not for you")
+        raise ApiError(status, "not for you")
 
     accepted(central)
     smaller = {**RESOURCE, "spec": spec(layout(a=2, b=2))}
@@ -124,18 +130,18 @@ def test_members_are_not_made_again_where_their_data_is_not():
     emptied = {name: replace(state.clusters[name], existing={}, pods={}) for name in "bc"}
     state = holding(replace(state, clusters={**state.clusters, **emptied}), "a", claims=[claim("data-om-db-0-0")])
     with pytest.raises(Refusal, match="om-db-1-0, om-db-2-0, om-db-1-1 would start with no data"):
-        acceptance.InstanceStep().plan(state)
+        acceptance.plan_acceptance(state)
     misplaced = holding(asking(state, spec(SPREAD)), claims=[claim("data-om-db-2-0")])
     with pytest.raises(Refusal, match="om-db-2 belongs in c, and is in the central cluster"):
-        acceptance.InstanceStep().plan(misplaced)
+        acceptance.plan_acceptance(misplaced)
 
 
-def test_a_forbidden_rehearsal_stops_a_real_run_and_not_a_reader_s_plan():
+def test_a_forbidden_dry_run_stops_a_real_run_and_not_a_reader_s_plan():
     def forbid(*_body, **_query):
-        raise acceptance.ApiError(403, "denied by a policy")
+        raise ApiError(403, "denied by a policy")
 
     service = manifest("v1", "Service", "om-svc")
-    rehearsal = acceptance.Rehearsal("try", "", "", service, service)
-    rehearsal.vet(SimpleNamespace(client=SimpleNamespace(apply=forbid), check_mode=True), None)
+    dry_run = DryRun("try", "", "", service, service)
+    dry_run.vet(SimpleNamespace(client=SimpleNamespace(apply=forbid), check_mode=True), None)
     with pytest.raises(Refusal, match="denied by a policy"):
-        rehearsal.vet(SimpleNamespace(client=SimpleNamespace(apply=forbid), check_mode=False), None)
+        dry_run.vet(SimpleNamespace(client=SimpleNamespace(apply=forbid), check_mode=False), None)

@@ -7,11 +7,25 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref, decoded
-from plugins.module_utils._engine import holds
-from plugins.module_utils._opsmanager import acceptance, appdb, store_sync
-from plugins.module_utils._opsmanager.clusters import Cluster
-from tests.unit import test_opsmanager_evidence as backups
-from tests.unit.opsmanager_world import (
+from plugins.module_utils._engine.safety import holds
+from plugins.module_utils._opsmanager.backup import store_sync
+from plugins.module_utils._opsmanager.clusters.cluster import KubernetesCluster
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    appdb,
+)
+from tests.unit.opsmanager.backup import test_evidence as backups
+from tests.unit.opsmanager.model.test_lost_state import (
+    REPLACEMENTS,
+    SPREAD,
+    STOPPED,
+    accept,
+    applied_since,
+    with_claims,
+    with_key,
+    without,
+)
+from tests.unit.opsmanager.world import (
     CERTIFICATE,
     KEY,
     KEYS,
@@ -28,16 +42,6 @@ from tests.unit.opsmanager_world import (
     stored_by,
     written,
 )
-from tests.unit.test_opsmanager_lost_state import (
-    REPLACEMENTS,
-    SPREAD,
-    STOPPED,
-    accept,
-    applied_since,
-    with_claims,
-    with_key,
-    without,
-)
 
 EMPTY, REPLACED, COPY = "would start with no data", "om-gen-key is not the one", "differs from its copy in a"
 
@@ -47,7 +51,9 @@ def with_two_clusters_rebuilt():
     state = with_claims(running(spec(SPREAD)))
     for _stage in range(4):
         state = stored_by(accept(state), state)
-    return replace(state, clusters={**state.clusters, **{name: Cluster(name=name, owner=REF) for name in "bc"}})
+    return replace(
+        state, clusters={**state.clusters, **{name: KubernetesCluster(name=name, owner=REF) for name in "bc"}}
+    )
 
 
 def without_claims():
@@ -60,15 +66,15 @@ def appdb_step(state):
 
 
 @pytest.mark.parametrize("step", [accept, appdb_step])
-def test_all_doubts_are_in_one_refusal_and_each_is_a_warning_once_confirmed(step):
+def test_all_risks_are_in_one_refusal_and_each_is_a_warning_once_confirmed(step):
     state = with_key(with_two_clusters_rebuilt(), REPLACEMENTS[0])
     with pytest.raises(Refusal, match=f"{EMPTY}.*{REPLACED}.*{COPY}, and the copy is the one.*confirm_change"):
         step(state)
     warnings = step(replace(state, is_change_confirmed=True)).warnings
-    assert [sum(doubt in each for each in warnings) for doubt in (EMPTY, REPLACED, COPY)] == [1, 1, 1]
+    assert [sum(risk in each for each in warnings) for risk in (EMPTY, REPLACED, COPY)] == [1, 1, 1]
 
 
-def test_a_doubt_that_the_run_ends_is_the_reason_of_the_action_that_ends_it():
+def test_a_risk_that_the_run_ends_is_the_reason_of_the_action_that_ends_it():
     """A real run reports the warnings of its last look only."""
     assert REPLACED in steps(accept(with_key(applied_since(), REPLACEMENTS[0]), confirmed=True))[0]
     assert "c may hold a deployment" in steps(accept(fresh(spec(SPREAD), away={"c"}), confirmed=True))[0]
@@ -108,22 +114,22 @@ def test_the_keys_are_guarded_while_the_claims_are_yet_to_be_restored():
 
 
 @pytest.mark.parametrize(
-    ("given", "doubt"),
+    ("given", "risk"),
     [(backups.with_store(**backups.MOVES[0][0]), "the bucket changes"), (spec(), "store a leaves the spec")],
     ids=["moved", "removed"],
 )
-def test_a_question_about_a_store_is_asked_with_the_others(given, doubt):
+def test_a_question_about_a_store_is_asked_with_the_others(given, risk):
     state = asking(without(backups.in_step(True)[0], *STOPPED), given, backups.INPUTS)
     state = state.extended(acceptance.InstanceState)
-    with pytest.raises(Refusal, match=f"claims are missing.*{doubt}"):
+    with pytest.raises(Refusal, match=f"claims are missing.*{risk}"):
         acceptance.InstanceStep().decide(None, state)
     plan = acceptance.InstanceStep().decide(None, replace(state, is_change_confirmed=True))
-    assert [each for each in plan.warnings if doubt in each]
+    assert [each for each in plan.warnings if risk in each]
 
 
 def test_the_backup_step_asks_about_all_stores_at_once():
     state, live = backups.in_step(True)
-    state = holding(state, stores={**state.record.get("stores"), "s3Stores/b": {}})
+    state = holding(state, stores={**state.record.values["stores"], "s3Stores/b": {}})
     state = asking(state, backups.with_store(**backups.MOVES[0][0]), backups.INPUTS)
     shown = {"s3Stores/a": live, "s3Stores/b": {}}
     with pytest.raises(Refusal, match=r"the bucket changes.*whether the S3 snapshot store b holds"):

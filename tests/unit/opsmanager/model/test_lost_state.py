@@ -8,8 +8,14 @@ import pytest
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref, merged
-from plugins.module_utils._opsmanager import acceptance, appdb, moves
-from tests.unit.opsmanager_world import (
+from plugins.module_utils._engine.record_keys import as_json
+from plugins.module_utils._opsmanager.appdb.changes import final_replica_set
+from plugins.module_utils._opsmanager.appdb.immediate_changes import current_replica_set
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    appdb,
+)
+from tests.unit.opsmanager.world import (
     KEYS,
     RECORD,
     appdb_plan,
@@ -32,12 +38,14 @@ SPREAD = layout(a=2, b=2, c=1)
 
 
 def accept(state, confirmed=False):
-    return acceptance.InstanceStep().plan(replace(state, is_change_confirmed=True) if confirmed else state)
+    return acceptance.plan_acceptance(replace(state, is_change_confirmed=True) if confirmed else state)
 
 
 def with_claims(state):
-    for site in state.appdb_sites:
-        state = holding(state, site.name, claims=[claim(f"data-{pod['metadata']['name']}") for pod in site.pods])
+    for workload in state.appdb_workloads:
+        state = holding(
+            state, workload.cluster_name, claims=[claim(f"data-{pod['metadata']['name']}") for pod in workload.pods]
+        )
     return state
 
 
@@ -51,7 +59,7 @@ def accepted(state, confirmed=False):
 def of_the_last_release():
     """Five members on MongoDB 8.0 that are still compatible with 7.0, at the configuration's ninth version."""
     state = running(spec({**UPGRADED, "featureCompatibilityVersion": "7.0"}, version="8.0.12"))
-    state = asking(holding(state, appdb=replace(state.shape, number=9).as_json(), spec=SAME), SAME)
+    state = asking(holding(state, appdb=as_json(replace(state.stored_replica_set, number=9)), spec=SAME), SAME)
     state = holding(state, pods=[at_goal(pod, 9) for name, pod in state.central.pods.items() if "-db-" in name])
     return with_claims(stored_by(appdb_plan(state), state))
 
@@ -90,8 +98,12 @@ def test_the_record_is_rebuilt_and_the_replica_set_stays_as_it_is(loss):
     state = LOSSES[loss]()
     assert "rebuilt from" in steps(accept(state))[0]
     state = accepted(state)
-    assert moves.final(state) == of_the_last_release().shape
-    assert (state.shape.number, state.shape.compatibility, state.record.get("version")) == (9, "7.0", "8.0.12")
+    assert final_replica_set(state) == of_the_last_release().stored_replica_set
+    assert (state.stored_replica_set.number, state.stored_replica_set.compatibility, state.record.version) == (
+        9,
+        "7.0",
+        "8.0.12",
+    )
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -111,7 +123,7 @@ def test_no_later_step_acts_on_an_older_record():
 
 
 @pytest.mark.parametrize(
-    ("gone", "doubt"),
+    ("gone", "risk"),
     [
         (("Secret", *STOPPED), "which MongoDB wrote the data in data-om-db-0"),
         ((RECORD, *STOPPED), "which release of Ops Manager"),
@@ -119,16 +131,16 @@ def test_no_later_step_acts_on_an_older_record():
     ],
     ids=["only claims and keys", "and the configuration", "running"],
 )
-def test_data_that_nothing_describes_takes_the_user_s_word(gone, doubt):
+def test_data_that_nothing_describes_takes_the_user_s_word(gone, risk):
     state = without(of_the_last_release(), *gone)
-    with pytest.raises(Refusal, match=f"{doubt}.*confirm_change=MongoDBOpsManager/ns/om"):
+    with pytest.raises(Refusal, match=f"{risk}.*confirm_change=MongoDBOpsManager/ns/om"):
         accept(state)
     assert accept(state, confirmed=True).actions
 
 
 def test_agents_that_are_ahead_of_everything_stored_get_a_higher_number_and_lose_no_member():
     state = without(of_the_last_release(), "Secret")
-    assert moves.current(state).number == 10
+    assert current_replica_set(state).number == 10
     with pytest.raises(Refusal, match="om-db-3, om-db-4 run, and the manifest does not have them"):
         accept(asking(state, spec({"version": "8.0.4"}, version="8.0.12")), confirmed=True)
 
@@ -142,7 +154,7 @@ def test_claims_alone_get_no_new_keys():
 def test_each_cluster_gets_its_index_back_in_whatever_order_it_is_listed():
     state = without(with_claims(running(spec(SPREAD))), RECORD)
     reordered = asking(state, spec(layout(c=1, a=2, b=2)))
-    assert reordered.indexes["appdb"] == {"a": 0, "b": 1, "c": 2}
+    assert reordered.indexes.appdb == {"a": 0, "b": 1, "c": 2}
     assert not [each for each in steps(appdb_plan(reordered)) if not each.startswith("store")]
     with pytest.raises(Refusal, match="om-db-2-0 is in none of the listed clusters that answer"):
         accept(asking(state, spec(SPREAD), away={"c"}), confirmed=True)

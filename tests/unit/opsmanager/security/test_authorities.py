@@ -11,8 +11,13 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import decoded, dig
-from plugins.module_utils._opsmanager import acceptance, appdb, application, moves
-from tests.unit.opsmanager_world import (
+from plugins.module_utils._opsmanager.appdb import waits
+from plugins.module_utils._opsmanager.appdb.changes import final_replica_set
+from plugins.module_utils._opsmanager.steps import (
+    acceptance,
+    application,
+)
+from tests.unit.opsmanager.world import (
     KEY,
     appdb_plan,
     asking,
@@ -58,7 +63,7 @@ def before():
 def carried_out(state):
     """The pods once Kubernetes and the agents have done what is written."""
     sets = [body for body in state.central.existing.values() if body["kind"] == "StatefulSet"]
-    return holding(state, pods=[pod for body in sets for pod in pods_of(body, state.shape.number)])
+    return holding(state, pods=[pod for body in sets for pod in pods_of(body, state.stored_replica_set.number)])
 
 
 def trust(state):
@@ -72,8 +77,10 @@ def trust(state):
         (container,) = dig(state.central.live("StatefulSet", name), "spec", "template", "spec", "containers")
         return next(trusted_in(each["value"]) for each in container["env"] if each["name"].endswith("ssl_CAFile"))
 
-    signer = next(name for name in ("old", "new") if pem("member", name) in stored[state.shape.certificate])
-    return signer, trusted_in(state.shape.authority), of_client("om"), of_client("om-backup-daemon")
+    signer = next(
+        name for name in ("old", "new") if pem("member", name) in stored[state.stored_replica_set.certificate]
+    )
+    return signer, trusted_in(state.stored_replica_set.authority), of_client("om"), of_client("om-backup-daemon")
 
 
 def history(state, rounds=20):
@@ -98,7 +105,7 @@ def test_both_authorities_are_trusted_everywhere_before_the_certificates_change(
     ]
     assert sorted(steps(appdb_plan(state))) == sorted(done)
     assert trust(stored_by(application.ApplicationStep().plan(after), after))[2] != "old"
-    assert appdb.obstacle(after) is None
+    assert waits.for_running_database(after) is None
 
 
 @pytest.mark.parametrize("rounds", [1, 6])
@@ -123,20 +130,20 @@ def test_everyone_keeps_the_old_authority_while_a_member_is_away():
     given = spec({**TLS, **layout(a=2, b=2, c=1)})
     state = asking(running(given, files("old", signer="old")), given, files("new", signer="new"), away={"c"})
     assert not [each for each in steps(application.ApplicationStep().plan(state)) if "StatefulSet" in each]
-    assert moves.final(state).authority == state.shape.authority
+    assert final_replica_set(state).authority == state.stored_replica_set.authority
 
 
 @pytest.mark.parametrize(("trusted", "signer"), [("new", "old"), ("old", "new")])
 def test_a_certificate_that_the_authority_did_not_sign_is_refused(trusted, signer):
     with pytest.raises(Refusal, match="is not signed by any authority in the ConfigMap ca"):
-        acceptance.InstanceStep().plan(asking(before(), GIVEN, files(trusted, signer=signer)))
+        acceptance.plan_acceptance(asking(before(), GIVEN, files(trusted, signer=signer)))
 
 
 def test_a_new_authority_needs_the_old_one_and_no_upgrade_beside_it():
     new = files("new", signer="new")
     with pytest.raises(Refusal, match="in separate runs"):
-        acceptance.InstanceStep().plan(asking(before(), spec(TLS, version="8.0.12"), new))
+        acceptance.plan_acceptance(asking(before(), spec(TLS, version="8.0.12"), new))
     existing = {ref: body for ref, body in before().central.existing.items() if not ref.name.endswith("cert-pem")}
     state = replace(before(), clusters={"": replace(before().central, existing=existing)})
     with pytest.raises(Refusal, match="no longer holds the files that the members use"):
-        acceptance.InstanceStep().plan(asking(state, GIVEN, new))
+        acceptance.plan_acceptance(asking(state, GIVEN, new))

@@ -1,10 +1,12 @@
 """What a deletion may take, and what keeps the keys and the record from any other."""
 
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._engine.destruction import Destroy
+from plugins.module_utils._engine.safety.destruction import Destroy
 from plugins.module_utils._kube.ownership import owned_by
-from plugins.module_utils._opsmanager import teardown
-from tests.unit.opsmanager_world import KEYS, REF, claim, fresh, holding, layout, spec
+from plugins.module_utils._opsmanager.steps import (
+    teardown,
+)
+from tests.unit.opsmanager.world import KEYS, REF, claim, fresh, holding, layout, spec
 
 SPREAD = spec(layout(a=2, b=1))
 DELETED = {"metadata": {"deletionTimestamp": "2026-01-02T00:00:00Z", "finalizers": ["daytwo.io/disaster-protection"]}}
@@ -21,7 +23,9 @@ def kept(**changes):
 
 
 def deletion(state, confirmed):
-    plan = teardown.Teardown().decide(None, teardown.Remains(ref=REF, clusters=state.clusters, confirmed=confirmed))
+    plan = teardown.Teardown().decide(
+        None, teardown.TeardownState(ref=REF, clusters=state.clusters, confirmed=confirmed)
+    )
     return [*plan.actions, *plan.later]
 
 

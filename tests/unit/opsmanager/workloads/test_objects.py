@@ -1,17 +1,11 @@
-"""From a spec to its objects and stores."""
+"""From a spec to its objects."""
 
 from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._core.errors import Refusal
-from plugins.module_utils._core.objects import dotted
-from plugins.module_utils._core.validation import validate
-from plugins.module_utils._opsmanager import moves, stores
-from plugins.module_utils._opsmanager.spec import OpsManagerSpec
-from tests.unit.opsmanager_world import CERTIFICATE, config_map, fresh, layout, objects_of, secret, spec
-
-BUCKET = {"name": "s3", "s3BucketName": "b", "s3BucketEndpoint": "s3.example.com"}
+from plugins.module_utils._opsmanager.appdb.changes import final_replica_set
+from tests.unit.opsmanager.world import CERTIFICATE, config_map, fresh, layout, objects_of, secret, spec
 
 
 def pod(state, name):
@@ -20,48 +14,6 @@ def pod(state, name):
 
 def variables(state, name="om"):
     return {each["name"]: each["value"] for each in pod(state, name)["containers"][0]["env"]}
-
-
-@pytest.mark.parametrize(
-    ("wrong", "finding"),
-    [
-        (spec(version="8.0"), "version: must match"),
-        (spec(version="4.4.0"), "version: must be 5.0.0 or later"),
-        (spec({"members": 2}), "applicationDatabase.members: the members must number from 3 to 50, not 2"),
-        (spec({"members": 8, "memberConfig": [{"votes": 1}] * 8}), "at most 7 members can vote"),
-        (spec({"memberConfig": [{"votes": 0, "priority": "2"}]}), "priority: must be 0 for a member without a vote"),
-        (spec({"memberConfig": [{"priority": "high"}]}), "priority: must be a number"),
-        (spec({"memberConfig": [{"priority": "0"}] * 3}), "no member could become primary"),
-        (spec({"credentials": "x"}), "applicationDatabase.credentials: is not supported"),
-        (spec({"featureCompatibilityVersion": "8.0"}), "must be 7.0 or the release before it"),
-        (spec({"featureCompatibilityVersion": 7.0}), "must be text (put it in quotes)"),
-        (spec({"topology": "MultiCluster"}), "clusterSpecList: is required"),
-        (spec({"clusterSpecList": layout(a=3)["clusterSpecList"]}), "needs topology MultiCluster"),
-        (spec({**layout(), "clusterSpecList": [{"clusterName": "a", "members": 2}] * 2}), "'a' is given twice"),
-        (spec({"additionalMongodConfig": {"storage.dbPath": "/x"}}), "storage.dbPath: follows from the rest"),
-        (spec({"additionalMongodConfig": {"net": 1}}), "additionalMongodConfig.net: must be a mapping"),
-        (spec({"security": {"certsSecretPrefix": "x"}}), "security.tls.ca: is required with TLS"),
-        (spec(**layout(a=1)), "backup: is enabled but has no daemon"),
-        (spec(backup={"s3Stores": [BUCKET]}), "s3SecretRef: is required unless irsaEnabled"),
-        (
-            spec(backup={"s3Stores": [{**BUCKET, "irsaEnabled": True, "objectLockEnabled": True}]}),
-            "needs Ops Manager 8.0.19",
-        ),
-        (spec(backup={"encryption": {"kmip": {"server": {"url": "kmip", "ca": "ca"}}}}), "kmip.server.url: must match"),
-        (spec(configuration={"a.b": "one\ntwo"}), "must be one line"),
-        (spec(statefulSet={"spec": {"replicas": 2}}), "statefulSet.spec.replicas: cannot be overridden"),
-        (spec(statefulSet={"spec": {"volumeClaimTemplates": 1}}), "volumeClaimTemplates: must be a list"),
-        (spec(statefulSet={"spec": {"template": {"spec": {"containers": [{}]}}}}), "containers[0].name: is required"),
-        (
-            spec(statefulSet={"spec": {"template": {"spec": {"containers": [{"name": "a", "env": {"A": "b"}}]}}}}),
-            "env: must be a list",
-        ),
-    ],
-)
-def test_a_wrong_spec_is_named_by_its_field(wrong, finding):
-    typed, findings = validate(OpsManagerSpec, wrong)
-    assert typed is None
-    assert finding in "\n".join(f"{dotted(each.path)}: {each.text}" for each in findings)
 
 
 def test_properties_reach_the_server_as_they_were_typed():
@@ -107,7 +59,7 @@ def test_the_list_of_clusters_overrides_the_counts_and_each_pod_has_a_service():
     objects = objects_of(state := fresh(given))
     replicas = {name: body["spec"]["replicas"] for (kind, name), body in objects.items() if kind == "StatefulSet"}
     assert replicas == {"om-db-0": 1, "om-db-1": 2, "om-0": 2, "om-0-backup-daemon": 3}
-    assert [each.host for each in moves.final(state).members] == [
+    assert [each.host for each in final_replica_set(state).members] == [
         f"om-db-{n}-svc.ns.svc.cluster.local" for n in ("0-0", "1-0", "1-1")
     ]
     assert {("Service", f"om-db-{n}-svc") for n in ("0-0", "1-0", "1-1")} <= objects.keys()
@@ -134,35 +86,3 @@ def test_kmip_reaches_the_application_and_the_daemons(name):
     assert seen == ["kmip.example.com", "5696", "/mongodb-ops-manager/kmip/server/ca.pem"]
     mounts = {each["mountPath"] for each in pod(state, name)["containers"][0]["volumeMounts"]}
     assert {seen[2], "/mongodb-ops-manager/kmip/client/db-kmip-client/tls.crt"} <= mounts
-
-
-def resource(kind, name, **fields):
-    return {"kind": kind, "metadata": {"name": name, "namespace": "ns"}, "spec": fields}
-
-
-def oplog_uri(*inputs, **store):
-    state = fresh(
-        spec(backup={"opLogStores": [{"name": "oplog", "mongodbResourceRef": {"name": "db"}, **store}]}), inputs
-    )
-    return stores.wanted(state, moves.final(state))[0].secret_fields["uri"]
-
-
-def test_a_store_s_database_is_a_mongodb_resource_or_else_a_secret():
-    stored = secret("db", connectionString="\ufeffmongodb://elsewhere\r\n")
-    assert oplog_uri(stored) == "mongodb://elsewhere"
-    database = resource(
-        "MongoDB",
-        "db",
-        type="ReplicaSet",
-        members=2,
-        security={"authentication": {"enabled": True, "modes": ["SCRAM"]}},
-    )
-    user = resource("MongoDBUser", "u", username="back up", db="admin", passwordSecretKeyRef={"name": "p"})
-    assert oplog_uri(stored, database, user, secret("p", password="a@b/c"), mongodbUserRef={"name": "u"}) == (
-        "mongodb://back%20up:a%40b%2Fc@db-0.db-svc.ns.svc.cluster.local:27017,db-1.db-svc.ns.svc.cluster.local:27017/"
-        "?authMechanism=SCRAM-SHA-256&authSource=admin&connectTimeoutMS=20000&replicaSet=db&serverSelectionTimeoutMS=20000"
-    )
-    with pytest.raises(Refusal, match="asks for a login, and mongodbUserRef is required"):
-        oplog_uri(database)
-    with pytest.raises(Refusal, match="there is no MongoDB ns/db, and no Secret of that name"):
-        oplog_uri()

@@ -1,4 +1,4 @@
-"""What is known about each node's disks.
+"""What is known about the disks of each node, and the volume of each claim.
 
 A Job's findings are stored, because a converged run must not start pods. Where an OSD's pod already runs, a
 read-only exec in it gives fresher ones, which are stored if they differ.
@@ -11,26 +11,26 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 
-from .._core.errors import Refusal
-from .._core.objects import Json, Ref, annotation
-from .._engine.probes import short_name
-from .._kube.api_types import CONFIG_MAP
-from .._kube.client import Client
-from .._kube.ownership import owner_labels, part_of
-from .._kube.pod_exec import ExecFailed, run_in_pod
-from . import pods
-from .cluster import Site
-from .disks import Disk
-from .osd_objects import NODE
+from ...._core.errors import Refusal
+from ...._core.objects import Json, Ref, annotation
+from ...._kube.api_types import CONFIG_MAP
+from ...._kube.client import Client
+from ...._kube.ownership import owner_labels, part_of
+from ...._kube.pod_exec import ExecFailed, run_in_pod
+from ...model.cluster import ExistingCluster
+from . import jobs, raw_osds
+from .disk import Disk
 
 PART = "disks"
 FORMAT = "1"
-_SECONDS = 60
-_AT_ONCE = 8
+_EXEC_SECONDS = 60
+_EXECS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
 class Survey:
+    """The disks of one node or claim at one time. The fields are stored under these names."""
+
     disks: tuple[Disk, ...] = ()
     node: str = ""
     # The selection and the node's boot, or the claim, that it was taken for; a change makes it old.
@@ -39,6 +39,7 @@ class Survey:
     task: str = ""
     # A Job is writing to these disks, or was and never reported back.
     preparing: bool = False
+    # What ceph-volume said about each disk that it could not prepare.
     failures: Mapping[str, str] = field(default_factory=dict)
     # The node's boot id. After another boot, the disks' names may be others.
     boot: str = ""
@@ -47,44 +48,60 @@ class Survey:
     # A preparation failed or was cut short here, so Ceph may have given out an id that no disk carries.
     may_have_orphans: bool = False
 
+    def has_disk_of(self, osd_uuid: str) -> bool:
+        return any(disk.uuid == osd_uuid for disk in self.disks)
+
+    @property
+    def has_unreadable_disk(self) -> bool:
+        return any(disk.is_unreadable for disk in self.disks)
+
     def osd_uuids(self, fsid: str) -> set[str]:
-        """Of the disks that carry this cluster's data, or did when they were last seen."""
-        return {*self.absent, *(disk.uuid for disk in self.disks if disk.label and disk.label["fsid"] == fsid)}
+        """The uuids on the disks that carry this cluster's data, or did when they were last seen."""
+        present = [disk.uuid for disk in self.disks if disk.is_labelled_by(fsid)]
+        return {*self.absent, *present}
 
     def stacked_osds(self, fsid: str) -> list[str]:
-        """Loop, RAID and ZFS devices with this cluster's OSDs. They are looked at even when the spec drops them."""
-        ours = [disk for disk in self.disks if disk.is_stacked and disk.label and disk.label["fsid"] == fsid]
+        """The names of the loop, RAID and ZFS devices with this cluster's OSDs.
+
+        They are looked at even when the spec drops them.
+        """
+        ours = [disk for disk in self.disks if disk.is_stacked and disk.is_labelled_by(fsid)]
         return sorted(name for disk in ours for name in disk.names)
 
     @classmethod
     def of(cls, fields: Json) -> Survey:
         disks = tuple(Disk(**disk) for disk in fields["disks"])
-        return cls(**{**fields, "disks": disks, "absent": tuple(fields.get("absent", ()))})
+        absent = tuple(fields.get("absent", ()))
+        return cls(**{**fields, "disks": disks, "absent": absent})
 
     @classmethod
     def in_output(cls, output: str) -> Survey | None:
-        """None where the kubelet has since dropped the log."""
+        """The survey in the last line that a program printed. None where the kubelet has since dropped the log."""
         last_line = output.strip().rpartition("\n")[2]
-        return cls.of(json.loads(last_line)) if last_line.startswith("{") and last_line.endswith("}") else None
+        if last_line.startswith("{") and last_line.endswith("}"):
+            return cls.of(json.loads(last_line))
+        return None
 
 
-def name_of(place: str) -> str:
-    return short_name("rook-ceph-disks", place.replace(" ", "-"))
+def config_map_name(place: str) -> str:
+    return jobs.name_for("rook-ceph-disks", place)
 
 
-def config_map(site: Site, node: str, survey: Survey) -> Json:
+def config_map(cluster: ExistingCluster, place: str, survey: Survey) -> Json:
     data = {"format": FORMAT, "survey": json.dumps(asdict(survey), sort_keys=True)}
-    body = CONFIG_MAP.build(site.ref.namespace, name_of(node), owner_labels(site.ref, PART), data=data)
-    body["metadata"]["annotations"] = {NODE: node}
+    labels = owner_labels(cluster.ref, PART)
+    body = CONFIG_MAP.build(cluster.ref.namespace, config_map_name(place), labels, data=data)
+    body["metadata"]["annotations"] = {jobs.PLACE: place}
     return body
 
 
-def stored_surveys(site: Site) -> dict[str, Survey]:
-    found = {}
-    for ref, body in site.existing.items():
+def stored_surveys(cluster: ExistingCluster) -> dict[str, Survey]:
+    """The surveys in the cluster's ConfigMaps, by place."""
+    by_place = {}
+    for ref, body in cluster.existing.items():
         if ref.kind == "ConfigMap" and part_of(body) == PART:
-            found[annotation(body, NODE)] = _read(ref, body.get("data", {}))
-    return found
+            by_place[annotation(body, jobs.PLACE)] = _read(ref, body.get("data", {}))
+    return by_place
 
 
 def _read(ref: Ref, data: Json) -> Survey:
@@ -97,14 +114,14 @@ def _read(ref: Ref, data: Json) -> Survey:
 
 
 def survey_through(client: Client, osd_pods: Mapping[str, Json], listed: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    """Each node's output; empty where its pod did not answer."""
+    """Surveys each node in its OSD's pod, and gives the outputs by node. It is empty where the pod did not answer."""
 
     def ask(node: str) -> str:
+        command = raw_osds.survey_command(listed[node])
         try:
-            command = pods.program("disks", "survey", *listed[node])
-            return run_in_pod(client, osd_pods[node], "osd", command, "", _SECONDS)
+            return run_in_pod(client, osd_pods[node], "osd", command, "", _EXEC_SECONDS)
         except ExecFailed:
             return ""
 
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(_EXECS_AT_ONCE) as pool:
         return dict(zip(osd_pods, pool.map(ask, osd_pods), strict=True))

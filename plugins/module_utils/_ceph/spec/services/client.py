@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
-from .._core.spec import Finding, Section, option
-from .spec_pools import NAME
+from ...._core.spec import Finding, Section, option
+from .pools import NAME
 
 
 class ClientKey(Section):

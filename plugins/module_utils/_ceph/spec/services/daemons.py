@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._core.spec import Finding, Section, option
-from .._kube.pod_specs import Placement, Resources, label_findings
+from ...._core.spec import Finding, Section, option
+from ...._kube.pod_specs import Placement, Resources, label_findings
 
 
 class Daemons(Section):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._core.spec import Finding, Section, ignored, option, refused
-from .spec import ProbeSetting
-from .spec_daemons import Daemons
-from .spec_pools import MIRROR_CHECK, NAME, NEEDS_REPLICAS, NO_MIRRORING, NamedPool, size_findings
+from ...._core.spec import Finding, Section, ignored, option, refused
+from ..health_check import ProbeSetting
+from .daemons import Daemons
+from .pools import MIRROR_CHECK, NAME, NEEDS_REPLICAS, NO_MIRRORING, NamedPool, size_findings
 
 
 class MetadataServer(Daemons):
@@ -18,6 +18,10 @@ class MetadataServer(Daemons):
     cache_memory_request_factor: float = option("Its share of the request, without a limit.", default=0.8, ge=0, le=1)
     liveness_probe: ProbeSetting | None = None
     startup_probe: ProbeSetting | None = None
+
+    @property
+    def daemon_count(self) -> int:
+        return 2 * self.active_count if self.active_standby else self.active_count
 
 
 class FilesystemSpec(Section):
@@ -36,8 +40,8 @@ class FilesystemSpec(Section):
         if self.data_pools[0].is_erasure_coded:
             text = "must be replicated: Ceph keeps every file's backtrace in the first data pool. List this one second"
             yield Finding(("dataPools", 0), text)
-        named = [pool.name for pool in (self.metadata_pool, *self.data_pools) if pool.name]
-        if len(set(named)) < len(named):
+        pool_names = [pool.name for pool in (self.metadata_pool, *self.data_pools) if pool.name]
+        if len(set(pool_names)) < len(pool_names):
             yield Finding(("dataPools",), "two pools have the same name")
 
 

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.errors import did_you_mean
-from .._core.objects import Json
-from .._core.spec import Finding, Section, ignored, option, refused, retired
-from .spec import ProbeSetting, SecretKey
-from .spec_daemons import Daemons
-from .spec_pools import NAME, NEEDS_REPLICAS, Pool, size_findings
+from ...._core.errors import did_you_mean
+from ...._core.objects import Json
+from ...._core.spec import Finding, Section, ignored, option, refused, retired
+from ..cluster import SecretKey
+from ..health_check import ProbeSetting
+from .daemons import Daemons
+from .pools import NAME, NEEDS_REPLICAS, Pool, size_findings
 
 SERVING_CERTIFICATE = "service.beta.openshift.io/serving-cert-secret-name"
 _VOLUME_SOURCES = ("configMap", "emptyDir", "hostPath", "persistentVolumeClaim", "projected", "secret")
@@ -69,14 +70,15 @@ class Gateway(Daemons):
     @property
     def certificate(self) -> str:
         """The name of the Secret to serve HTTPS with; empty if it is not served."""
-        named = self.ssl_certificate_ref or self.service.annotations.get(SERVING_CERTIFICATE, "")
-        return named if self.secure_port else ""
+        if not self.secure_port:
+            return ""
+        return self.ssl_certificate_ref or self.service.annotations.get(SERVING_CERTIFICATE, "")
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
         if not (self.port or self.secure_port):
             yield Finding(("port",), "is required, unless there is a securePort")
-        elif self.external_rgw_endpoints:
+        elif self.external_rgw_endpoints:  # refused already, and the rest would only distract from that
             return
         elif not (self.port or self.certificate):
             yield Finding(("securePort",), "needs a certificate: name its Secret in sslCertificateRef")
@@ -221,6 +223,7 @@ class BucketClaimSpec(Section):
 
     @property
     def prefix(self) -> str:
+        """The start of a generated bucket name."""
         return self.generate_bucket_name[:_LONGEST_PREFIX]
 
     def findings(self) -> Iterator[Finding]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from .._core.spec import Finding, Section, ignored, option, refused, retired
-from .._kube.pod_specs import quantity
-from .spec_storage import DEVICE_CLASS
+from ...._core.spec import Finding, Section, ignored, option, refused, retired
+from ...._kube.quantities import quantity
+from ..storage import DEVICE_CLASS
 
 NAME = r"^[A-Za-z0-9_.][-A-Za-z0-9_.]*$"
 NO_MIRRORING = "mirroring is not implemented"
@@ -17,6 +17,7 @@ NEEDS_REPLICAS = "must be replicated: Ceph cannot keep this metadata in an erasu
 
 
 def size_findings(name: str, value: object) -> Iterator[Finding]:
+    """Refuses a field that is set, and is not a Kubernetes quantity."""
     if value not in (None, "") and quantity(value) is None:
         yield Finding((name,), "must be a quantity such as 10Gi")
 
@@ -62,7 +63,9 @@ class ErasureCoded(Section):
 
     def findings(self) -> Iterator[Finding]:
         yield from size_findings("stripeUnit", self.stripe_unit)
-        if (self.data_chunks or self.coding_chunks) and (self.data_chunks < 2 or self.coding_chunks < 1):
+        is_given = self.data_chunks or self.coding_chunks
+        has_enough_chunks = self.data_chunks >= 2 and self.coding_chunks >= 1
+        if is_given and not has_enough_chunks:
             yield Finding((), "needs at least 2 dataChunks and 1 codingChunks")
 
 
@@ -126,6 +129,7 @@ class BlockPoolSpec(Pool):
 
     @property
     def built_in_name(self) -> str:
+        """Today's name of the built-in pool that the spec names. It is empty for an ordinary pool."""
         return ".mgr" if self.name == "device_health_metrics" else self.name
 
     def findings(self) -> Iterator[Finding]:

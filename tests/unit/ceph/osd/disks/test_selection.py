@@ -1,32 +1,41 @@
-import struct
+"""Which disks the spec selects, and which of those are formatted."""
+
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.module_utils._ceph import disks
-from plugins.module_utils._ceph.programs import bluestore_labels
-from plugins.module_utils._ceph.report import Osd
-from plugins.module_utils._ceph.spec_storage import Storage
+from plugins.module_utils._ceph.model.report import Osd
+from plugins.module_utils._ceph.osd.disks.disk import Disk
+from plugins.module_utils._ceph.osd.disks.filter_matches import observe_matches
+from plugins.module_utils._ceph.osd.disks.format_conditions import reason_to_skip_disk
+from plugins.module_utils._ceph.osd.disks.selection import selected_disks, selection_for
+from plugins.module_utils._ceph.osd.disks.state import ClusterWithDisks
+from plugins.module_utils._ceph.spec.storage import Storage
 from plugins.module_utils._core.validation import validate
 
 BIG = 10**10
+
+
 NODE = [
-    disks.Disk("/dev/sda", ["/dev/sda"], BIG, obstacle="has partitions"),
-    disks.Disk("/dev/sda2", ["/dev/sda2"], BIG, partition=True),
-    disks.Disk("/dev/sdb", ["/dev/disk/by-id/wwn-1", "/dev/sdb"], BIG),
-    disks.Disk("/dev/nvme1n1", ["/dev/nvme1n1", "/dev/xvdf"], BIG),
-    disks.Disk("/dev/loop0", ["/dev/loop0"], BIG),
-    disks.Disk("/dev/dm-0", ["/dev/dm-0"], BIG),
-    disks.Disk("/dev/sdc", ["/dev/sdc"], 10**9),
+    Disk("/dev/sda", ["/dev/sda"], BIG, obstacle="has partitions"),
+    Disk("/dev/sda2", ["/dev/sda2"], BIG, partition=True),
+    Disk("/dev/sdb", ["/dev/disk/by-id/wwn-1", "/dev/sdb"], BIG),
+    Disk("/dev/nvme1n1", ["/dev/nvme1n1", "/dev/xvdf"], BIG),
+    Disk("/dev/loop0", ["/dev/loop0"], BIG),
+    Disk("/dev/dm-0", ["/dev/dm-0"], BIG),
+    Disk("/dev/sdc", ["/dev/sdc"], 10**9),
 ]
 
 
 def formatted(storage, found=tuple(NODE), osds=()):
     spec = validate(Storage, storage)[0]
-    selection = disks.selection_for(spec, spec.nodes[0] if spec.nodes else None)
-    choices = [each for each in disks.chosen(selection, found) if not disks.osd_on(each.disk, dict(osds))]
-    return [each.disk.path for each in choices if not disks.reason_to_skip(each, selection, "ours", dict(osds))]
+    selection = selection_for(spec, spec.nodes[0]) if spec.nodes else spec
+    cluster = SimpleNamespace(fsid="ours", osds_by_uuid=dict(osds), selections={"a": selection})
+    selected = selected_disks(selection, found, observe_matches([(selection, found)]))
+    unused = [each.disk for each in selected if not ClusterWithDisks.osd_on(cluster, each.disk)]
+    return [disk.path for disk in unused if not reason_to_skip_disk(cluster, "a", disk)]
 
 
 @pytest.mark.parametrize(
@@ -58,40 +67,12 @@ def test_selection(storage, expected):
     st.sampled_from([{"useAllDevices": True}, {"devices": [{"name": "sdb"}]}, {"deviceFilter": "."}]),
 )
 def test_only_a_blank_disk_or_our_own_unfinished_one_is_formatted(obstacle, label, never_started, storage):
-    disk = disks.Disk("/dev/sdb", ["/dev/sdb"], BIG, label=label, obstacle="" if label else obstacle)
+    disk = Disk("/dev/sdb", ["/dev/sdb"], BIG, label=label, obstacle="" if label else obstacle)
     is_blank = not label and not obstacle
     is_unfinished = bool(label) and label["uuid"] == "a" and not label["finished"] and never_started
     assert bool(formatted(storage, [disk], {"a": Osd(0, "a", never_started=never_started)})) == (
         is_blank or is_unfinished
     )
-
-
-def label(**fields):
-    def text(value):
-        return struct.pack("<I", len(value)) + value.encode()
-
-    pairs = b"".join(text(key) + text(value) for key, value in fields.items())
-    return (
-        bluestore_labels.LABEL_MAGIC
-        + b"u" * 36
-        + b"\n"
-        + bytes(38)
-        + text("main")
-        + struct.pack("<I", len(fields))
-        + pairs
-    )
-
-
-def test_a_label_gives_identity_and_never_the_key():
-    whole = label(ceph_fsid="f", osd_key="secret", ready="ready", whoami="3")
-    assert bluestore_labels.parse_label(whole) == {"uuid": "u" * 36, "fsid": "f", "finished": True}
-    assert not bluestore_labels.parse_label(label(ceph_fsid="f"))["finished"]
-    assert bluestore_labels.parse_label(bytes(4096)) is None
-
-
-@given(st.binary(max_size=200))
-def test_a_damaged_label_still_marks_the_disk(rest):
-    assert bluestore_labels.parse_label(bluestore_labels.LABEL_MAGIC + rest) is not None
 
 
 @pytest.mark.parametrize(

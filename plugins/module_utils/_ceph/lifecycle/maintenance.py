@@ -1,0 +1,108 @@
+"""Taking a node out for a while. This step asks Ceph and stores the decision; the daemons' own steps act on it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..._core.errors import Refusal, did_you_mean
+from ..._core.kinds import Resource
+from ..._engine.context import Context
+from ..._engine.plan import Plan
+from ..._kube.live import Live
+from ..model.admin import mgr, mon
+from ..model.cluster import Cluster
+from ..model.observe import observe_cluster
+from ..mon.rules import FEWEST_TO_SPARE_ONE
+from ..osd.placement import deployed_osds
+from ..restarts.osd_batches import objection_in, unstoppable_pool
+from ..restarts.stages import STAGES, outdated
+from ..spec.cluster import CephClusterSpec
+from ..step import ClusterStep, held_back
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaintenanceState(Cluster):
+    hostname: str
+    entering: bool
+    # Why Ceph does not want the node's daemons to stop.
+    objections: tuple[str, ...] = ()
+
+
+class MaintenanceStep(ClusterStep[MaintenanceState]):
+    options = {
+        **ClusterStep.options,
+        "node": {"type": "str", "required": True},
+        "maintenance": {"type": "str", "choices": ["enter", "exit"], "required": True},
+    }
+    accepts_spec = False
+
+    def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> MaintenanceState:
+        cluster = observe_cluster(resource, live, context, ask_ceph=True)
+        hostname = _hostname(cluster, context.params["node"])
+        entering = context.params["maintenance"] == "enter"
+        objections: tuple[str, ...] = ()
+        if entering and not cluster.host_in_maintenance:
+            objections = _ask_for_objections(cluster, hostname, live)
+        return MaintenanceState(**cluster.as_fields(), hostname=hostname, entering=entering, objections=objections)
+
+    def plan(self, cluster: MaintenanceState) -> Plan:
+        hostname = cluster.hostname
+        if cluster.host_in_maintenance not in ("", hostname):
+            raise Refusal(f"{cluster.host_in_maintenance} is in maintenance, and only one node may be")
+        if not cluster.entering:
+            return Plan(actions=cluster.record.remember(f"that {hostname} is back", maintenance=None))
+
+        entering = cluster.record.remember(f"that {hostname} is in maintenance", maintenance=hostname)
+        if entering:
+            _refuse_to_lose_the_quorum(cluster)
+            _refuse_during_an_upgrade(cluster)
+            _refuse_to_block_a_pool(cluster)
+        if cluster.objections:
+            return Plan(later=entering, waiting_for=f"{hostname} to be safe to stop ({'; '.join(cluster.objections)})")
+        return held_back(cluster, entering, "manager") or Plan(actions=entering)
+
+
+def _hostname(cluster: Cluster, name: str) -> str:
+    """The hostname of the node that the user names. A node in maintenance may have been deleted meanwhile."""
+    if node := cluster.node(name):
+        return node.hostname
+    if name == cluster.host_in_maintenance:
+        return name
+    raise Refusal(f"the cluster has no node '{name}'{did_you_mean(name, cluster.nodes)}")
+
+
+def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> tuple[str, ...]:
+    """Asks ok-to-stop about the node's OSDs and monitors. Without an active manager, nothing is asked."""
+    if not cluster.report or not cluster.report.managers.available:
+        return ()
+    questions = [mgr("pg ls")]
+    if osd_ids := [str(osd.id) for osd in deployed_osds(cluster) if osd.hostname == hostname]:
+        questions.append(mgr("osd ok-to-stop", ids=osd_ids))
+    if monitors := _monitors_on(cluster, hostname):
+        questions.append(mon("mon ok-to-stop", ids=monitors))
+
+    groups, *replies = cluster.admin.ask(live.client, questions)
+    objections = [objection_in(reply) for reply in replies if reply.code]
+    if groups.code or groups.json()["outdated"]:
+        objections.append("placement groups have yet to report")
+    return tuple(objections)
+
+
+def _monitors_on(cluster: Cluster, hostname: str) -> list[str]:
+    return [monitor.name for monitor in cluster.monitors if monitor.hostname == hostname]
+
+
+def _refuse_to_block_a_pool(cluster: Cluster) -> None:
+    """A maintenance always needs ok-to-stop, so the spec's overrides are no way on."""
+    if obstacle := unstoppable_pool(cluster, way_on="Change the pool first"):
+        raise Refusal(obstacle)
+
+
+def _refuse_to_lose_the_quorum(cluster: MaintenanceState) -> None:
+    if _monitors_on(cluster, cluster.hostname) and len(cluster.monitors) < FEWEST_TO_SPARE_ONE:
+        raise Refusal(f"without the monitor on {cluster.hostname} there would be no quorum")
+
+
+def _refuse_during_an_upgrade(cluster: MaintenanceState) -> None:
+    if any(outdated(cluster, stage) for stage in STAGES):
+        raise Refusal("an upgrade is under way; finish it with ceph_upgrade first")

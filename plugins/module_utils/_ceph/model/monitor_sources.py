@@ -1,0 +1,88 @@
+"""Where the monitors can be read from other than the record: a ConfigMap, the Deployments, and Ceph's monitor map."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+
+from ..._core.objects import Json, dig
+from ..._kube.scheduling import HOSTNAME, Node
+from .. import names
+from ..record.monitor import MONITOR_ADDRESS, MSGR2_PORT, Monitor, address_in
+from .cluster import ExistingCluster
+
+
+def _endpoints(cluster: ExistingCluster) -> Json:
+    return dict(dig(cluster.get("ConfigMap", names.ENDPOINTS), "data", default={}))
+
+
+def names_used_by_endpoints(cluster: ExistingCluster) -> int:
+    """Returns how many monitors have ever been named, according to rook-ceph-mon-endpoints."""
+    last_index = _endpoints(cluster).get("maxMonId", "")
+    return int(last_index) + 1 if re.fullmatch("[0-9]{1,4}", last_index) else 0
+
+
+def in_endpoints(cluster: ExistingCluster) -> dict[str, Monitor]:
+    """Returns the monitors in rook-ceph-mon-endpoints, which outlives `delete`. If it is mangled, it lists none."""
+    endpoints = _endpoints(cluster)
+    monitors = {}
+    try:
+        places = json.loads(endpoints["mapping"])["node"]
+        for entry in endpoints["data"].split(","):
+            name, endpoint = entry.split("=")
+            address, port = endpoint.split(":")
+            monitors[name] = Monitor(
+                name,
+                node=places[name]["Name"],
+                hostname=places[name]["Hostname"],
+                on_host=not cluster.get("Service", names.daemon("mon", name)),
+                msgr2_only=int(port) == MSGR2_PORT,
+                address=address,
+            )
+    except (KeyError, TypeError, ValueError):
+        return {}
+    return monitors
+
+
+def in_deployments(cluster: ExistingCluster, nodes: Mapping[str, Node]) -> dict[str, Monitor]:
+    """Returns the monitors whose Deployments name a node and an address."""
+    node_by_hostname = {node.hostname: node.name for node in nodes.values()}
+    monitors = {}
+    for name, deployment in cluster.daemons("mon").items():
+        pod_spec = deployment["spec"]["template"]["spec"]
+        address, _colon, port = address_in(pod_spec).partition(":")
+        hostname = dig(pod_spec, "nodeSelector", HOSTNAME)
+        if address and hostname:
+            monitors[name] = Monitor(
+                name,
+                node=node_by_hostname.get(hostname, hostname),
+                hostname=hostname,
+                on_host=bool(pod_spec.get("hostNetwork")),
+                msgr2_only=bool(port),
+                address=address,
+            )
+    return monitors
+
+
+def in_monitor_map(cluster: ExistingCluster, nodes: Mapping[str, Node]) -> dict[str, Monitor]:
+    """Returns the monitors in Ceph's map that are out of quorum, and whose address is that of a node.
+
+    After a restore from an older export, only the map knows them. An address shows the node only on the host network.
+    """
+    if not cluster.report:
+        return {}
+    node_by_address = {node.annotations.get(MONITOR_ADDRESS, node.address): node for node in nodes.values()}
+    monitors = {}
+    for entry in cluster.report.monitor_map.get("mons", ()):
+        name = entry["name"]
+        if name in cluster.report.quorum:  # with no Deployment of ours, someone else runs it
+            continue
+        endpoints = dig(entry, "public_addrs", "addrvec", default=())
+        address = endpoints[0]["addr"].partition(":")[0] if endpoints else ""
+        if address and address in node_by_address:
+            node = node_by_address[address]
+            monitors[name] = Monitor(
+                name, node.name, node.hostname, on_host=True, msgr2_only=len(endpoints) == 1, address=address
+            )
+    return monitors

@@ -1,0 +1,99 @@
+"""The Deployment of an OSD."""
+
+from __future__ import annotations
+
+from ..._core.objects import Json, merged, present
+from ..._kube.pod_specs import Resources
+from ..model.cluster import Cluster
+from ..pods import containers, deployments, metadata
+from ..pods import templates as pods
+from ..pods.mounts import DAEMON_MOUNTS, Mount, keyring_mount
+from . import device_sets
+from .disks import jobs, raw_osds
+from .placement import DEVICE, LOCATION, UUID, OsdPlacement, hostname_of
+
+# What Ceph's packages set in /etc/sysconfig/ceph, which nothing reads in a container.
+_ALLOCATOR_CACHE = {"name": "TCMALLOC_MAX_TOTAL_THREAD_CACHE_BYTES", "value": str(128 * 2**20)}
+
+
+def deployment(cluster: Cluster, osd: OsdPlacement) -> Json:
+    pod = _pod(cluster, osd)
+    if osd.claim:
+        pod = device_sets.attach(cluster, osd.claim, pod)
+    body = deployments.daemon_deployment(cluster, "osd", str(osd.id), pod)
+    annotations = present({UUID: osd.uuid, LOCATION: osd.location, DEVICE: osd.device})
+    return merged(body, {"metadata": {"annotations": annotations}})
+
+
+def keyring_name(osd_uuid: str) -> str:
+    """The name of the Secret with an OSD's rotated key. It goes by uuid, because ids are used again."""
+    return f"rook-ceph-osd-{osd_uuid}-keyring"
+
+
+def _pod(cluster: Cluster, osd: OsdPlacement) -> Json:
+    resources = _own_resources(cluster, osd) or containers.resources_of(cluster, f"osd-{osd.device_class}", "osd")
+    mounts = [*DAEMON_MOUNTS, *jobs.device_mounts(osd.claim), _data_folder(osd)]
+
+    arguments = _arguments(cluster, osd)
+    daemon = containers.daemon_container(cluster, "osd", str(osd.id), arguments, mounts, resources, privileged=True)
+    daemon["env"] += [_ALLOCATOR_CACHE]
+
+    # The Secret exists only once the key has been rotated. Until then, the key on the disk holds.
+    key_volume, key_path, key_source = keyring_mount(keyring_name(osd.uuid))
+    rotated_key: Mount = (key_volume, key_path, merged(key_source, {"secret": {"optional": True}}))
+    activate = raw_osds.activation_container(cluster, osd, mounts, resources)
+    activate["volumeMounts"].append({"name": key_volume, "mountPath": key_path})
+
+    pod = pods.pod_template(
+        cluster,
+        "osd",
+        _labels(cluster, osd),
+        [daemon],
+        [*mounts, rotated_key],
+        hostname=osd.hostname,
+        on_host=cluster.spec.network.on_host,
+        own_placement=device_sets.placement(cluster, osd.claim, "osd"),
+    )
+    pod["spec"]["initContainers"] = [activate]
+    if osd.topology:
+        pod["spec"]["nodeSelector"] = dict(osd.topology)
+    return pod
+
+
+def _own_resources(cluster: Cluster, osd: OsdPlacement) -> Resources | None:
+    """The resources that the spec gives for the OSD's device set or its node."""
+    if osd.claim:
+        device_set = device_sets.set_of(cluster, osd.claim)
+        return device_set.resources if device_set else None
+    for node in cluster.spec.storage.nodes:
+        if hostname_of(cluster, node.name) == osd.hostname:
+            return node.resources
+    return None
+
+
+def _data_folder(osd: OsdPlacement) -> Mount:
+    # On a claim it holds a device file, which a node's own file system may forbid.
+    medium = {"medium": "Memory"} if osd.claim else {}
+    return ("activate-osd", f"/var/lib/ceph/osd/ceph-{osd.id}", {"emptyDir": medium})
+
+
+def _arguments(cluster: Cluster, osd: OsdPlacement) -> list[str]:
+    arguments = [f"--crush-location={osd.location}", *device_sets.osd_arguments(cluster, osd.claim)]
+    if cluster.binds_to_pod_address("osd", cluster.spec.network.on_host):
+        arguments.append("--public-addr=$(ROOK_POD_IP)")
+    return arguments
+
+
+def _labels(cluster: Cluster, osd: OsdPlacement) -> dict[str, str]:
+    labels = {
+        **metadata.daemon_labels(cluster, "osd", str(osd.id)),
+        "ceph-osd-id": str(osd.id),
+        "device-class": osd.device_class,
+        "failure-domain": osd.hostname or osd.claim,
+        "osd-store": "bluestore",
+        "portable": "false" if osd.hostname else "true",
+    }
+    for bucket in osd.location.split():
+        bucket_type, bucket_name = bucket.split("=")
+        labels[f"topology-location-{bucket_type}"] = bucket_name
+    return labels

@@ -1,0 +1,95 @@
+"""What must hold before a half-made OSD is cleaned up. A preparation that failed or was cut short leaves one.
+
+There are two things to clean up:
+
+- Its disk is formatted again if LABEL_CONDITIONS hold. They take the place of all the DISK_CONDITIONS in
+  format_conditions.py; all else there still holds. On the node, `may_erase` in ../../programs/disk_preparation.py
+  reads the label once more, and erases it only if it is unfinished and has the very uuid.
+- Its id is purged from Ceph's map if no Job runs or is about to start, and SURVEY_CONDITIONS and ID_CONDITIONS hold.
+  half_made_osd_cleanup.py does that with `osd purge-new`, which Ceph itself refuses for an OSD that has ever run.
+
+Both go through the `Destroy` action in _engine/safety/destruction.py, which refuses evidence that is not fresh.
+"""
+
+from __future__ import annotations
+
+from ...model.report import Osd
+from .disk import Disk
+from .state import ClusterWithDisks
+from .surveys import Survey
+
+
+def label_is_unfinished(cluster: ClusterWithDisks, disk: Disk) -> bool:
+    return bool(disk.label) and not disk.has_finished_osd
+
+
+def label_is_of_our_osd_that_never_started(cluster: ClusterWithDisks, disk: Disk) -> bool:
+    osd = cluster.osds_by_uuid.get(disk.uuid)
+    return osd is not None and osd.never_started
+
+
+LABEL_CONDITIONS = (
+    label_is_unfinished,
+    label_is_of_our_osd_that_never_started,
+)
+
+
+def may_be_formatted_again(cluster: ClusterWithDisks, disk: Disk) -> bool:
+    return all(condition(cluster, disk) for condition in LABEL_CONDITIONS)
+
+
+def no_preparation_is_under_way(cluster: ClusterWithDisks) -> bool:
+    return not any(survey.preparing for survey in cluster.stored.values())
+
+
+def a_preparation_failed_or_was_cut_short(cluster: ClusterWithDisks) -> bool:
+    return bool(surveys_after_a_failure(cluster))
+
+
+def ceph_answers(cluster: ClusterWithDisks) -> bool:
+    return cluster.report is not None
+
+
+def every_disk_there_could_be_read(cluster: ClusterWithDisks) -> bool:
+    """Whether the surveys after a failure are complete. A disk that cannot be read may carry the OSD."""
+    return not any(survey.has_unreadable_disk for survey in surveys_after_a_failure(cluster).values())
+
+
+SURVEY_CONDITIONS = (
+    no_preparation_is_under_way,
+    a_preparation_failed_or_was_cut_short,
+    ceph_answers,
+    every_disk_there_could_be_read,
+)
+
+
+def may_purge_unused_ids(cluster: ClusterWithDisks) -> bool:
+    return all(condition(cluster) for condition in SURVEY_CONDITIONS)
+
+
+def osd_never_started(cluster: ClusterWithDisks, osd: Osd) -> bool:
+    return osd.never_started
+
+
+def osd_is_on_no_disk(cluster: ClusterWithDisks, osd: Osd) -> bool:
+    return osd.uuid not in cluster.osds_with_a_disk
+
+
+def osd_has_no_deployment(cluster: ClusterWithDisks, osd: Osd) -> bool:
+    return str(osd.id) not in cluster.daemons("osd")
+
+
+ID_CONDITIONS = (
+    osd_never_started,
+    osd_is_on_no_disk,
+    osd_has_no_deployment,
+)
+
+
+def is_unused_id(cluster: ClusterWithDisks, osd: Osd) -> bool:
+    return all(condition(cluster, osd) for condition in ID_CONDITIONS)
+
+
+def surveys_after_a_failure(cluster: ClusterWithDisks) -> dict[str, Survey]:
+    """The stored surveys of the places where a preparation failed or was cut short."""
+    return {place: survey for place, survey in cluster.stored.items() if survey.may_have_orphans}

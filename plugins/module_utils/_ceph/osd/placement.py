@@ -1,0 +1,74 @@
+"""Where an OSD lives: its node or its claim, and its place in CRUSH."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..._core.objects import Json, annotation, labels_of
+from ..._kube.scheduling import HOSTNAME, Node
+from .. import names
+from ..model.cluster import Cluster, ExistingCluster
+from . import device_sets, topology
+
+# The annotations in which an OSD's Deployment keeps its placement.
+UUID = "daytwo.io/osd-uuid"
+LOCATION = "daytwo.io/crush-location"
+DEVICE = "daytwo.io/device"
+
+
+@dataclass(frozen=True)
+class OsdPlacement:
+    id: int
+    uuid: str
+    # Empty for an OSD that moves with its volume.
+    hostname: str
+    # Its CRUSH location, such as "root=default host=a".
+    location: str
+    device_class: str
+    claim: str = ""
+    # The node labels that keep an OSD that moves with its volume within its place in CRUSH.
+    topology: Mapping[str, str] = field(default_factory=dict)
+    # Where its disk was first seen. It is tried first, and never updated, since that would restart the OSD.
+    device: str = ""
+
+    @classmethod
+    def of(cls, deployment: Json) -> OsdPlacement:
+        labels = labels_of(deployment)
+        selector = deployment["spec"]["template"]["spec"].get("nodeSelector", {})
+        return cls(
+            id=int(labels[names.DAEMON_ID]),
+            uuid=annotation(deployment, UUID),
+            hostname=selector.get(HOSTNAME, ""),
+            location=annotation(deployment, LOCATION),
+            device_class=labels.get("device-class", ""),
+            claim=labels.get(device_sets.CLAIM_LABEL, ""),
+            topology={label: value for label, value in selector.items() if label in topology.LABELS},
+            device=annotation(deployment, DEVICE),
+        )
+
+
+# By OSD id.
+Placements = Mapping[int, OsdPlacement]
+
+
+def deployed_osds(cluster: ExistingCluster) -> list[OsdPlacement]:
+    """The placement of every OSD that has a Deployment."""
+    return [OsdPlacement.of(deployment) for deployment in cluster.daemons("osd").values()]
+
+
+def is_portable(cluster: Cluster, claim: str) -> bool:
+    """Whether the OSD on this claim may move to another node with its volume."""
+    device_set = device_sets.set_of(cluster, claim)
+    return device_set is not None and device_set.portable
+
+
+def crush_host(cluster: Cluster, node: Node, claim: str) -> str:
+    """The name of the OSD's host bucket. A portable OSD has one of its own, which is named after its claim."""
+    return claim if is_portable(cluster, claim) else node.hostname
+
+
+def hostname_of(cluster: Cluster, node_name: str) -> str:
+    """The hostname label of a node that the spec names. For a node that is gone, the name as it is given."""
+    node = cluster.node(node_name)
+    return node.hostname if node else node_name

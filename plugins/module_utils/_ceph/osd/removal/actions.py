@@ -1,0 +1,104 @@
+"""The actions of a removal: drain, call off, stop and purge. purge_conditions.py says when each is taken."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from ...._core.objects import Json
+from ...._engine.actions import Delete
+from ...._engine.plan import Action
+from ...._engine.safety import holds
+from ...._engine.safety.destruction import Destroy, Target
+from ...model import crush
+from ...model.admin import CephCommands, Reply, mgr, mon
+from ...model.report import Osd, Report
+from .. import device_sets
+from ..deployments import keyring_name
+from ..disks.state import ClusterWithDisks
+from ..placement import Placements
+from .candidates import candidates, stopped_for_removal
+
+# Linux's ENOTEMPTY, with which Ceph declines to remove a host that still has OSDs.
+_NOT_EMPTY = -39
+
+
+def drain(cluster: ClusterWithDisks, osd: Osd) -> Action:
+    return CephCommands("drain", f"osd.{osd.id}", "it is to be removed", cluster.admin, _reweight(osd, 0.0))
+
+
+def call_off(cluster: ClusterWithDisks, osd: Osd, former_weight: float) -> Action:
+    commands = _reweight(osd, former_weight)
+    return CephCommands("keep", f"osd.{osd.id}", "the spec selects its disk again", cluster.admin, commands)
+
+
+def _reweight(osd: Osd, weight: float) -> list[Json]:
+    in_or_out = "osd in" if weight else "osd out"
+    return [mon("osd crush reweight", name=f"osd.{osd.id}", weight=weight), mon(in_or_out, ids=[str(osd.id)])]
+
+
+def purge(cluster: ClusterWithDisks, report: Report, osd: Osd, safe_to_destroy: Reply | None) -> list[Action]:
+    """Releases what the OSD held, and purges it. Without Ceph's yes, these actions are only shown and can do nothing.
+
+    `remove_osds` is no consent to lose data, so only Ceph's answer counts as evidence.
+    """
+    releases = _releases(cluster, osd)
+    if not safe_to_destroy or safe_to_destroy.code:
+        return [*releases, _foreseen_purge(cluster, osd)]
+    name = f"osd.{osd.id}"
+    # Without force, Ceph checks once more that no data is lost.
+    commands = [mgr("osd purge", id=osd.id)]
+    if host := crush.ancestors(report)[osd.id].get("host"):
+        commands.append({**mon("osd crush remove", name=host), "harmless": [_NOT_EMPTY]})
+    actions = [*releases, CephCommands("purge", name, "", cluster.admin, commands)]
+    evidence = Target.empty(name, safe_to_destroy.read_at)
+    return [Destroy.of(action, [evidence]) for action in actions]
+
+
+def _releases(cluster: ClusterWithDisks, osd: Osd) -> list[Action]:
+    """Takes our finalizer off the OSD's claim and its rotated key. They stay, and can be deleted from now on."""
+    places = [place for place, survey in cluster.stored.items() if survey.has_disk_of(osd.uuid)]
+    claims = [cluster.claims.get(device_sets.claim_at(place)) for place in places]
+    key = cluster.get("Secret", keyring_name(osd.uuid))
+    held = [body for body in (*claims, key) if body and holds.is_held(body)]
+    return [holds.Release.of(body, f"osd.{osd.id} is removed") for body in held]
+
+
+# What a plan only shows
+
+
+def foreseen_removals(cluster: ClusterWithDisks, placements: Placements, named: Collection[int]) -> list[Action]:
+    """The removals that wait for new disks. Until those are in, whether the rest has room cannot be judged."""
+    leaving = candidates(cluster, placements, named)
+    drains = [drain(cluster, osd) for osd in leaving if osd.is_in and osd.id in named]
+    return [*drains, *_foreseen_stops_and_purges(cluster, leaving)]
+
+
+def foreseen_removals_of_lost_osds(
+    cluster: ClusterWithDisks, placements: Placements, being_removed: Collection[int]
+) -> list[Action]:
+    """What removeOSDsIfOutAndSafeToRemove will do to the OSDs that a heal is taking out."""
+    lost = [osd for osd in candidates(cluster, placements, named=()) if osd.is_in and osd.id not in being_removed]
+    return _foreseen_stops_and_purges(cluster, lost)
+
+
+def foreseen_stops(cluster: ClusterWithDisks, leaving: list[Osd]) -> list[Action]:
+    """The deletion of the OSDs' Deployments.
+
+    It is only shown: once an OSD may stop it has no placement, and its Deployment is pruned with other leftovers.
+    """
+    stopped = stopped_for_removal(cluster)
+    stops: list[Action] = []
+    for osd in leaving:
+        deployment = cluster.daemons("osd").get(str(osd.id))
+        if deployment and osd.uuid not in stopped:
+            stops.append(Delete.of(deployment, "no longer wanted"))
+    return stops
+
+
+def _foreseen_stops_and_purges(cluster: ClusterWithDisks, leaving: list[Osd]) -> list[Action]:
+    purges = [_foreseen_purge(cluster, osd) for osd in leaving]
+    return [*foreseen_stops(cluster, leaving), *purges]
+
+
+def _foreseen_purge(cluster: ClusterWithDisks, osd: Osd) -> Action:
+    return CephCommands("purge", f"osd.{osd.id}", "", cluster.admin, [])

@@ -1,0 +1,75 @@
+"""Writing a verdict to the cluster: the resource's status, and events."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ..._core.objects import Json, Ref
+from ..._kube.api_types import DEPLOYMENT, EVENT
+from ..._kube.client import ApiError, Client
+from ..catalog import NAME
+from .verdict import Event, Verdict
+
+_EVENT_LENGTH = 1024
+
+
+def write_status(client: Client, verdict: Verdict) -> bool:
+    """Writes the status if it differs, and answers whether it did."""
+    status = verdict.status()
+    if status == verdict.body.get("status"):
+        return False
+    ref = Ref.of(verdict.body)
+    path = f"{verdict.served.api.path(ref.namespace, ref.name)}/status"
+    patch = [
+        {"op": "test", "path": "/metadata/uid", "value": verdict.body["metadata"]["uid"]},
+        {"op": "add", "path": "/status", "value": status},
+    ]
+    client.request("PATCH", path, patch, headers={"Content-Type": "application/json-patch+json"}, fieldManager=NAME)
+    return True
+
+
+def post_events(client: Client, verdict: Verdict, operator_namespace: str) -> None:
+    """Posts the events on the resource, or on the operator's Deployment if `operator_namespace` is given.
+
+    That is for a resource whose namespace is being deleted, since such a namespace takes no event.
+    """
+    for event in verdict.events():
+        if operator_namespace:
+            subject = _operator_in(operator_namespace)
+            message = f"{Ref.of(verdict.body)}: {event.message}"
+        else:
+            subject = _reference_to(verdict.body)
+            message = event.message
+        with suppress(ApiError):  # the status says the same
+            client.create(_event_object(event, subject, message, verdict.timestamp))
+
+
+def _operator_in(namespace: str) -> Json:
+    return {"apiVersion": DEPLOYMENT.api_version, "kind": DEPLOYMENT.kind, "name": NAME, "namespace": namespace}
+
+
+def _reference_to(body: Json) -> Json:
+    metadata = body["metadata"]
+    return {
+        "apiVersion": body["apiVersion"],
+        "kind": body["kind"],
+        "name": metadata["name"],
+        "namespace": metadata["namespace"],
+        "uid": metadata["uid"],
+    }
+
+
+def _event_object(event: Event, subject: Json, message: str, timestamp: str) -> Json:
+    return {
+        "apiVersion": EVENT.api_version,
+        "kind": EVENT.kind,
+        "metadata": {"generateName": f"{subject['name']}-", "namespace": subject["namespace"]},
+        "involvedObject": subject,
+        "type": "Warning" if event.is_warning else "Normal",
+        "reason": event.reason,
+        "message": message[:_EVENT_LENGTH],
+        "source": {"component": NAME},
+        "firstTimestamp": timestamp,
+        "lastTimestamp": timestamp,
+        "count": 1,
+    }

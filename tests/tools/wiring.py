@@ -1,0 +1,81 @@
+"""Writes the files that Ansible needs and that only repeat the list of modules and the table of kinds."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import yaml
+
+from plugins.module_utils._ceph.kinds import SERVICES, Service
+from plugins.module_utils._core.lazy import Lazy
+from plugins.module_utils._core.objects import Json
+from plugins.module_utils._kinds import KINDS
+from plugins.module_utils._operator.catalog import SERVED
+from tests.lab.layout import CHECKOUT
+from tests.tools.roles import HEADER, as_ansible_yaml
+
+_KINDS_CODE = '''\
+"""The files that the table of kinds names. Written by make docs.
+
+Nothing loads this file. It is here because Ansible sends an ordinary module only what it finds by import statements.
+"""
+
+# pylint: disable=unused-import
+# ruff: noqa: F401
+'''
+
+
+def _action_plugin(module: str) -> str:
+    """A component with an action plugin of its own has its code loaded before Ansible forks."""
+    component = module.partition("_")[0]
+    has_its_own = (CHECKOUT / f"plugins/plugin_utils/_{component}_action.py").exists()
+    plugin = f"_{component}_action" if has_its_own else "_action"
+    return f'{HEADER}from ..plugin_utils.{plugin} import ActionModule\n\n__all__ = ["ActionModule"]\n'
+
+
+def _runtime(modules: list[str]) -> str:
+    requires = yaml.safe_load((CHECKOUT / "meta/runtime.yml").read_text())["requires_ansible"]
+    text = as_ansible_yaml({"requires_ansible": requires, "action_groups": {"k8s": modules}})
+    return text.replace(HEADER, "# The action group is written by make docs.\n")
+
+
+def _service_task(service: Service, **keywords: Json) -> Json:
+    return {
+        "name": service.name,
+        "ansible.builtin.import_role": {"name": f"daytwo.operators.{service.module}", "rolespec_validate": False},
+        **keywords,
+        "when": f'"{service.name}" in daytwo_run.kinds',
+    }
+
+
+def _kinds_code() -> str:
+    named = [value for kind in KINDS for value in vars(kind).values() if isinstance(value, Lazy)]
+    lines = []
+    for package, _dot, name in sorted({lazy.module.rpartition(".") for lazy in named}):
+        relative = package.removeprefix("plugins.module_utils")
+        alias = f"{relative}.{name}".strip("._").replace(".", "_")
+        lines.append(f"from {relative} import {name} as {alias}\n")
+    return _KINDS_CODE + "".join(lines)
+
+
+def _operator_start() -> str:
+    """Its documentation has to list the kinds, which its options take from the table."""
+    text = (CHECKOUT / "plugins/modules/operator_start.py").read_text()
+    choices = "".join(f"      - {name}\n" for name in SERVED)
+    return re.sub(r"(?ms)^    choices:.*?^(?=  namespace:)", f"    choices:\n{choices}", text, count=1)
+
+
+def files() -> dict[Path, str]:
+    modules = sorted(path.stem for path in CHECKOUT.glob("plugins/modules/*.py"))
+    applying = [_service_task(service) for service in SERVICES]
+    deleting = [_service_task(service, vars={"ceph_state": "absent"}) for service in reversed(SERVICES)]
+    texts = {
+        **{f"plugins/action/{module}.py": _action_plugin(module) for module in modules},
+        "plugins/modules/operator_start.py": _operator_start(),
+        "meta/runtime.yml": _runtime(modules),
+        "playbooks/tasks/ceph_services.yml": as_ansible_yaml(applying),
+        "playbooks/tasks/ceph_services_absent.yml": as_ansible_yaml(deleting),
+        "plugins/module_utils/_kinds_code.py": _kinds_code(),
+    }
+    return {CHECKOUT / name: text for name, text in texts.items()}

@@ -1,0 +1,113 @@
+"""Which devices the programs on a node read, and which they write."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from plugins.module_utils._ceph.cluster_wide import program_sources
+from plugins.module_utils._ceph.programs import block_devices, disk_preparation, disk_survey, osd_activation
+from tests.unit.ceph.world import running
+
+
+@pytest.fixture
+def node(tmp_path, monkeypatch):
+    """A made-up sysfs. It returns the devices that were opened, and which one holds the OSD can be set."""
+    stacks = {
+        "sda": {},
+        "sdb": {},
+        "rbd0": {},
+        "dm-0": {"slave": "rbd0"},
+        "dm-1": {"slave": "sda"},
+        "md0": {"slave": "dm-0"},
+        "loop0": {"backing": "/var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/pvc-1/dev/2"},
+        "loop1": {"backing": "/srv/osd.img"},
+    }
+    for name, stack in stacks.items():
+        for folder in ("slaves", "queue", *(["loop"] if "backing" in stack else [])):
+            (tmp_path / name / folder).mkdir(parents=True)
+        (tmp_path / name / "size").write_text("20000000")
+        (tmp_path / name / "queue/rotational").write_text("0")
+        if "slave" in stack:
+            (tmp_path / name / "slaves" / stack["slave"]).symlink_to(tmp_path / stack["slave"])
+        if "backing" in stack:
+            (tmp_path / name / "loop/backing_file").write_text(stack["backing"])
+    seen = {"opened": [], "holder": ""}
+
+    def read_label(path):
+        seen["opened"].append(os.path.basename(path))
+        return {"uuid": "wanted" if path == seen["holder"] else "other", "fsid": "ours", "finished": True}
+
+    monkeypatch.setenv("ROOK_FSID", "ours")
+    monkeypatch.setattr(block_devices, "device_names", lambda _listed: {i: [f"/dev/{n}"] for i, n in enumerate(stacks)})
+    for module in (block_devices, disk_survey, osd_activation):
+        monkeypatch.setattr(module, "sysfs", lambda number: tmp_path / list(stacks)[number])
+    for module in (disk_survey, osd_activation):
+        monkeypatch.setattr(module, "read_label", read_label)
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("holder", "last_known", "opened"),
+    [
+        ("/dev/sdb", "/dev/sdb", ["sdb"]),
+        ("/dev/sda", "/dev/sdb", ["sdb", "sda", "sdb"]),
+        ("", "/dev/sdb", ["sdb", "sda", "sdb"]),
+        ("/dev/loop1", "/dev/loop0", ["sda", "sdb", "loop1"]),
+        ("/dev/loop1", "", ["sda", "sdb", "loop1"]),
+    ],
+)
+def test_an_osds_start_reads_nothing_that_ceph_may_back(node, holder, last_known, opened):
+    node["holder"] = holder
+    assert osd_activation.find_osd("wanted", last_known) == ([holder] if holder else [])
+    assert node["opened"] == opened
+
+
+def test_a_survey_opens_a_stacked_device_only_if_it_is_listed_and_local(node):
+    found = {each["path"]: each["obstacle"] for each in disk_survey.survey(["/dev/loop1", "/dev/md0"])}
+    assert found == {"/dev/sda": "", "/dev/sdb": "", "/dev/md0": "is not a local disk", "/dev/loop1": ""}
+    assert node["opened"] == ["sda", "sdb", "loop1"]
+
+
+def test_a_disk_behind_a_usb_port_is_known_as_one(node, tmp_path, monkeypatch):
+    (port := tmp_path / "pci0000:00/usb2/2-1").mkdir(parents=True)
+    monkeypatch.setattr(disk_survey, "sysfs", lambda _number: port / "sdb")
+    (tmp_path / "sdb").rename(port / "sdb")
+    assert disk_survey.describe(1, ["/dev/sdb"])["usb"]
+
+
+def test_the_program_starts_from_its_config_map_as_the_kubelet_mounts_it(tmp_path):
+    (version := tmp_path / "daytwo/..2026_01_01").mkdir(parents=True)
+    for name, source in program_sources.programs_config_map(running())["data"].items():
+        (version / name).write_text(source)
+        (version.parent / name).symlink_to(version / name)
+    command = [sys.executable, version.parent / "disks.py", "prepare", "[]"]
+    done = subprocess.run(command, env={}, capture_output=True, text=True, check=False)
+    assert done.stderr == "nothing is written: this Job was started without leave to prepare\n"
+
+
+def test_ceph_volume_cannot_format_an_nvme_drive(tmp_path, monkeypatch):
+    (real := tmp_path / "nvme").write_text("#!/bin/sh\nexit 0\n")
+    real.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(disk_preparation.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(disk_preparation, "write_configuration", lambda _options: None)
+    assert subprocess.call(["nvme"]) == 0
+    disk_preparation.prepare([])
+    assert subprocess.call(["nvme"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("label", "given_up", "expected"),
+    [
+        ({"uuid": "a", "fsid": "theirs", "finished": True}, "a", True),
+        ({"uuid": "b", "fsid": "theirs", "finished": True}, "a", False),
+        ({"uuid": "a", "fsid": "theirs", "finished": True}, "", False),
+        ({"uuid": "a", "fsid": "ours", "finished": True}, "a", False),
+        ({"uuid": "a", "fsid": "", "finished": True}, "a", False),
+    ],
+)
+def test_the_job_erases_only_the_very_osd_that_was_given_up(monkeypatch, label, given_up, expected):
+    monkeypatch.setenv("ROOK_FSID", "ours")
+    assert disk_preparation.may_erase(label, {"given_up": given_up, "unfinished": "a"}) is expected

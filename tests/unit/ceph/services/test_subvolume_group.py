@@ -1,0 +1,38 @@
+"""CephFilesystemSubVolumeGroup."""
+
+import pytest
+
+from plugins.module_utils._ceph.services.subvolume_group import SubVolumeGroup
+from plugins.module_utils._core.errors import Refusal
+from tests.unit.ceph.services.support import commands, said, service, with_filesystem
+from tests.unit.ceph.world import reporting, running, targets
+
+
+def test_the_plan_that_starts_a_file_system_again_names_the_managers_restart():
+    cluster = reporting(running(), mds_map={"filesystems": [{"mdsmap": {"fs_name": "fs", "max_mds": 0}}]})
+    plan = SubVolumeGroup().plan(service(SubVolumeGroup, {"filesystemName": "fs"}, cluster, extras={"csi": None}))
+    assert (targets(plan.later)[0], bool(plan.unverified)) == ("restart the active manager", True)
+
+
+def existing_group(given):
+    record = {"spec": given, "group": {"vol_name": "fs", "group_name": "a"}, "pinning": {"distributed": 1}}
+    answers = {"info": said({"data_pool": "fs-data0", "bytes_quota": "infinite"})}
+    cluster = with_filesystem(running())
+    return service(SubVolumeGroup, given, cluster, record=record, answers=answers, extras={"csi": None})
+
+
+def test_a_group_that_is_as_its_record_says_gets_no_command_and_no_new_record():
+    plan = SubVolumeGroup().plan(existing_group({"filesystemName": "fs"}))
+    assert [str(action) for action in plan.all_actions] == ["create ConfigMap ns/rook-ceph-csi-config"]
+
+
+def test_another_type_of_pin_turns_the_earlier_one_off():
+    plan = SubVolumeGroup().plan(existing_group({"filesystemName": "fs", "pinning": {"export": 0}}))
+    pins = [(command["arguments"]["pin_type"], command["arguments"]["pin_setting"]) for command in commands(plan)]
+    assert pins == [("distributed", "0"), ("export", "0")]
+
+
+@pytest.mark.parametrize("change", [{"name": "b"}, {"dataPoolName": "other"}])
+def test_a_group_cannot_move(change):
+    with pytest.raises(Refusal, match="cannot change"):
+        SubVolumeGroup().plan(existing_group({"filesystemName": "fs", **change}))
