@@ -36,14 +36,20 @@ def assert_recovered(writer):
     print(f"{len(writer.acknowledged())} acknowledged writes were read back")
 
 
+def set_full_ratio(full):
+    for name, ratio in (("nearfull", full - 0.004), ("backfillfull", full - 0.002), ("full", full)):
+        ceph("osd", f"set-{name}-ratio", f"{ratio:.4f}")
+
+
 def fill_up():
-    """The ratios are lowered, so that 300 MiB are enough."""
+    """The ratios are lowered, so that 300 MiB are enough. Returns the ratio at which the cluster is full."""
     fullest = max(each["utilization"] for each in ceph("osd", "df")["nodes"]) / 100
-    for name, more in (("nearfull", 0.028), ("backfillfull", 0.030), ("full", 0.032)):
-        ceph("osd", f"set-{name}-ratio", f"{fullest + more:.4f}")
+    full = fullest + 0.032
+    set_full_ratio(full)
     bench = "rados -p replicapool bench 25 write -b 4M -t 2 --max-objects 75 --no-cleanup"
     support.toolbox("sh", "-c", f"timeout -s KILL 30 {bench} >/dev/null; true")  # it blocks once the cluster is full
     eventually(lambda: "OSD_FULL" in support.health_codes())
+    return full
 
 
 def test_a_full_cluster_is_given_disks():
@@ -71,7 +77,8 @@ def test_a_full_cluster_is_given_disks():
 def test_a_young_cluster_that_is_full_needs_a_higher_ratio_too_and_the_run_says_so():
     lifecycle.up(images.BASE)
     manifest, writer = started()
-    fill_up()
+    # OSDs that are only just full drop below the ratio when a little data moves, and then recover by themselves.
+    set_full_ratio(fill_up() - 0.020)
     storage = manifest["spec"]["storage"]
     storage["devices"].append({"name": "sdc"})
     stuck = play("apply", manifests=[manifest], wait_timeout=45)
