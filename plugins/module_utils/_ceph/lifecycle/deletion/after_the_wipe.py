@@ -15,7 +15,7 @@ from ...._kube.workloads import is_terminating
 from ... import names
 from .state import TeardownState
 from .stopping import outlives_the_daemons
-from .wipe import Wipe
+from .wipe_places import Wipe
 
 
 class _Turn(IntEnum):

@@ -14,7 +14,7 @@ from ...model.cluster import ExistingCluster
 from ...osd.disks import surveys
 from ...osd.disks.state import ClusterWithDisks
 from ...spec.cleanup import CleanupPolicy
-from .wipe import Wipe
+from .wipe_places import Wipe
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from ...._engine.safety.destruction import Destroy, Target
 from ...cluster_wide import program_sources
 from ...osd.disks import raw_osds
 from ...osd.disks.jobs import StartWriting
-from .wipe import Wipe
+from .wipe_places import Wipe
 from .wipe_receipts import fail_for_missed_disks
 
 

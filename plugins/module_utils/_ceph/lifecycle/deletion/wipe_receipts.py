@@ -10,7 +10,7 @@ from ...._engine.plan import Action
 from ...._engine.probes import Probe
 from ...osd import device_sets
 from ...osd.disks import surveys
-from .wipe import Wipe
+from .wipe_places import Wipe
 
 
 def fail_for_missed_disks(wipe: Wipe) -> list[Action]:
