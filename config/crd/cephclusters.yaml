@@ -136,7 +136,7 @@ spec:
                     type: boolean
                 type: object
               continueUpgradeAfterChecksEvenIfNotHealthy:
-                description: Go on when `ok-to-stop` says no.
+                description: Go on when `ok-to-stop` says no, and when placement groups are not active or not clean.
                 type: boolean
               crashCollector:
                 properties:

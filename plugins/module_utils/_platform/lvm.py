@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._core.errors import InvalidInput, Refusal
+from .._core.errors import InvalidInput
 from .._core.kinds import Resource
 from .._core.objects import Json, Ref
 from .._core.spec import Section
@@ -17,8 +17,9 @@ from .._kube.api_types import NODE, ApiType
 from .._kube.client import ApiError
 from .._kube.live import Live
 from .._kube.scheduling import Node
-from . import lvm_losses, lvm_status, osd_devices
-from .device_classes import WIPES, classes_of, is_wiping, nodes_of, paths_of
+from . import lvm_removal_conditions, lvm_status, lvm_wipe_conditions, osd_devices
+from .device_classes import WIPES
+from .lvm_storage import Storage
 from .osd_devices import OsdDevice
 from .step import PlatformStep, require_api, submission
 
@@ -27,7 +28,7 @@ _LOGICAL_VOLUME = ApiType("topolvm.io/v1", "LogicalVolume", "logicalvolumes", na
 
 
 @dataclass(frozen=True, kw_only=True)
-class LvmState(lvm_losses.Storage):
+class LvmState(Storage):
     # Observed only if there is something to write.
     osds: list[OsdDevice]
     now: float
@@ -61,7 +62,7 @@ class LvmStep(PlatformStep[LvmState]):
         writes = submission(resource.given_spec, state.cluster, resource.ref)
         if not writes:
             return lvm_status.wait_until_ready(state, state.now)
-        _refuse_ceph_devices(resource.given_spec, state)
+        lvm_wipe_conditions.refuse_ceph_devices(resource.given_spec, state.nodes, state.osds)
         return Plan(actions=[_with_its_losses(write, resource, state) for write in writes])
 
 
@@ -77,34 +78,13 @@ def _check_against_schema(body: Json, context: Context) -> None:
             raise InvalidInput(str(error)) from None
 
 
-def _refuse_ceph_devices(wanted: Json, state: LvmState) -> None:
-    """Refuses a device class that takes, or may wipe, a device of one of Ceph's OSDs."""
-    for name, device_class in classes_of(wanted).items():
-        for node in nodes_of(device_class, state.nodes):
-            for osd in state.osds:
-                if osd.may_be_on(node):
-                    _refuse_osd_device(name, device_class, osd, node)
-
-
-def _refuse_osd_device(name: str, device_class: Json, osd: OsdDevice, node: Node) -> None:
-    paths = paths_of(device_class)
-    in_use = f"{osd.user} uses {osd.names[0]} on {node.name}"
-    if not paths:
-        raise Refusal(f"the device class {name} takes every device, and {in_use}; list its paths")
-    for path in paths:
-        if osd.overlaps(path):
-            raise Refusal(f"the device class {name} cannot have {path}: {in_use}")
-    if is_wiping(device_class) and not osd.has_every_name:
-        raise Refusal(f"the device class {name} wipes its devices, and {in_use}, perhaps by another name")
-
-
 def _with_its_losses(write: Action, resource: Resource[Section], state: LvmState) -> Action:
     """Wraps the write in a `Destroy` if it removes or wipes anything.
 
     A removal rests on the evidence that nothing lives there, and a wipe on the manifest's own word.
     """
-    removed = list(lvm_losses.removals(resource.given_spec, state))
-    wiped = list(lvm_losses.wipes(resource.given_spec, state))
+    removed = list(lvm_removal_conditions.removals(resource.given_spec, state))
+    wiped = list(lvm_wipe_conditions.wipes(resource.given_spec, state))
     if wiped:
         announced = replace(write, reason=f"wipes {', '.join(target.name for target in wiped)}")
         return Destroy.of(announced, [*removed, *wiped], Consent(WIPES, resource.ref.handle, is_given=True))

@@ -8,7 +8,7 @@ from .._engine.plan import Plan
 from .._kube import drift
 from .._kube.quantities import quantity
 from .device_classes import classes_of, groups_of
-from .lvm_losses import Storage
+from .lvm_storage import Storage
 from .step import SETTLING_SECONDS
 
 _BAD_STATES = ("Failed", "Degraded")

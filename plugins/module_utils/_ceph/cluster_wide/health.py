@@ -14,7 +14,8 @@ from ..model import crush
 from ..model.cluster import Cluster
 from ..model.observe import observe_cluster
 from ..model.report import Check, Report
-from ..restarts import health_errors, pause
+from ..restarts import pause
+from ..restarts.gate_exceptions import OLD_KEYS_PREFIX
 from ..spec.cluster import CephClusterSpec
 from ..step import GATE_OPTIONS, ClusterStep, held_back
 
@@ -91,7 +92,7 @@ def _is_waited_for(check: Check, pools_without_room: list[str]) -> bool:
 
 
 def _is_about_old_keys(check: Check) -> bool:
-    return check.code.startswith(health_errors.OLD_KEYS_PREFIX)
+    return check.code.startswith(OLD_KEYS_PREFIX)
 
 
 def _listed(checks: list[Check]) -> str:

@@ -13,7 +13,7 @@ from ..._kube import drift
 from .. import names
 from ..model.cluster import Cluster
 from ..record.monitor import Monitor
-from ..restarts import changes, gates
+from ..restarts import changes, gate_exceptions, gates
 from ..restarts.gates import NextBatch
 from ..step import held_back
 from . import failover, joining, leaving, objects
@@ -71,7 +71,7 @@ class _Work:
 
     def _next_to_restart(self) -> NextBatch:
         name = next(iter(self.deployments.restarts))
-        if self.cluster.objection and gates.spec_keeps_upgrade_checks(self.cluster):
+        if self.cluster.objection and not gate_exceptions.spec_overrules_ok_to_stop(self.cluster):
             return NextBatch([], f"mon.{name} to be safe to stop ({self.cluster.objection})")
         return NextBatch([name])
 

@@ -3,21 +3,21 @@
 1. ../guards.py, REFUSALS: what stops every step of a cluster. A heal is first asked `refuse_healing_by_an_old_spec`
    there, and `stop_heal_if_another_spec_was_applied` in ../step.py.
 2. A refusal while the step works out what the OSDs need (pending_work.py): `topology_must_fit_into_crush`,
-   `refuse_if_the_monitors_know_no_osd`, and BEFORE_DRAINING in removal/purge_conditions.py.
+   `refuse_if_the_monitors_know_no_osd`, and BEFORE_DRAINING in removal/purge_conditions.py. A damaged survey
+   (disks/surveys.py) and a device filter that is too slow (disks/filter_matches.py) are refused there too.
 3. STEP_GATES below, which include the PREREQUISITES in ../step.py.
 4. ../restarts/gates.py, GATES: those of every daemon, such as health errors, a maintenance and a pause.
 5. CEPH_GATES below: the state of the placement groups, and ok-to-stop.
 6. `pick_osds_of_one_failure_domain` and `set_noout_first` below.
 
-The exceptions:
+An OSD whose Deployment has the label do-not-reconcile never restarts (../restarts/changes.py).
 
-- An OSD whose Deployment has the label do-not-reconcile never restarts, and one that is down takes most changes without
-  the gates from 4 on. Both are decided in ../restarts/changes.py.
-- Ceph's ok-to-stop does not count with fewer than three OSDs, with skipUpgradeChecks, or with
-  continueUpgradeAfterChecksEvenIfNotHealthy (`needs_ok_to_stop` in ../restarts/osd_batches.py).
+../restarts/gate_exceptions.py says when a gate does not count. An OSD that is already down takes most changes in
+`add_disks_and_update_down_osds_first`, so it waits only for what is asked before that: an active manager, for one.
 
-An upgrade can also wait for its approval (../upgrade/approval.py), and a key rotation has gates before it begins
-(../upgrade/rotation_gates.py). A maintenance stops OSDs by rules of its own (../lifecycle/maintenance.py).
+Earlier steps can stop an upgrade before it gets here: the pull of the image (../upgrade/version.py), a `plan_digest`
+that does not match (../upgrade/approval.py), and the gates of a key rotation (../upgrade/rotation_gates.py).
+A maintenance stops OSDs by rules of its own (../lifecycle/maintenance.py).
 """
 
 from __future__ import annotations
@@ -28,8 +28,8 @@ from ..._core.errors import Refusal
 from ..._engine.plan import Action, Plan
 from .. import names
 from ..model.admin import CephCommands, mon
-from ..restarts import earlier_stages, gates, osd_batches, pause
-from ..restarts.gates import NextBatch, spec_keeps_upgrade_checks
+from ..restarts import earlier_stages, gate_exceptions, gates, osd_batches, pause
+from ..restarts.gates import NextBatch
 from ..step import held_back
 from .pending_work import PendingWork
 from .state import OsdState
@@ -99,23 +99,25 @@ def wait_for_a_manager_to_answer(cluster: OsdState) -> str:
 
 
 def wait_for_placement_groups_to_report(cluster: OsdState) -> str:
-    """Waits for reports that are newer than the last restart. Only skipUpgradeChecks lifts this."""
+    """Waits for reports that are newer than the last restart."""
     count = cluster.clearance.groups.get("outdated")
-    if count and not cluster.spec.skip_upgrade_checks:
+    if count and not gate_exceptions.spec_skips_placement_group_reports(cluster):
         return f"{count} placement groups to report again"
     return ""
 
 
 def wait_for_placement_groups_to_be_active(cluster: OsdState) -> str:
     count = cluster.clearance.groups.get("inactive")
-    if count and spec_keeps_upgrade_checks(cluster):
+    if count and not gate_exceptions.spec_overrules_inactive_and_unclean_placement_groups(cluster):
         return f"{count} placement groups to be active"
     return ""
 
 
 def wait_for_placement_groups_to_be_clean_if_the_spec_asks(cluster: OsdState) -> str:
+    if not cluster.spec.upgrade_osd_requires_healthy_pgs:
+        return ""
     count = cluster.clearance.groups.get("unclean")
-    if count and cluster.spec.upgrade_osd_requires_healthy_pgs and spec_keeps_upgrade_checks(cluster):
+    if count and not gate_exceptions.spec_overrules_inactive_and_unclean_placement_groups(cluster):
         return f"{count} placement groups to be clean"
     return ""
 

@@ -17,6 +17,7 @@ from .. import names
 from ..model.cluster import Cluster, has_do_not_reconcile_label
 from ..pods.deployments import TEMPLATE_DIGEST
 from ..releases import Version
+from .gate_exceptions import spec_skips_health_errors
 from .health_errors import condition_of_restarts, health_obstacle
 from .pause import image_of, is_held_by_pause, restarts_allowed
 
@@ -91,7 +92,7 @@ def sort_changes(
         change = apply_if_needed(daemon.wanted, live)
         if not change:
             continue
-        if _must_pass_the_gates(cluster, daemon):
+        if counts_as_a_restart(cluster, daemon):
             restarts[daemon_id] = replace(change, verb="restart", reason=_cause(change, live), only_if=only_if)
         else:
             at_once.append(_named_start_or_stop(change, daemon))
@@ -139,8 +140,8 @@ def is_down_and_out(cluster: Cluster, daemon_type: str, daemon_id: str) -> bool:
     return osd is not None and osd.is_down_and_out
 
 
-def _must_pass_the_gates(cluster: Cluster, daemon: _Daemon) -> bool:
-    """Whether the change counts as a restart. A daemon that is down takes most changes at once."""
+def counts_as_a_restart(cluster: Cluster, daemon: _Daemon) -> bool:
+    """Whether the change has to pass the gates. A daemon that is down takes most changes at once."""
     if daemon.is_in_maintenance:
         return False  # the maintenance began only when Ceph agreed to it
     if daemon.is_serving or _is_new_image_paused(cluster, daemon) or _is_upgrade_held_by_health(cluster, daemon):
@@ -162,7 +163,7 @@ def _is_upgrade_held_by_health(cluster: Cluster, daemon: _Daemon) -> bool:
         return False
     if cluster.report:
         return bool(health_obstacle(cluster))
-    return cluster.record.has_had_quorum and not cluster.spec.skip_upgrade_checks
+    return cluster.record.has_had_quorum and not spec_skips_health_errors(cluster)
 
 
 def is_upgrade(live: Json, wanted: Json) -> bool:

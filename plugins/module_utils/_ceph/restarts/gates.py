@@ -9,6 +9,7 @@ What can stop a restart is in four places, which are asked in this order:
    ../osd/restart_gates.py, which also has those that are asked before GATES.
 
 changes.py says which changes count as a restart. It leaves out a daemon that has the label do-not-reconcile.
+gate_exceptions.py says when a gate does not count.
 """
 
 from __future__ import annotations
@@ -158,12 +159,6 @@ def plan_restarts(cluster: Cluster, changes: DaemonChanges, next_batch: Callable
     others = [restart for daemon_id, restart in changes.restarts.items() if daemon_id not in batch]
     later = others[: len(changes.foreseen_restarts) - len(batch)]
     return replace(_no_restart(changes), actions=now, later=later, waiting_for=allowed.waiting_for)
-
-
-def spec_keeps_upgrade_checks(cluster: Cluster) -> bool:
-    """Whether a daemon keeps running when Ceph objects to stopping it. Two fields of the spec overrule Ceph."""
-    spec = cluster.spec
-    return not (spec.skip_upgrade_checks or spec.continue_upgrade_after_checks_even_if_not_healthy)
 
 
 def _no_restart(changes: DaemonChanges) -> Plan:

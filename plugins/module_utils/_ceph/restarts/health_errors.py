@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from ..model.cluster import Cluster
 from ..model.report import Check
+from . import gate_exceptions
 from .stages import outdated, stages_before
 
-# Newer monitors raise these about older keys, and only finishing the upgrade clears them.
-OLD_KEYS_PREFIX = "AUTH_INSECURE_"
-_OLD_VERSIONS = "DAEMON_OLD_VERSION"
 # New disks clear these.
 _LACK_OF_ROOM = {"OSD_FULL", "PG_RECOVERY_FULL"}
 
 
 def blocking_errors(cluster: Cluster) -> list[Check]:
     """The checks at the level HEALTH_ERR that forbid a restart."""
-    if cluster.spec.skip_upgrade_checks or not cluster.report:
+    if not cluster.report or gate_exceptions.spec_skips_health_errors(cluster):
         return []
-    errors = [check for check in cluster.report.checks if check.is_error and not _is_from_mixed_versions(check)]
-    return [check for check in errors if check.code not in cluster.ignored_health_codes]
+    return [check for check in cluster.report.checks if check.is_error and not _is_excused(cluster, check)]
 
 
-def _is_from_mixed_versions(check: Check) -> bool:
-    return check.code.startswith(OLD_KEYS_PREFIX) or check.code == _OLD_VERSIONS
+def _is_excused(cluster: Cluster, check: Check) -> bool:
+    if gate_exceptions.health_error_clears_only_when_the_upgrade_ends(check):
+        return True
+    return gate_exceptions.user_ignores_this_health_error(cluster, check)
 
 
 def health_obstacle(cluster: Cluster) -> str:

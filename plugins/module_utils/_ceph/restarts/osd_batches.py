@@ -11,10 +11,8 @@ from ..model.admin import Reply, mgr
 from ..model.cluster import Cluster
 from ..model.crush import failure_domains
 from ..model.report import Report
-from .gates import spec_keeps_upgrade_checks
+from . import gate_exceptions
 
-# With fewer, Ceph never agrees to stop one, so they restart one at a time unasked.
-FEWEST_TO_SPARE_ONE = 3
 _CANDIDATES_ASKED = 8
 _CHANGE_THE_POOL_OR_ACCEPT_PAUSES = (
     "Change the pool, or accept the pauses with continueUpgradeAfterChecksEvenIfNotHealthy"
@@ -53,14 +51,14 @@ def batches_by_failure_domain(cluster: Cluster, osd_ids: Iterable[int]) -> list[
 
 def _may_restart_in_batches(cluster: Cluster) -> bool:
     """Whether Ceph's answer picks the batch. If not, the OSDs restart one at a time."""
-    if not cluster.report or cluster.spec.skip_upgrade_checks:
+    if not cluster.report or gate_exceptions.spec_skips_asking_ok_to_stop(cluster):
         return False
-    return len(cluster.report.osds) >= FEWEST_TO_SPARE_ONE
+    return not gate_exceptions.too_few_osds_for_ok_to_stop(cluster)
 
 
 def needs_ok_to_stop(cluster: Cluster) -> bool:
     """Whether no OSD stops for as long as Ceph objects to every batch."""
-    return _may_restart_in_batches(cluster) and spec_keeps_upgrade_checks(cluster)
+    return _may_restart_in_batches(cluster) and not gate_exceptions.spec_overrules_ok_to_stop(cluster)
 
 
 def candidates(cluster: Cluster, osd_ids: Iterable[int]) -> list[Batch]:

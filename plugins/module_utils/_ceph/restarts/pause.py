@@ -6,7 +6,7 @@ from ..._core.objects import Json
 from ..._engine.plan import Plan
 from ..model.cluster import Cluster, ExistingCluster
 from ..record.cluster import Pause
-from .health_errors import OLD_KEYS_PREFIX
+from .gate_exceptions import OLD_KEYS_PREFIX
 from .stages import outdated, stages_before
 
 PAUSED = Plan(waiting_for="the paused upgrade to be resumed with ceph_upgrade", paused=True)

@@ -113,7 +113,9 @@ class CephClusterSpec(Section):
     health_check: HealthCheck = option(default=HealthCheck)
     disruption_management: Disruptions = option(default=Disruptions)
     skip_upgrade_checks: bool = option("Restart daemons with no health gate and no `ok-to-stop`.", default=False)
-    continue_upgrade_after_checks_even_if_not_healthy: bool = option("Go on when `ok-to-stop` says no.", default=False)
+    continue_upgrade_after_checks_even_if_not_healthy: bool = option(
+        "Go on when `ok-to-stop` says no, and when placement groups are not active or not clean.", default=False
+    )
     upgrade_osd_requires_healthy_pgs: bool = option(
         "Wait for clean placement groups between OSDs, not just active ones.",
         default=False,

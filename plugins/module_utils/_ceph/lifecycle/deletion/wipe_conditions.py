@@ -14,7 +14,7 @@ The keys are deleted only when every known disk is reported as wiped (wipe_recei
 
 Disks are also written under ../../osd/disks: see format_conditions.py, foreign_disk_wipe_conditions.py and
 half_made_osd_conditions.py. LVM Storage wipes the devices of an LVMCluster if its manifest asks for that; the guards
-for this are `_refuse_ceph_devices` in _platform/lvm.py, and _platform/lvm_losses.py.
+for this are in _platform/lvm_wipe_conditions.py.
 """
 
 from __future__ import annotations

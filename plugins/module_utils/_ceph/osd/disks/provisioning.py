@@ -80,7 +80,7 @@ def provision(cluster: ClusterWithDisks) -> Provisioning:
     if format_conditions.no_deleted_job_is_still_running(cluster):
         for place in sorted({*cluster.selections, *work.unfinished} - cluster.jobs.keys()):
             _survey_or_order_disks(cluster, place, work)
-        _drop_orders_unless_topology_fits(cluster, work)
+        _refuse_topology_conflict_unless_healing(cluster, work)
         _start_preparing(cluster, work)
 
     if work.actions or work.waiting_for:
@@ -151,7 +151,7 @@ def _survey_or_order_disks(cluster: ClusterWithDisks, place: str, work: Provisio
         _foresee_wipes(cluster, place, work)
 
 
-def _drop_orders_unless_topology_fits(cluster: ClusterWithDisks, work: Provisioning) -> None:
+def _refuse_topology_conflict_unless_healing(cluster: ClusterWithDisks, work: Provisioning) -> None:
     """Refuses labels that CRUSH cannot hold. A heal goes on with a warning, and formats nothing."""
     places = list(work.orders)
     # A cluster that has OSDs is not held up by a node that may turn out to have no disk for it.

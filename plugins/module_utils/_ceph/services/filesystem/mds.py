@@ -17,7 +17,7 @@ from ...model.admin import Reply, mon
 from ...model.cluster import Cluster
 from ...model.report import Report
 from ...pods import keyrings, service_pods
-from ...restarts import changes, earlier_stages, gates, pause, stages
+from ...restarts import changes, earlier_stages, gate_exceptions, gates, pause, stages
 from ...spec.services.filesystem import MetadataServer
 from . import mds_objects, ranks
 from .ranks import ONE_RANK, RankSettings
@@ -119,7 +119,7 @@ def _next_restart(
         return gates.NextBatch([], waiting_for_ranks)
     name = next(iter(daemons.restarts))
     ok_to_stop = answers.get(f"stop {name}")
-    if ok_to_stop and ok_to_stop.code and gates.spec_keeps_upgrade_checks(cluster):
+    if ok_to_stop and ok_to_stop.code and not gate_exceptions.spec_overrules_ok_to_stop(cluster):
         return gates.NextBatch([], f"mds.{name} to be safe to stop ({ok_to_stop.message})")
     return gates.NextBatch([name])
 

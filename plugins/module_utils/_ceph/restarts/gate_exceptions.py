@@ -1,0 +1,68 @@
+"""When a restart does not wait at a gate: by the spec, by an option of the run, or because the gate could never open.
+
+Two more exceptions are about daemons that are already down, and are in changes.py: `counts_as_a_restart` lets them take
+most changes at once, and nothing waits for an OSD that `is_down_and_out`. A heal passes no gate that another run stops
+at. It only gives up where another run would wait or refuse.
+"""
+
+from __future__ import annotations
+
+from ..model.cluster import Cluster
+from ..model.report import Check
+
+# Newer monitors raise these about older keys, and only finishing the upgrade clears them.
+OLD_KEYS_PREFIX = "AUTH_INSECURE_"
+_OLD_VERSIONS = "DAEMON_OLD_VERSION"
+_FEWEST_OSDS_TO_SPARE_ONE = 3
+
+
+# skipUpgradeChecks alone
+
+
+def spec_skips_health_errors(cluster: Cluster) -> bool:
+    return cluster.spec.skip_upgrade_checks
+
+
+def spec_skips_placement_group_reports(cluster: Cluster) -> bool:
+    return cluster.spec.skip_upgrade_checks
+
+
+def spec_skips_asking_ok_to_stop(cluster: Cluster) -> bool:
+    return cluster.spec.skip_upgrade_checks
+
+
+# skipUpgradeChecks, or continueUpgradeAfterChecksEvenIfNotHealthy
+
+
+def spec_overrules_inactive_and_unclean_placement_groups(cluster: Cluster) -> bool:
+    """Whether OSDs restart whatever the state of the placement groups, even with upgradeOSDRequiresHealthyPGs."""
+    return _has_either_override(cluster)
+
+
+def spec_overrules_ok_to_stop(cluster: Cluster) -> bool:
+    """Whether a daemon stops although Ceph objects. A pool that cannot spare an OSD is then no obstacle either."""
+    return _has_either_override(cluster)
+
+
+def _has_either_override(cluster: Cluster) -> bool:
+    spec = cluster.spec
+    return spec.skip_upgrade_checks or spec.continue_upgrade_after_checks_even_if_not_healthy
+
+
+# The option ignore_health_codes
+
+
+def user_ignores_this_health_error(cluster: Cluster, check: Check) -> bool:
+    return check.code in cluster.ignored_health_codes
+
+
+# Gates that could never open
+
+
+def health_error_clears_only_when_the_upgrade_ends(check: Check) -> bool:
+    return check.code.startswith(OLD_KEYS_PREFIX) or check.code == _OLD_VERSIONS
+
+
+def too_few_osds_for_ok_to_stop(cluster: Cluster) -> bool:
+    """Whether Ceph would never agree to stop an OSD. They then restart one at a time, unasked."""
+    return cluster.report is not None and len(cluster.report.osds) < _FEWEST_OSDS_TO_SPARE_ONE
