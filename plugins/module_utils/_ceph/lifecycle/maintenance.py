@@ -14,7 +14,7 @@ from ..model.cluster import Cluster
 from ..model.observe import observe_cluster
 from ..mon.rules import FEWEST_TO_SPARE_ONE
 from ..osd.placement import deployed_osds
-from ..restarts.osd_batches import objection_in, unstoppable_pool
+from ..restarts.osd_batches import objection_in, pool_that_cannot_spare_an_osd
 from ..restarts.stages import STAGES, outdated
 from ..spec.cluster import CephClusterSpec
 from ..step import ClusterStep, held_back
@@ -76,7 +76,7 @@ def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> tuple[st
     if not cluster.report or not cluster.report.managers.available:
         return ()
     questions = [mgr("pg ls")]
-    if osd_ids := [str(osd.id) for osd in deployed_osds(cluster) if osd.hostname == hostname]:
+    if osd_ids := _osds_on(cluster, hostname):
         questions.append(mgr("osd ok-to-stop", ids=osd_ids))
     if monitors := _monitors_on(cluster, hostname):
         questions.append(mon("mon ok-to-stop", ids=monitors))
@@ -92,10 +92,16 @@ def _monitors_on(cluster: Cluster, hostname: str) -> list[str]:
     return [monitor.name for monitor in cluster.monitors if monitor.hostname == hostname]
 
 
-def _refuse_to_block_a_pool(cluster: Cluster) -> None:
-    """A maintenance always needs ok-to-stop, so the spec's overrides are no way on."""
-    if obstacle := unstoppable_pool(cluster, way_on="Change the pool first"):
-        raise Refusal(obstacle)
+def _osds_on(cluster: Cluster, hostname: str) -> list[str]:
+    return [str(osd.id) for osd in deployed_osds(cluster) if osd.hostname == hostname]
+
+
+def _refuse_to_block_a_pool(cluster: MaintenanceState) -> None:
+    """Refuses where a wait for ok-to-stop would never end. A maintenance needs it whatever the spec overrides."""
+    if not cluster.objections or not _osds_on(cluster, cluster.hostname):
+        return
+    if pool := pool_that_cannot_spare_an_osd(cluster):
+        raise Refusal(f"the OSDs of {cluster.hostname} must stop, but {pool}. Change the pool first")
 
 
 def _refuse_to_lose_the_quorum(cluster: MaintenanceState) -> None:

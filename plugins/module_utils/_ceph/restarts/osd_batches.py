@@ -89,16 +89,21 @@ def objection_in(reply: Reply) -> str:
     return reply.message or "no reason given"
 
 
-def unstoppable_pool(cluster: Cluster, way_on: str = _CHANGE_THE_POOL_OR_ACCEPT_PAUSES) -> str:
-    """Says which pool keeps every OSD from ever being ok to stop, and the way on. Empty if no pool does."""
-    if not cluster.report or not needs_ok_to_stop(cluster):
+def unstoppable_pool(cluster: Cluster) -> str:
+    """Says which pool keeps every OSD from ever restarting, and the way on. Empty if no pool does."""
+    pool = pool_that_cannot_spare_an_osd(cluster)
+    if not pool or not needs_ok_to_stop(cluster):
         return ""
-    for name, pool in cluster.report.pools.items():
-        if pool["min_size"] >= pool["size"]:
-            return (
-                f"the OSDs must restart, but the pool {name} has size {pool['size']} and min_size "
-                f"{pool['min_size']}, so stopping any of them blocks it. {way_on}"
-            )
+    return f"the OSDs must restart, but {pool}. {_CHANGE_THE_POOL_OR_ACCEPT_PAUSES}"
+
+
+def pool_that_cannot_spare_an_osd(cluster: Cluster) -> str:
+    """Describes the first pool whose min_size is its size. Empty if there is none."""
+    pools = cluster.report.pools if cluster.report else {}
+    for name, pool in pools.items():
+        size, min_size = pool["size"], pool["min_size"]
+        if min_size >= size:
+            return f"the pool {name} has size {size} and min_size {min_size}, so stopping any of them blocks it"
     return ""
 
 

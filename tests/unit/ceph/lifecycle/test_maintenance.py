@@ -22,9 +22,30 @@ def test_maintenance_and_an_upgrade_exclude_each_other():
         monitors(remembering(upgraded(()), maintenance="n0"))
 
 
-def test_a_pool_that_cannot_spare_an_osd_is_refused_with_no_advice_that_would_not_help():
+def with_a_pool_that_cannot_spare_an_osd(**spec):
     cluster = running()
     pool = {"pool_name": "p", "size": 3, "min_size": 3}
     report = replace(cluster.report, osd_map={**cluster.report.osd_map, "pools": [pool]})
-    with pytest.raises(Refusal, match=r"the pool p has size 3 and min_size 3.*Change the pool first$"):
-        decide(MaintenanceStep(), MaintenanceState, replace(cluster, report=report), hostname="n0", entering=True)
+    return replace(cluster, report=report, spec=replace(cluster.spec, **spec))
+
+
+def entering(cluster, hostname, *objections):
+    return decide(MaintenanceStep(), MaintenanceState, cluster, hostname=hostname, entering=True, objections=objections)
+
+
+@pytest.mark.parametrize(
+    "override", [{}, {"skip_upgrade_checks": True}, {"continue_upgrade_after_checks_even_if_not_healthy": True}]
+)
+def test_a_pool_that_cannot_spare_an_osd_is_refused_with_no_advice_that_would_not_help(override):
+    with pytest.raises(Refusal, match=r"OSDs of n0 must stop, but the pool p has size 3 and min_size 3.*pool first$"):
+        entering(with_a_pool_that_cannot_spare_an_osd(**override), "n0", "unsafe to stop")
+
+
+def test_such_a_pool_does_not_hold_a_node_that_ceph_can_spare():
+    (noted,) = entering(with_a_pool_that_cannot_spare_an_osd(), "n0").actions
+    assert noted.target == "that n0 is in maintenance"
+
+
+def test_such_a_pool_is_not_blamed_for_a_node_without_osds():
+    plan = entering(with_a_pool_that_cannot_spare_an_osd(), "spare", "placement groups have yet to report")
+    assert plan.waiting_for == "spare to be safe to stop (placement groups have yet to report)"
