@@ -1,5 +1,6 @@
 """A new cluster on nodes whose disks another cluster has used. The tests run in order."""
 
+import os
 import re
 
 import pytest
@@ -74,6 +75,24 @@ def test_only_the_disk_that_the_confirmation_names_is_wiped():
     assert label_on("node-1") != before[0]
     assert label_on("node-2") == before[1]
     assert ok(play("apply", manifests=[new()], **confirmation)).writes == []
+
+
+def test_a_half_made_osd_whose_disk_has_found_another_use_is_not_written():
+    ok(play("apply", manifests=[new()]))
+    uuid = "11111111-2222-3333-4444-555555555555"
+    osd_id = ceph("osd", "new", uuid)["osdid"]
+    device = nodes.loop_device(NODES["node-3"], "sdc")
+    run("mkfs.ext4", "-q", device)
+    label = f"bluestore block device\n{uuid}\n".encode()
+    with open(device, "r+b", buffering=0) as disk:  # the copy of the label that a new file system leaves
+        os.pwrite(disk.fileno(), label, 2**30)
+
+    result = ok(play("apply", manifests=[new(**{"node-3": ["sdb", "sdc"]})]))
+    with open(device, "rb", buffering=0) as disk:
+        assert os.pread(disk.fileno(), len(label), 2**30) == label
+    assert result.says("sdc on node-3 was skipped: it holds ext4")
+    assert not [action for action in result.actions if action.startswith("format")]
+    support.toolbox("ceph", "osd", "purge-new", str(osd_id), "--yes-i-really-mean-it")
 
 
 def test_a_listed_loop_device_is_used_with_a_warning_and_found_again():

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Dict, List
+from typing import Dict, List, Optional
 
 from .block_devices import Json, usable_devices
 from .bluestore_labels import erase_labels, read_label
@@ -20,27 +20,50 @@ def may_erase(label: Json, order: Json) -> bool:
     return bool(label["uuid"] == order["unfinished"])
 
 
-def prepare_one(order: Json) -> str:
-    """Why it failed, if it did. The disk is examined again: the order may be old, and names move."""
-    found = usable_devices([order["name"]])
-    disk = next((describe(number, names) for number, names in found if order["name"] in names), None)
-    if not disk or disk["obstacle"] or disk["bytes"] != order["bytes"]:
-        return ""
-    if disk["label"]:
-        if not may_erase(disk["label"], order):
-            return ""
-        erase_labels(disk["path"])
-        if describe(os.stat(disk["path"]).st_rdev, disk["names"])["obstacle"]:
-            return ""
-    command = ["ceph-volume", "raw", "prepare", "--bluestore", "--no-tmpfs", "--data", disk["path"]]
-    command += ["--crush-device-class", order["class"]]
+def examine_again(order: Json) -> Optional[Json]:
+    """The ordered disk as it is now. The order may be old, and names move."""
+    for number, names in usable_devices([order["name"]]):
+        if order["name"] in names:
+            return describe(number, names)
+    return None
+
+
+def is_unused_and_as_ordered(disk: Json, order: Json) -> bool:
+    if disk["obstacle"] or disk["bytes"] != order["bytes"]:
+        return False
+    return not disk["label"] or may_erase(disk["label"], order)
+
+
+def erase_label_of_failed_preparation(path: str) -> None:
+    label = read_label(path)
+    if label and not label["finished"]:
+        erase_labels(path)
+
+
+def format_with_ceph_volume(path: str, device_class: str) -> str:
+    """Why it failed, if it did."""
+    command = ["ceph-volume", "raw", "prepare", "--bluestore", "--no-tmpfs", "--data", path]
+    command += ["--crush-device-class", device_class]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     if not done.returncode:
         return ""
-    label = read_label(disk["path"])
-    if label and not label["finished"]:
-        erase_labels(disk["path"])
-    return "\n".join(done.stdout.decode(errors="replace").strip().splitlines()[-12:]) or "killed"
+    erase_label_of_failed_preparation(path)
+    last_lines = done.stdout.decode(errors="replace").strip().splitlines()[-12:]
+    return "\n".join(last_lines) or "killed"
+
+
+def prepare_one(order: Json) -> str:
+    """Why it failed, if it did. A disk that is no longer as ordered is left alone, and the next survey says why."""
+    disk = examine_again(order)
+    if not disk or not is_unused_and_as_ordered(disk, order):
+        return ""
+    path = disk["path"]
+    if disk["label"]:
+        erase_labels(path)
+        without_label = describe(os.stat(path).st_rdev, disk["names"])
+        if without_label["obstacle"]:
+            return ""
+    return format_with_ceph_volume(path, order["class"])
 
 
 def write_configuration(options: Dict[str, str]) -> None:

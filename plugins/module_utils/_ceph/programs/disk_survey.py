@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 from pathlib import Path
-from typing import Any, Dict, List, Sequence
+from typing import Any, Dict, List, Optional, Sequence
 
 from .block_devices import CLAIMED_DEVICE, Json, hardware_id, may_hang, sysfs, usable_devices
 from .bluestore_labels import read_label
@@ -37,6 +37,10 @@ def obstacle(path: str, folder: Path) -> str:
     return ""
 
 
+def is_our_finished_osd(label: Optional[Json]) -> bool:
+    return bool(label and label["finished"] and label["fsid"] == os.environ["ROOK_FSID"])
+
+
 def describe(number: int, names: List[str]) -> Json:
     folder, path = sysfs(number), os.path.realpath(names[0])
     is_partition = (folder / "partition").exists()
@@ -54,9 +58,9 @@ def describe(number: int, names: List[str]) -> Json:
         return {**disk, "obstacle": "is not a local disk"}
     try:
         disk["label"] = label = read_label(path)
-        # Another cluster's disk may be running there, or hold something else beside a stale label.
-        is_foreign = label and label["finished"] and label["fsid"] != os.environ["ROOK_FSID"]
-        disk["obstacle"] = obstacle(path, folder) if is_foreign or not label else ""
+        # Any other label may be in use by its own cluster, or be a leftover inside something that was made since.
+        if not is_our_finished_osd(label):
+            disk["obstacle"] = obstacle(path, folder)
     except OSError as error:
         disk["obstacle"] = "is in use" if error.errno == errno.EBUSY else "cannot be read: {}".format(error.strerror)
     except subprocess.CalledProcessError:

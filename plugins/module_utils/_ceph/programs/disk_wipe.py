@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Dict, Sequence
 
+from .block_devices import Json
 from .bluestore_labels import LABEL_BYTES, LABEL_OFFSETS, erase_labels, parse_label
 from .disk_survey import OWN_SIGNATURE, signatures, survey
 
@@ -66,11 +67,16 @@ def has_found_another_use(path: str) -> bool:
     return not starts_with_label and bool(set(signatures(path)) - {OWN_SIGNATURE})
 
 
+def open_unless_in_use(path: str) -> int:
+    """Fails while an OSD still runs on the disk."""
+    return os.open(path, os.O_RDWR | os.O_EXCL)
+
+
 def wipe_disk(path: str, uuid: str, method: str, source: str, passes: int) -> None:
     if has_found_another_use(path):
         write_receipt(uuid, "reused")
         return
-    descriptor = os.open(path, os.O_RDWR | os.O_EXCL)  # fails while an OSD still runs on it
+    descriptor = open_unless_in_use(path)
     try:
         if method == "complete":
             keep_label_in_front(descriptor)
@@ -94,15 +100,21 @@ def remove_monitor_folder(marker: Path) -> None:
     shutil.rmtree(str(folder))
 
 
+def disk_carries_our_fsid(disk: Json) -> bool:
+    return bool(disk["label"] and disk["label"]["fsid"] == os.environ["ROOK_FSID"])
+
+
+def folder_carries_our_fsid(marker: Path) -> bool:
+    return marker.read_text() == os.environ["ROOK_FSID"]
+
+
 def wipe(method: str, source: str, passes: str, listed: Sequence[str]) -> None:
-    """Only what carries this cluster's fsid."""
-    fsid = os.environ["ROOK_FSID"]
     disks = survey(listed)
     for disk in disks:
-        if disk["label"] and disk["label"]["fsid"] == fsid:
+        if disk_carries_our_fsid(disk):
             wipe_disk(disk["path"], disk["label"]["uuid"], method, source, int(passes))
     for marker in HOST_FOLDER.glob("mon-*/data/cluster_fsid"):
-        if marker.read_text() == fsid:
+        if folder_carries_our_fsid(marker):
             remove_monitor_folder(marker)
     unread = [disk for disk in disks if not disk["label"] and disk["obstacle"].startswith("cannot be read")]
     if unread:

@@ -111,3 +111,20 @@ def test_ceph_volume_cannot_format_an_nvme_drive(tmp_path, monkeypatch):
 def test_the_job_erases_only_the_very_osd_that_was_given_up(monkeypatch, label, given_up, expected):
     monkeypatch.setenv("ROOK_FSID", "ours")
     assert disk_preparation.may_erase(label, {"given_up": given_up, "unfinished": "a"}) is expected
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        {"uuid": "a", "fsid": "", "finished": False},
+        {"uuid": "a", "fsid": "ours", "finished": False},
+        {"uuid": "a", "fsid": "theirs", "finished": True},
+    ],
+)
+def test_the_job_erases_no_label_inside_a_file_system(node, monkeypatch, label):
+    monkeypatch.setattr(disk_survey, "read_label", lambda _path: label)
+    monkeypatch.setattr(disk_survey, "signatures", lambda _path: ["xfs"])
+    monkeypatch.setattr(disk_preparation, "erase_labels", lambda path: pytest.fail(f"{path} was written"))
+    order = {"name": "/dev/sdb", "bytes": 20000000 * 512, "class": "ssd", "unfinished": "a", "given_up": "a"}
+    assert disk_preparation.prepare_one(order) == ""
+    assert disk_survey.describe(1, ["/dev/sdb"])["obstacle"] == "holds xfs"

@@ -5,7 +5,7 @@ else there still holds. After them:
 
 - The `Destroy` action in _engine/safety/destruction.py asks for the confirmation again.
 - A Job whose pod has not started is deleted by a run without the confirmation (`is_still_wanted` in job_results.py).
-- On the node, `prepare_one` and `may_erase` in ../../programs/disk_preparation.py examine the disk again. They erase it
+- On the node, ../../programs/disk_preparation.py examines the disk again (`is_unused_and_as_ordered`). It erases it
   only if it is unused, has the ordered size, and still carries that very uuid and another cluster's fsid.
 
 The wipe of our own disks, when a cluster is deleted, has its conditions in ../../lifecycle/deletion/wipe_conditions.py.

@@ -4,17 +4,17 @@
 2. `is_osd_map_known` and `no_deleted_job_is_still_running` hold for the cluster.
 3. The node or claim has no Job at work, and a survey that can be trusted (`trusted_survey` in state.py).
 4. The spec selects the disk (selection.py).
-5. DISK_CONDITIONS hold for it. Two kinds of disk that are not blank have their own conditions instead: another
-   cluster's OSD in foreign_disk_wipe_conditions.py, and our own half-made OSD in half_made_osd_conditions.py.
+5. DISK_CONDITIONS hold for it. Two kinds of disk may have a label, and need only the FITNESS_CONDITIONS beside their
+   own: another cluster's OSD (foreign_disk_wipe_conditions.py), and our half-made OSD (half_made_osd_conditions.py).
 6. PLACE_CONDITIONS hold for its node or claim.
 7. `topology_must_fit_into_crush` holds for all the nodes that get OSDs.
 8. The `Destroy` action in _engine/safety/destruction.py requires that the survey was read just now, and calls the disk
    blank. The survey itself may be from an earlier run since the node's last boot, so the check on the node decides.
 9. Until the Job's pod has started, the spec goes on selecting the disk (`is_still_wanted` in job_results.py).
 
-The last checks run on the node, just before the write: `prepare_one` in ../../programs/disk_preparation.py examines the
-disk again with `obstacle` in disk_survey.py, and leaves it alone if its size, label or content is not as ordered.
-If ceph-volume then fails, `prepare_one` erases the unfinished label that it has left.
+The last checks run on the node, just before the write: `is_unused_and_as_ordered` in
+../../programs/disk_preparation.py, which rests on `obstacle` in disk_survey.py. If ceph-volume then fails,
+`erase_label_of_failed_preparation` erases the unfinished label that it has left.
 
 A rule with "must" in its name gives the reason why it does not hold, or empty text if it holds.
 """
@@ -30,7 +30,7 @@ from ...pods.placement import placement_of
 from .. import device_sets, topology
 from ..placement import crush_host
 from .disk import Disk
-from .half_made_osd_conditions import may_be_formatted_again
+from .half_made_osd_conditions import is_our_half_made_osd
 from .state import ClusterWithDisks
 from .surveys import Survey
 
@@ -130,10 +130,9 @@ def reason_to_skip_disk(cluster: ClusterWithDisks, place: str, disk: Disk | None
     """Why a selected disk that is not one of our OSDs may not be formatted. Empty if it may."""
     if disk is None:
         return "does not exist"
-    if may_be_formatted_again(cluster, disk):
-        return ""
     candidate = Candidate(cluster, place, disk)
-    for condition in DISK_CONDITIONS:
+    conditions = FITNESS_CONDITIONS if is_our_half_made_osd(cluster, disk) else DISK_CONDITIONS
+    for condition in conditions:
         if reason := condition(candidate):
             return reason
     return ""

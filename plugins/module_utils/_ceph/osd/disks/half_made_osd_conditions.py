@@ -2,9 +2,9 @@
 
 There are two things to clean up:
 
-- Its disk is formatted again if LABEL_CONDITIONS hold. They take the place of all the DISK_CONDITIONS in
-  format_conditions.py; all else there still holds. On the node, `may_erase` in ../../programs/disk_preparation.py
-  reads the label once more, and erases it only if it is unfinished and has the very uuid.
+- Its disk is formatted again if LABEL_CONDITIONS hold. They excuse its label, and all else in format_conditions.py
+  still holds. On the node, ../../programs/disk_preparation.py examines the disk once more. It erases the label only if
+  the disk is unused, and the label is unfinished and has the very uuid (`may_erase`).
 - Its id is purged from Ceph's map if no Job runs or is about to start, and SURVEY_CONDITIONS and ID_CONDITIONS hold.
   half_made_osd_cleanup.py does that with `osd purge-new`, which Ceph itself refuses for an OSD that has ever run.
 
@@ -34,7 +34,7 @@ LABEL_CONDITIONS = (
 )
 
 
-def may_be_formatted_again(cluster: ClusterWithDisks, disk: Disk) -> bool:
+def is_our_half_made_osd(cluster: ClusterWithDisks, disk: Disk) -> bool:
     return all(condition(cluster, disk) for condition in LABEL_CONDITIONS)
 
 

@@ -67,12 +67,19 @@ def test_selection(storage, expected):
     st.sampled_from([{"useAllDevices": True}, {"devices": [{"name": "sdb"}]}, {"deviceFilter": "."}]),
 )
 def test_only_a_blank_disk_or_our_own_unfinished_one_is_formatted(obstacle, label, never_started, storage):
-    disk = Disk("/dev/sdb", ["/dev/sdb"], BIG, label=label, obstacle="" if label else obstacle)
-    is_blank = not label and not obstacle
+    disk = Disk("/dev/sdb", ["/dev/sdb"], BIG, label=label, obstacle=obstacle)
     is_unfinished = bool(label) and label["uuid"] == "a" and not label["finished"] and never_started
-    assert bool(formatted(storage, [disk], {"a": Osd(0, "a", never_started=never_started)})) == (
-        is_blank or is_unfinished
-    )
+    expected = not obstacle and (not label or is_unfinished)
+    assert bool(formatted(storage, [disk], {"a": Osd(0, "a", never_started=never_started)})) == expected
+
+
+def test_a_half_made_osd_whose_disk_has_found_another_use_is_not_formatted():
+    label = {"uuid": "a", "fsid": "", "finished": False}
+    osds = {"a": Osd(0, "a", never_started=True)}
+    unused = Disk("/dev/sdb", ["/dev/sdb"], BIG, label=label)
+    reused = Disk("/dev/sdb", ["/dev/sdb"], BIG, label=label, obstacle="holds xfs")
+    assert formatted({"useAllDevices": True}, [unused], osds) == ["/dev/sdb"]
+    assert formatted({"useAllDevices": True}, [reused], osds) == []
 
 
 @pytest.mark.parametrize(
