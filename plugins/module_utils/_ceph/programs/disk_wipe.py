@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Dict, Sequence
 
@@ -14,6 +15,7 @@ from .disk_survey import OWN_SIGNATURE, signatures, survey
 HOST_FOLDER = Path("/host")
 CHUNK_BYTES = 4 * 2**20
 FLUSH_BYTES = 256 * 2**20
+BLUEFS_SUPERBLOCK = range(LABEL_BYTES, 2 * LABEL_BYTES)
 
 
 def overwrite(descriptor: int, start: int, end: int, source: str) -> None:
@@ -60,11 +62,22 @@ def read_receipts() -> Dict[str, str]:
     return {path.name: path.read_text() for path in receipts_folder().glob("*") if path.stat().st_size}
 
 
+def has_signature_over_bluefs(path: str) -> bool:
+    """No client's data lies in that block, so a signature there is not from an image that the OSD stores."""
+    offsets = subprocess.check_output(["wipefs", "--no-act", "--noheadings", "--output=OFFSET", path])
+    return any(int(offset, 16) in BLUEFS_SUPERBLOCK for offset in offsets.split())
+
+
 def has_found_another_use(path: str) -> bool:
-    """A file system that was made over a removed OSD can leave a copy of the label further in."""
+    """Whether something was made over a removed OSD.
+
+    A file system can leave a copy of the label further in. An md RAID leaves even the one in front.
+    """
     with open(path, "rb", buffering=0) as device:
         starts_with_label = parse_label(device.read(LABEL_BYTES))
-    return not starts_with_label and bool(set(signatures(path)) - {OWN_SIGNATURE})
+    if starts_with_label:
+        return has_signature_over_bluefs(path)
+    return bool(set(signatures(path)) - {OWN_SIGNATURE})
 
 
 def open_unless_in_use(path: str) -> int:

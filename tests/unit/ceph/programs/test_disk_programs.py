@@ -1,13 +1,14 @@
 """Which devices the programs on a node read, and which they write."""
 
 import os
+import struct
 import subprocess
 import sys
 
 import pytest
 
 from plugins.module_utils._ceph.cluster_wide import program_sources
-from plugins.module_utils._ceph.programs import block_devices, disk_preparation, disk_survey, osd_activation
+from plugins.module_utils._ceph.programs import block_devices, disk_preparation, disk_survey, disk_wipe, osd_activation
 from tests.unit.ceph.world import running
 
 
@@ -128,3 +129,31 @@ def test_the_job_erases_no_label_inside_a_file_system(node, monkeypatch, label):
     order = {"name": "/dev/sdb", "bytes": 20000000 * 512, "class": "ssd", "unfinished": "a", "given_up": "a"}
     assert disk_preparation.prepare_one(order) == ""
     assert disk_survey.describe(1, ["/dev/sdb"])["obstacle"] == "holds xfs"
+
+
+def md_superblock(offset):
+    """Version 1 of the format: the magic, the version, its own sector, and the sum of all that."""
+    words = [0] * 64
+    words[0], words[1], words[36] = 0xA92B4EFC, 1, offset // 512
+    words[54] = sum(words)
+    return struct.pack("<64I", *words)
+
+
+@pytest.mark.parametrize(
+    ("offset", "is_left_alone"),
+    [
+        pytest.param(4096, True, id="the disk has joined an array"),
+        pytest.param(2**21 - 8192, False, id="the OSD stores an image of an array's member"),
+    ],
+)
+def test_a_wipe_leaves_a_raid_member_that_still_starts_with_our_label(tmp_path, monkeypatch, offset, is_left_alone):
+    monkeypatch.setattr(disk_wipe, "HOST_FOLDER", tmp_path)
+    monkeypatch.setenv("ROOK_FSID", "ours")
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:/usr/sbin")
+    content = (b"bluestore block device\n".ljust(offset, b"\0") + md_superblock(offset)).ljust(2**21, b"\0")
+    (disk := tmp_path / "disk").write_bytes(content)
+    assert "linux_raid_member" in disk_survey.signatures(str(disk))
+
+    disk_wipe.wipe_disk(str(disk), "a", "complete", "zero", 1)
+    assert disk.read_bytes() == (content if is_left_alone else bytes(2**21))
+    assert disk_wipe.read_receipts() == {"a": "reused" if is_left_alone else "complete"}
