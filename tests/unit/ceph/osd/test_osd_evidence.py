@@ -10,7 +10,7 @@ from plugins.module_utils._ceph.model.admin import Reply
 from plugins.module_utils._ceph.model.destructive import name_if_destructive
 from plugins.module_utils._ceph.model.report import Osd
 from plugins.module_utils._ceph.osd import deployments
-from plugins.module_utils._ceph.osd.disks import observation, raw_osds, surveys
+from plugins.module_utils._ceph.osd.disks import half_made_osd_cleanup, observation, raw_osds, surveys
 from plugins.module_utils._ceph.osd.disks.disk import Disk
 from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.osd.inventory import osds_to_run
@@ -312,6 +312,16 @@ def test_the_plan_names_the_purge_that_may_follow_an_unfinished_preparation(phas
     assert "purge osd.9 (if it turns out to have no disk)" in map(str, planned.later)
     assert "purge osd.9" not in targets(planned.actions)
     assert "n0" in planned.unverified
+
+
+@pytest.mark.parametrize(("obstacle", "is_purged"), [("is in use", False), ("", True)])
+def test_a_half_made_osd_keeps_its_id_while_something_else_holds_its_disk(obstacle, is_purged):
+    label = {"uuid": WITH_NEW_ID.report.osds[9].uuid, "fsid": "", "finished": False}
+    survey = Survey((replace(disk_of(9), label=label, obstacle=obstacle),), may_have_orphans=True)
+    cleanup = half_made_osd_cleanup.purges(OsdState(**WITH_NEW_ID.as_fields(), stored={"n0": survey}))
+    assert ("purge osd.9" in targets(cleanup)) == is_purged
+    # The survey goes on noting the failure, so that the id is purged once the disk is free.
+    assert bool(cleanup) == is_purged
 
 
 def test_asking_whether_an_osd_can_go_needs_no_evidence():

@@ -9,17 +9,23 @@ from ...._engine.safety.destruction import Destroy, Target
 from ...model.admin import CephCommands, mon
 from ...model.report import Osd
 from . import survey_updates
-from .half_made_osd_conditions import is_unused_id, may_purge_unused_ids, surveys_after_a_failure
+from .half_made_osd_conditions import (
+    is_unused_id,
+    may_purge_unused_ids,
+    skipped_half_made_osds,
+    surveys_after_a_failure,
+)
 from .state import ClusterWithDisks
 
 
 def purges(cluster: ClusterWithDisks) -> list[Action]:
-    """Purges the unused ids, and then notes in the surveys that none is left."""
+    """Purges the unused ids, and then notes in each survey that none is left, unless one has to wait."""
     if not may_purge_unused_ids(cluster):
         return []
     actions = [_purge(cluster, osd) for osd in _unused_ids(cluster)]
     for place, survey in surveys_after_a_failure(cluster).items():
-        actions += survey_updates.store(cluster, place, replace(survey, may_have_orphans=False))
+        if not skipped_half_made_osds(cluster, survey):
+            actions += survey_updates.store(cluster, place, replace(survey, may_have_orphans=False))
     return actions
 
 

@@ -2,7 +2,7 @@
 
 There are two things to clean up:
 
-- Its disk is formatted again if LABEL_CONDITIONS hold. They excuse its label, and all else in format_conditions.py
+- Its disk is formatted again if all LABEL_CONDITIONS hold. They excuse its label; all else in format_conditions.py
   still holds. On the node, ../../programs/disk_preparation.py examines the disk once more. It erases the label only if
   the disk is unused, and the label is unfinished and has the very uuid (`may_erase`).
 - Its id is purged from Ceph's map if no Job runs or is about to start, and SURVEY_CONDITIONS and ID_CONDITIONS hold.
@@ -75,6 +75,11 @@ def osd_is_on_no_disk(cluster: ClusterWithDisks, osd: Osd) -> bool:
     return osd.uuid not in cluster.osds_with_a_disk
 
 
+def osd_is_not_half_made_on_a_skipped_disk(cluster: ClusterWithDisks, osd: Osd) -> bool:
+    """Only the id shows that the label is ours, should the disk become free again."""
+    return not any(osd.uuid in skipped_half_made_osds(cluster, survey) for survey in cluster.stored.values())
+
+
 def osd_has_no_deployment(cluster: ClusterWithDisks, osd: Osd) -> bool:
     return str(osd.id) not in cluster.daemons("osd")
 
@@ -82,12 +87,18 @@ def osd_has_no_deployment(cluster: ClusterWithDisks, osd: Osd) -> bool:
 ID_CONDITIONS = (
     osd_never_started,
     osd_is_on_no_disk,
+    osd_is_not_half_made_on_a_skipped_disk,
     osd_has_no_deployment,
 )
 
 
 def is_unused_id(cluster: ClusterWithDisks, osd: Osd) -> bool:
     return all(condition(cluster, osd) for condition in ID_CONDITIONS)
+
+
+def skipped_half_made_osds(cluster: ClusterWithDisks, survey: Survey) -> list[str]:
+    """The uuids of our half-made OSDs whose disk is in use, or holds something else."""
+    return [disk.uuid for disk in survey.disks if disk.obstacle and is_our_half_made_osd(cluster, disk)]
 
 
 def surveys_after_a_failure(cluster: ClusterWithDisks) -> dict[str, Survey]:
