@@ -20,12 +20,24 @@ from ..spec.cluster import CephClusterSpec
 from ..step import ClusterStep, held_back
 
 
+@dataclass(frozen=True)
+class Objections:
+    """Why Ceph does not want the node's daemons to stop. Empty text means that it agrees."""
+
+    to_osds: str = ""
+    to_monitors: str = ""
+    from_placement_groups: str = ""
+
+    @property
+    def summary(self) -> str:
+        return "; ".join(reason for reason in (self.to_osds, self.to_monitors, self.from_placement_groups) if reason)
+
+
 @dataclass(frozen=True, kw_only=True)
 class MaintenanceState(Cluster):
     hostname: str
     entering: bool
-    # Why Ceph does not want the node's daemons to stop.
-    objections: tuple[str, ...] = ()
+    objections: Objections = Objections()
 
 
 class MaintenanceStep(ClusterStep[MaintenanceState]):
@@ -40,7 +52,7 @@ class MaintenanceStep(ClusterStep[MaintenanceState]):
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
         hostname = _hostname(cluster, context.params["node"])
         entering = context.params["maintenance"] == "enter"
-        objections: tuple[str, ...] = ()
+        objections = Objections()
         if entering and not cluster.host_in_maintenance:
             objections = _ask_for_objections(cluster, hostname, live)
         return MaintenanceState(**cluster.as_fields(), hostname=hostname, entering=entering, objections=objections)
@@ -57,8 +69,8 @@ class MaintenanceStep(ClusterStep[MaintenanceState]):
             _refuse_to_lose_the_quorum(cluster)
             _refuse_during_an_upgrade(cluster)
             _refuse_to_block_a_pool(cluster)
-        if cluster.objections:
-            return Plan(later=entering, waiting_for=f"{hostname} to be safe to stop ({'; '.join(cluster.objections)})")
+        if cluster.objections.summary:
+            return Plan(later=entering, waiting_for=f"{hostname} to be safe to stop ({cluster.objections.summary})")
         return held_back(cluster, entering, "manager") or Plan(actions=entering)
 
 
@@ -71,21 +83,24 @@ def _hostname(cluster: Cluster, name: str) -> str:
     raise Refusal(f"the cluster has no node '{name}'{did_you_mean(name, cluster.nodes)}")
 
 
-def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> tuple[str, ...]:
+def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> Objections:
     """Asks ok-to-stop about the node's OSDs and monitors. Without an active manager, nothing is asked."""
     if not cluster.report or not cluster.report.managers.available:
-        return ()
-    questions = [mgr("pg ls")]
+        return Objections()
+    questions = {"groups": mgr("pg ls")}
     if osd_ids := _osds_on(cluster, hostname):
-        questions.append(mgr("osd ok-to-stop", ids=osd_ids))
+        questions["osds"] = mgr("osd ok-to-stop", ids=osd_ids)
     if monitors := _monitors_on(cluster, hostname):
-        questions.append(mon("mon ok-to-stop", ids=monitors))
+        questions["monitors"] = mon("mon ok-to-stop", ids=monitors)
 
-    groups, *replies = cluster.admin.ask(live.client, questions)
-    objections = [objection_in(reply) for reply in replies if reply.code]
-    if groups.code or groups.json()["outdated"]:
-        objections.append("placement groups have yet to report")
-    return tuple(objections)
+    replies = dict(zip(questions, cluster.admin.ask(live.client, list(questions.values())), strict=True))
+    groups = replies["groups"]
+    have_reported = not groups.code and not groups.json()["outdated"]
+    return Objections(
+        to_osds=objection_in(replies["osds"]) if osd_ids else "",
+        to_monitors=objection_in(replies["monitors"]) if monitors else "",
+        from_placement_groups="" if have_reported else "placement groups have yet to report",
+    )
 
 
 def _monitors_on(cluster: Cluster, hostname: str) -> list[str]:
@@ -97,8 +112,8 @@ def _osds_on(cluster: Cluster, hostname: str) -> list[str]:
 
 
 def _refuse_to_block_a_pool(cluster: MaintenanceState) -> None:
-    """Refuses where a wait for ok-to-stop would never end. A maintenance needs it whatever the spec overrides."""
-    if not cluster.objections or not _osds_on(cluster, cluster.hostname):
+    """Refuses instead of waiting for ok-to-stop, which a maintenance needs whatever the spec overrides."""
+    if not cluster.objections.to_osds:
         return
     if pool := pool_that_cannot_spare_an_osd(cluster):
         raise Refusal(f"the OSDs of {cluster.hostname} must stop, but {pool}. Change the pool first")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph.lifecycle.maintenance import MaintenanceState, MaintenanceStep
+from plugins.module_utils._ceph.lifecycle.maintenance import MaintenanceState, MaintenanceStep, Objections
 from plugins.module_utils._core.errors import Refusal
 from tests.unit.ceph.world import (
     decide,
@@ -29,8 +29,9 @@ def with_a_pool_that_cannot_spare_an_osd(**spec):
     return replace(cluster, report=report, spec=replace(cluster.spec, **spec))
 
 
-def entering(cluster, hostname, *objections):
-    return decide(MaintenanceStep(), MaintenanceState, cluster, hostname=hostname, entering=True, objections=objections)
+def entering(cluster, **reasons):
+    objections = Objections(**reasons)
+    return decide(MaintenanceStep(), MaintenanceState, cluster, hostname="n0", entering=True, objections=objections)
 
 
 @pytest.mark.parametrize(
@@ -38,14 +39,15 @@ def entering(cluster, hostname, *objections):
 )
 def test_a_pool_that_cannot_spare_an_osd_is_refused_with_no_advice_that_would_not_help(override):
     with pytest.raises(Refusal, match=r"OSDs of n0 must stop, but the pool p has size 3 and min_size 3.*pool first$"):
-        entering(with_a_pool_that_cannot_spare_an_osd(**override), "n0", "unsafe to stop")
+        entering(with_a_pool_that_cannot_spare_an_osd(**override), to_osds="unsafe to stop")
 
 
 def test_such_a_pool_does_not_hold_a_node_that_ceph_can_spare():
-    (noted,) = entering(with_a_pool_that_cannot_spare_an_osd(), "n0").actions
+    (noted,) = entering(with_a_pool_that_cannot_spare_an_osd()).actions
     assert noted.target == "that n0 is in maintenance"
 
 
-def test_such_a_pool_is_not_blamed_for_a_node_without_osds():
-    plan = entering(with_a_pool_that_cannot_spare_an_osd(), "spare", "placement groups have yet to report")
-    assert plan.waiting_for == "spare to be safe to stop (placement groups have yet to report)"
+@pytest.mark.parametrize("objection", ["to_monitors", "from_placement_groups"])
+def test_such_a_pool_is_not_blamed_for_another_objection(objection):
+    plan = entering(with_a_pool_that_cannot_spare_an_osd(), **{objection: "not yet"})
+    assert plan.waiting_for == "n0 to be safe to stop (not yet)"
