@@ -3,8 +3,8 @@
 1. ../guards.py, REFUSALS: what stops every step of a cluster. A heal is first asked `refuse_healing_by_an_old_spec`
    there, and `stop_heal_if_another_spec_was_applied` in ../step.py.
 2. A refusal while the step works out what the OSDs need (pending_work.py): `topology_must_fit_into_crush`,
-   `refuse_if_the_monitors_know_no_osd`, and BEFORE_DRAINING in removal/purge_conditions.py. A damaged survey
-   (disks/surveys.py) and a device filter that is too slow (disks/filter_matches.py) are refused there too.
+   `refuse_if_the_monitors_know_no_osd`, and BEFORE_DRAINING in removal/purge_conditions.py. The whole step also
+   stops at a damaged survey (disks/surveys.py), and at a device filter that is too slow (disks/filter_matches.py).
 3. STEP_GATES below, which include the PREREQUISITES in ../step.py.
 4. ../restarts/gates.py, GATES: those of every daemon, such as health errors, a maintenance and a pause.
 5. CEPH_GATES below: the state of the placement groups, and ok-to-stop.

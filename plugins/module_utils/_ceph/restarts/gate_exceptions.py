@@ -1,8 +1,13 @@
 """When a restart does not wait at a gate: by the spec, by an option of the run, or because the gate could never open.
 
-Two more exceptions are about daemons that are already down, and are in changes.py: `counts_as_a_restart` lets them take
-most changes at once, and nothing waits for an OSD that `is_down_and_out`. A heal passes no gate that another run stops
-at. It only gives up where another run would wait or refuse.
+The other exceptions stand beside their rules:
+
+- A daemon that is already down takes most changes at once (`counts_as_a_restart` in changes.py), and nothing waits for
+  an OSD that `is_down_and_out`.
+- Ceph is not asked about fewer than three monitors (../mon/step.py), nor about a metadata server with no standby
+  (../services/filesystem/mds.py).
+- A heal is not refused for unknown or too few nodes (../guards.py), nor for topology labels that CRUSH cannot hold
+  (../osd/disks/provisioning.py).
 """
 
 from __future__ import annotations
@@ -27,7 +32,7 @@ def spec_skips_placement_group_reports(cluster: Cluster) -> bool:
     return cluster.spec.skip_upgrade_checks
 
 
-def spec_skips_asking_ok_to_stop(cluster: Cluster) -> bool:
+def spec_skips_ok_to_stop_and_batches(cluster: Cluster) -> bool:
     return cluster.spec.skip_upgrade_checks
 
 
@@ -64,5 +69,5 @@ def health_error_clears_only_when_the_upgrade_ends(check: Check) -> bool:
 
 
 def too_few_osds_for_ok_to_stop(cluster: Cluster) -> bool:
-    """Whether Ceph would never agree to stop an OSD. They then restart one at a time, unasked."""
+    """Whether Ceph would never agree to stop an OSD. They then restart one at a time, whatever it answers."""
     return cluster.report is not None and len(cluster.report.osds) < _FEWEST_OSDS_TO_SPARE_ONE

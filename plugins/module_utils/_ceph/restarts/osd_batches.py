@@ -50,8 +50,8 @@ def batches_by_failure_domain(cluster: Cluster, osd_ids: Iterable[int]) -> list[
 
 
 def _may_restart_in_batches(cluster: Cluster) -> bool:
-    """Whether Ceph's answer picks the batch. If not, the OSDs restart one at a time."""
-    if not cluster.report or gate_exceptions.spec_skips_asking_ok_to_stop(cluster):
+    """Whether the OSDs of a failure domain may restart together. If not, they restart one at a time."""
+    if not cluster.report or gate_exceptions.spec_skips_ok_to_stop_and_batches(cluster):
         return False
     return not gate_exceptions.too_few_osds_for_ok_to_stop(cluster)
 
