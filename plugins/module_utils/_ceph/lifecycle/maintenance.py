@@ -116,7 +116,7 @@ def _refuse_to_block_a_pool(cluster: MaintenanceState) -> None:
     if not cluster.objections.to_osds:
         return
     if pool := pool_that_cannot_spare_an_osd(cluster):
-        raise Refusal(f"the OSDs of {cluster.hostname} must stop, but {pool}. Change the pool first")
+        raise Refusal(f"the OSDs of {cluster.hostname} must stop, but the pool {pool}. Change the pool first")
 
 
 def _refuse_to_lose_the_quorum(cluster: MaintenanceState) -> None:

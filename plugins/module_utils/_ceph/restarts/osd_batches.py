@@ -94,16 +94,16 @@ def unstoppable_pool(cluster: Cluster) -> str:
     pool = pool_that_cannot_spare_an_osd(cluster)
     if not pool or not needs_ok_to_stop(cluster):
         return ""
-    return f"the OSDs must restart, but {pool}. {_CHANGE_THE_POOL_OR_ACCEPT_PAUSES}"
+    return f"the OSDs must restart, but the pool {pool}. {_CHANGE_THE_POOL_OR_ACCEPT_PAUSES}"
 
 
 def pool_that_cannot_spare_an_osd(cluster: Cluster) -> str:
-    """Describes the first pool whose min_size is its size. Empty if there is none."""
+    """Names the first pool whose min_size is its size, with its sizes. Empty if there is none."""
     pools = cluster.report.pools if cluster.report else {}
     for name, pool in pools.items():
         size, min_size = pool["size"], pool["min_size"]
         if min_size >= size:
-            return f"the pool {name} has size {size} and min_size {min_size}, so stopping any of them blocks it"
+            return f"{name} has size {size} and min_size {min_size}, so stopping any of them blocks it"
     return ""
 
 
