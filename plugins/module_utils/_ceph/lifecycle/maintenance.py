@@ -93,7 +93,7 @@ def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> Objectio
     if monitors := _monitors_on(cluster, hostname):
         questions["monitors"] = mon("mon ok-to-stop", ids=monitors)
 
-    replies = dict(zip(questions, cluster.admin.ask(live.client, list(questions.values())), strict=True))
+    replies = cluster.admin.ask_by_key(live.client, questions)
     groups = replies["groups"]
     have_reported = not groups.code and not groups.json()["outdated"]
     return Objections(

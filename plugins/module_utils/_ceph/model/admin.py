@@ -7,7 +7,7 @@ import json
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from ..._core.errors import DaytwoError, NotNow
 from ..._core.objects import Json, encoded
@@ -36,6 +36,8 @@ _TEMPORARY_ERRORS = (EINTR, EAGAIN, EBUSY, ETIMEDOUT)
 _RUN_FROM_STDIN = ("python3", "-c", "import json,sys;exec(json.loads(sys.stdin.buffer.readline().decode()))")
 # The arguments by which a message names a command.
 _NAMING_ARGUMENTS = ("prefix", "who", "name", "module", "pool")
+
+_Key = TypeVar("_Key")
 
 
 class Rejected(DaytwoError):
@@ -102,6 +104,11 @@ class Admin:
         if not commands:
             return []
         return self._send(client, commands, stop_at_error=False)
+
+    def ask_by_key(self, client: Client, questions: Mapping[_Key, Json]) -> dict[_Key, Reply]:
+        """Like `ask`, with each reply under its question's key."""
+        replies = self.ask(client, list(questions.values()))
+        return dict(zip(questions, replies, strict=True))
 
     def change(self, client: Client, commands: Sequence[Json]) -> list[Reply]:
         """Runs commands that write, and raises an error at the first that fails."""

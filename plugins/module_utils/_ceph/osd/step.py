@@ -87,8 +87,7 @@ def _with_the_managers_answers(state: OsdState, live: Live) -> OsdState:
     """Asks safe-to-destroy about the OSDs that may be removed, and ok-to-stop if a restart is next."""
     placements = osds_to_run(state)
     questions = safe_to_destroy_questions(state, placements, state.confirmed)
-    replies = state.admin.ask(live.client, list(questions.values()))
-    state = replace(state, safe_to_destroy=dict(zip(questions, replies, strict=True)))
+    state = replace(state, safe_to_destroy=state.admin.ask_by_key(live.client, questions))
 
     changes = deployment_changes(state, placements)
     if not changes.restarts or changes.unsettled:

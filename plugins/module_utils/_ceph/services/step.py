@@ -167,8 +167,7 @@ def _observe(logic: ServiceKind[S], resource: Resource[S], live: Live, context: 
 
 
 def _with_answers(service: Service[S], questions: dict[str, Json], live: Live) -> Service[S]:
-    replies = service.cluster.admin.ask(live.client, list(questions.values()))
-    answers = dict(zip(questions, replies, strict=True))
+    answers = service.cluster.admin.ask_by_key(live.client, questions)
     return replace(service, answers={**service.answers, **answers})
 
 

@@ -91,9 +91,7 @@ def _read_all_keys(cluster: Cluster, live: Live) -> dict[str, str]:
 
 
 def _read_sessions(cluster: Cluster, report: Report, live: Live) -> dict[str, Reply]:
-    questions = sessions.questions(report)
-    replies = cluster.admin.ask(live.client, list(questions.values()))
-    return dict(zip(questions, replies, strict=True))
+    return cluster.admin.ask_by_key(live.client, sessions.questions(report))
 
 
 def _answer_in(reply: Reply) -> Any:

@@ -36,8 +36,8 @@ class MetadataServerStep(ClusterStep[MetadataServerState]):
         questions: dict[str, Json] = {}
         for name, spec in _running_filesystems(cluster).items():
             questions |= mds.questions(cluster, name, spec.metadata_server)
-        replies = cluster.admin.ask(live.client, list(questions.values()))
-        return MetadataServerState(**cluster.as_fields(), answers=dict(zip(questions, replies, strict=True)))
+        answers = cluster.admin.ask_by_key(live.client, questions)
+        return MetadataServerState(**cluster.as_fields(), answers=answers)
 
     def plan(self, cluster: MetadataServerState) -> Plan:
         if not cluster.report and cluster.daemons("mds"):
