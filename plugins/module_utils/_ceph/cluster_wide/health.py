@@ -15,7 +15,6 @@ from ..model.cluster import Cluster
 from ..model.observe import observe_cluster
 from ..model.report import Check, Report
 from ..restarts import pause
-from ..restarts.gate_exceptions import OLD_KEYS_PREFIX
 from ..spec.cluster import CephClusterSpec
 from ..step import GATE_OPTIONS, ClusterStep, held_back
 
@@ -45,7 +44,7 @@ class HealthStep(ClusterStep[Cluster]):
 def _wait_until_it_serves(cluster: Cluster, report: Report, checks: list[Check]) -> Plan:
     """Waits until Ceph has no error and the placement groups are active. Its other warnings are passed on."""
     if cluster.record.pause:  # only the end of the upgrade clears these, so they are not waited for
-        checks = [check for check in checks if not _is_about_old_keys(check)]
+        checks = [check for check in checks if not check.is_about_old_keys]
     pools_without_room = _pools_without_room(report)
     blocking = [check for check in checks if _is_waited_for(check, pools_without_room)]
     if blocking:
@@ -66,7 +65,7 @@ def _wait_until_it_serves(cluster: Cluster, report: Report, checks: list[Check])
 def _wait_for_recovery(cluster: Cluster, report: Report, checks: list[Check]) -> Plan:
     """Waits, in a heal or a maintenance, for data that is moving. An error that no wait will mend ends the run."""
     errors = [check for check in checks if check.is_error]
-    unexpected_errors = [error for error in errors if not _is_about_old_keys(error)]
+    unexpected_errors = [error for error in errors if not error.is_about_old_keys]
     moving = _count_moving_groups(report)
     if moving:
         objects = report.groups.get("degraded_objects", 0) + report.groups.get("misplaced_objects", 0)
@@ -89,10 +88,6 @@ def _is_waited_for(check: Check, pools_without_room: list[str]) -> bool:
     if check.code == "PG_AVAILABILITY" and pools_without_room:  # no wait makes their placement groups active
         return False
     return check.is_error or check.code in _SETTLING_CODES
-
-
-def _is_about_old_keys(check: Check) -> bool:
-    return check.code.startswith(OLD_KEYS_PREFIX)
 
 
 def _listed(checks: list[Check]) -> str:

@@ -14,7 +14,7 @@ from ..model.cluster import Cluster
 from ..model.observe import observe_cluster
 from ..mon.rules import FEWEST_TO_SPARE_ONE
 from ..osd.placement import deployed_osds
-from ..restarts.osd_batches import objection_in, pool_that_cannot_spare_an_osd
+from ..restarts.osd_batches import pool_that_cannot_spare_an_osd
 from ..restarts.stages import STAGES, outdated
 from ..spec.cluster import CephClusterSpec
 from ..step import ClusterStep, held_back
@@ -97,8 +97,8 @@ def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> Objectio
     groups = replies["groups"]
     have_reported = not groups.code and not groups.json()["outdated"]
     return Objections(
-        to_osds=objection_in(replies["osds"]) if osd_ids else "",
-        to_monitors=objection_in(replies["monitors"]) if monitors else "",
+        to_osds=replies["osds"].objection if osd_ids else "",
+        to_monitors=replies["monitors"].objection if monitors else "",
         from_placement_groups="" if have_reported else "placement groups have yet to report",
     )
 

@@ -82,6 +82,13 @@ class Reply:
     message: str
     read_at: float = field(default_factory=time.monotonic, compare=False, repr=False)
 
+    @property
+    def objection(self) -> str:
+        """Why Ceph said no to a question such as ok-to-stop. Empty if it agrees."""
+        if not self.code:
+            return ""
+        return self.message or "no reason given"
+
     def json(self) -> Any:
         """Returns the parsed output, or None if the command failed or printed nothing."""
         if self.code or not self.output:

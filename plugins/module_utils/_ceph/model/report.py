@@ -34,6 +34,11 @@ class Check:
     is_error: bool
     message: str
 
+    @property
+    def is_about_old_keys(self) -> bool:
+        """Newer monitors raise these checks about older keys, and only finishing the upgrade clears them."""
+        return self.code.startswith("AUTH_INSECURE_")
+
     def __str__(self) -> str:
         return f"{self.code} ({self.message})"
 

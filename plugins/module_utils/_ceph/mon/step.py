@@ -16,7 +16,6 @@ from ..model.neighbours import Neighbour
 from ..model.observe import observe_cluster
 from ..model.record_repair import with_repaired_record
 from ..record.monitor import Monitor
-from ..restarts.osd_batches import objection_in
 from ..spec.cluster import CephClusterSpec
 from ..step import GATE_OPTIONS, ClusterStep
 from . import joining, leaving, pod_reports
@@ -50,7 +49,7 @@ class MonitorStep(ClusterStep[MonitorState]):
 def _objection_to_stopping(cluster: Cluster, live: Live, name: str) -> str:
     """Asks Ceph whether this monitor may stop, and returns "" if it may."""
     (reply,) = cluster.admin.ask(live.client, [mon("mon ok-to-stop", ids=[name])])
-    return objection_in(reply)
+    return reply.objection
 
 
 def _with_neighbours(cluster: Cluster, more: list[Neighbour]) -> Cluster:

@@ -15,8 +15,6 @@ from __future__ import annotations
 from ..model.cluster import Cluster
 from ..model.report import Check
 
-# Newer monitors raise these about older keys, and only finishing the upgrade clears them.
-OLD_KEYS_PREFIX = "AUTH_INSECURE_"
 _OLD_VERSIONS = "DAEMON_OLD_VERSION"
 _FEWEST_OSDS_TO_SPARE_ONE = 3
 
@@ -65,7 +63,7 @@ def user_ignores_this_health_error(cluster: Cluster, check: Check) -> bool:
 
 
 def health_error_clears_only_when_the_upgrade_ends(check: Check) -> bool:
-    return check.code.startswith(OLD_KEYS_PREFIX) or check.code == _OLD_VERSIONS
+    return check.is_about_old_keys or check.code == _OLD_VERSIONS
 
 
 def too_few_osds_for_ok_to_stop(cluster: Cluster) -> bool:

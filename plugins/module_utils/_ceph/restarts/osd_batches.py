@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..._core.errors import Refusal
 from ..._kube.client import Client
-from ..model.admin import Reply, mgr
+from ..model.admin import mgr
 from ..model.cluster import Cluster
 from ..model.crush import failure_domains
 from ..model.report import Report
@@ -78,15 +78,8 @@ def ask_clearance(cluster: Cluster, client: Client, osd_ids: Iterable[int]) -> C
     for batch in batches:
         questions.append(mgr("osd ok-to-stop", ids=[str(osd_id) for osd_id in batch]))
     groups, *replies = cluster.admin.ask(client, questions)
-    objections = {batch: objection_in(reply) for batch, reply in zip(batches, replies, strict=True)}
+    objections = {batch: reply.objection for batch, reply in zip(batches, replies, strict=True)}
     return Clearance(groups.json() or {"outdated": 1}, objections)
-
-
-def objection_in(reply: Reply) -> str:
-    """Ceph's objection in a reply to ok-to-stop. Empty if it agrees."""
-    if not reply.code:
-        return ""
-    return reply.message or "no reason given"
 
 
 def unstoppable_pool(cluster: Cluster) -> str:

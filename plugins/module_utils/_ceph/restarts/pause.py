@@ -6,7 +6,6 @@ from ..._core.objects import Json
 from ..._engine.plan import Plan
 from ..model.cluster import Cluster, ExistingCluster
 from ..record.cluster import Pause
-from .gate_exceptions import OLD_KEYS_PREFIX
 from .stages import outdated, stages_before
 
 PAUSED = Plan(waiting_for="the paused upgrade to be resumed with ceph_upgrade", paused=True)
@@ -63,7 +62,7 @@ def state_of(cluster: ExistingCluster) -> str:
         return ""
     state = f"the upgrade is paused {where}; ceph_upgrade resumes it"
     checks = cluster.report.checks if cluster.report else ()
-    codes = [check.code for check in checks if check.is_error and check.code.startswith(OLD_KEYS_PREFIX)]
+    codes = [check.code for check in checks if check.is_error and check.is_about_old_keys]
     if codes:
         return f"{state}. Ceph is in HEALTH_ERR for {', '.join(codes)} until its end, which replaces the old keys"
     return state
