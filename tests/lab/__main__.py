@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from . import images, lifecycle, nodes, stores
+from . import guest, images, lifecycle, nodes, stores
 from .layout import NODES
 from .processes import LabError
 
@@ -16,6 +16,7 @@ def main() -> None:
     commands.add_parser("build", help="remove any running lab, and fill the cache for the next")
     commands.add_parser("up", help="start a fresh lab")
     commands.add_parser("down", help="remove the lab, keeping the cache")
+    commands.add_parser("guest", help="add a virtual machine with two blank disks to the running lab")
     serve = commands.add_parser("serve", help="start a storage for Jaeger in the running lab")
     serve.add_argument("stores", nargs="+", choices=stores.STORES)
     for name in ("cut", "restore"):
@@ -25,6 +26,8 @@ def main() -> None:
         lifecycle.prepare(images.EVERYDAY)
     elif arguments.command == "up":
         lifecycle.up(images.EVERYDAY)
+    elif arguments.command == "guest":
+        guest.start([guest.Disk("first"), guest.Disk("second")])
     elif arguments.command == "serve":
         stores.serve(*arguments.stores)
     elif arguments.command == "down":

@@ -10,19 +10,20 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from . import go_programs, programs
+from . import brought_images, go_programs, programs
 from .layout import CACHE, IMAGE_STORE, PROGRAMS, RECIPES, SOURCE
 from .processes import SEARCH_PATH, run, say, wait_until
 
 PAUSE = "localhost/lab/pause:1"
 CEPH_PACKAGES = (
-    "ceph-mon,ceph-mgr,ceph-osd,ceph-mds,radosgw,ceph-common,ceph-volume,ceph-mgr-dashboard,python3-packaging,udev"
+    "ceph-mon,ceph-mgr,ceph-osd,ceph-mds,radosgw,ceph-common,ceph-volume,ceph-mgr-dashboard,"
+    "python3-packaging,udev,mount"
 )
 # Trixie's own builds of these use PyO3, which cannot load in the manager's sub-interpreters.
 WHEELS_WITHOUT_PYO3 = ("bcrypt==3.2.2", "cryptography==3.3.2", "pyOpenSSL==20.0.1", "six==1.17.0")
@@ -41,7 +42,7 @@ def _busybox(root: Path, page: str) -> None:
     (root / "www/index.html").write_text(page)
 
 
-def _debian(root: Path, suite: str, packages: str) -> None:
+def debian(root: Path, suite: str, packages: str) -> None:
     run(
         *("unshare", "--mount", "mmdebstrap", "--variant=apt", f"--include={packages}"),
         "--keyring=/usr/share/keyrings/debian-archive-keyring.gpg",
@@ -62,7 +63,7 @@ def _add_wheels(root: Path, wheels: tuple[str, ...]) -> None:
 
 
 def _debian_with_ceph(root: Path, suite: str, wheels: tuple[str, ...] = ()) -> None:
-    _debian(root, suite, CEPH_PACKAGES)
+    debian(root, suite, CEPH_PACKAGES)
     if wheels:
         _add_wheels(root, wheels)
 
@@ -76,7 +77,7 @@ def _go_program(root: Path, recipe: str, program: str, fingerprint: str) -> None
 
 def _cassandra_schema(root: Path, fingerprint: str) -> None:
     """Jaeger's own scripts, on Debian with cqlsh."""
-    _debian(root, "bookworm", "python3")
+    debian(root, "bookworm", "python3")
     _add_wheels(
         root, ("cqlsh==6.2.1", "cassandra-driver==3.29.2", "six==1.17.0", "wcwidth==0.2.13", "geomet==0.2.1.post1")
     )
@@ -91,7 +92,7 @@ def _debian_with_python(root: Path) -> None:
     """Several images start from it, so it is bootstrapped once."""
     with _BOOTSTRAP:
         if not (base := CACHE / "build/debian-with-python").exists():
-            _debian(base, "trixie", "python3,libnss-wrapper")
+            debian(base, "trixie", "python3,libnss-wrapper")
     run("cp", "--archive", base, root)
 
 
@@ -240,17 +241,22 @@ IMAGES = (*EVERYDAY, OPERATOR_BASE)
 
 
 def overrides() -> dict[str, str]:
-    return {image.stands_for: image.name for image in IMAGES if image.stands_for}
+    """The longest key wins, so an image that was brought runs in place of the lab's own."""
+    built = {image.stands_for: image.name for image in IMAGES if image.stands_for}
+    return built | {name: name for name in brought_images.names()}
 
 
 def prepare(wanted: Sequence[Image]) -> None:
     """Build what is missing, and unpack it into the shared store."""
     stamp = IMAGE_STORE / "contents"
     stored = set(stamp.read_text().split()) if stamp.exists() else set()
-    if not stored or stored - {image.archive.name for image in IMAGES}:
+    stored_builds = {name for name in stored if not name.startswith("brought:")}
+    if not stored or stored_builds - {image.archive.name for image in IMAGES}:
         shutil.rmtree(IMAGE_STORE, ignore_errors=True)
         stored = set()
-    if not (missing := [image for image in wanted if image.archive.name not in stored]):
+    missing = [image for image in wanted if image.archive.name not in stored]
+    brought = [archive for archive in brought_images.archives() if archive.stamp not in stored]
+    if not missing and not brought:
         return
     shutil.rmtree(CACHE / "build", ignore_errors=True)
     with ThreadPoolExecutor(2) as pool:
@@ -258,8 +264,9 @@ def prepare(wanted: Sequence[Image]) -> None:
     shutil.rmtree(CACHE / "build", ignore_errors=True)
     say("unpacking the images")
     stamp.unlink(missing_ok=True)
-    _fill_store(missing)
-    stamp.write_text("\n".join(stored | {image.archive.name for image in missing}))
+    _fill_store({image.archive: image.name for image in missing} | {each.path: each.names[0] for each in brought})
+    added = [*(image.archive.name for image in missing), *(archive.stamp for archive in brought)]
+    stamp.write_text("\n".join(stored.union(added)))
 
 
 def _build(image: Image) -> None:
@@ -287,7 +294,8 @@ def _build(image: Image) -> None:
     say(f"built {image.name}")
 
 
-def _fill_store(images: Sequence[Image]) -> None:
+def _fill_store(archives: Mapping[Path, str]) -> None:
+    """Takes each archive with the name of its image."""
     with tempfile.TemporaryDirectory() as state:
         socket = Path(state, "containerd.sock")
         config = Path(state, "config.toml")
@@ -299,10 +307,10 @@ def _fill_store(images: Sequence[Image]) -> None:
         ) as daemon:
             try:
                 wait_until(socket.exists, "containerd")
-                for image in images:
-                    repository = image.name.rpartition(":")[0]
+                for archive, name in archives.items():
+                    repository = name.rpartition(":")[0]
                     by_digest_too = ("--digests", f"--base-name={repository}")
-                    run("ctr", f"-a={socket}", "-n=k8s.io", "images", "import", *by_digest_too, image.archive)
+                    run("ctr", f"-a={socket}", "-n=k8s.io", "images", "import", *by_digest_too, archive)
             finally:
                 daemon.terminate()
 
@@ -315,4 +323,4 @@ def give_store_to(root: Path) -> None:
     for layer in layers.iterdir():
         (root / layer.relative_to(IMAGE_STORE)).symlink_to(layer)
     blobs = "io.containerd.content.v1.content/blobs"
-    run("cp", "--archive", "--link", IMAGE_STORE / blobs, root / blobs)
+    run("cp", "--recursive", "--symbolic-link", IMAGE_STORE / blobs, root / blobs)

@@ -55,6 +55,10 @@ class Node:
         return f"10.213.0.{10 + self.number}"
 
     @property
+    def hardware_address(self) -> str:
+        return f"02:d2:00:00:00:{self.number:02x}"
+
+    @property
     def pod_network(self) -> str:
         return f"10.214.{self.number}.0/24"
 
@@ -67,6 +71,8 @@ class Node:
 
 
 NODES = {node.name: node for node in map(Node, range(1, 5))}
+# A virtual machine, for the tests that ask for it.
+GUEST = Node(5)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from .layout import (
+    GUEST,
     HOST_ADDRESS,
     HOST_LINK,
     HUB,
@@ -42,7 +43,7 @@ def create_hub() -> None:
         f"addr add {HOST_ADDRESS}/24 dev {HOST_LINK}",
         f"link set {HOST_LINK} up",
         f"route add {SERVICE_NETWORK} via {NODES['node-1'].address}",
-        *(f"route add {node.pod_network} via {node.address}" for node in NODES.values()),
+        *_routes_to_pods(),
     )
     _ip(
         HUB,
@@ -52,28 +53,40 @@ def create_hub() -> None:
         f"addr add {HUB_ADDRESS}/24 dev br0",
         "link set br0 up",
         "link set host master br0 up",
-        *(f"route add {node.pod_network} via {node.address}" for node in NODES.values()),
+        *_routes_to_pods(),
     )
     run("ip", "netns", "exec", HUB, "sysctl", "-qew", "net.bridge.bridge-nf-call-iptables=0", "net.ipv4.ip_forward=0")
 
 
 def plug(node: Node) -> None:
     _ip(None, f"netns add {node.netns}")
-    hardware_address = f"02:d2:00:00:00:{node.number:02x}"
     _ip(
         HUB,
-        f"link add {node.name} type veth peer name eth0 address {hardware_address} netns {node.netns}",
+        f"link add {node.name} type veth peer name eth0 address {node.hardware_address} netns {node.netns}",
         f"link set {node.name} master br0 up",
     )
-    _ip(
-        node.netns,
+    _ip(node.netns, *setup_of(node))
+    run("ip", "netns", "exec", node.netns, "sysctl", "-qw", "net.ipv4.ip_forward=1")
+
+
+def add_tap(node: Node) -> None:
+    """The cable of a virtual machine."""
+    _ip(HUB, f"tuntap add {node.name} mode tap", f"link set {node.name} master br0 up")
+
+
+def setup_of(node: Node) -> list[str]:
+    """The commands for `ip` that give a node its address and routes."""
+    return [
         "link set lo up",
         f"addr add {node.address}/24 dev eth0",
         "link set eth0 up",
         f"route add default via {HUB_ADDRESS}",
-        *(f"route add {peer.pod_network} via {peer.address}" for peer in NODES.values() if peer != node),
-    )
-    run("ip", "netns", "exec", node.netns, "sysctl", "-qw", "net.ipv4.ip_forward=1")
+        *_routes_to_pods(but=node),
+    ]
+
+
+def _routes_to_pods(but: Node | None = None) -> list[str]:
+    return [f"route add {node.pod_network} via {node.address}" for node in (*NODES.values(), GUEST) if node != but]
 
 
 @contextlib.contextmanager

@@ -46,16 +46,19 @@ def assemble(node: Node) -> None:
     for name in ("cni", "lib", "log", "volumes"):
         (node.folder / name).mkdir(parents=True)
     images.give_store_to(node.folder / "containerd")
-    addresses = {"type": "host-local", "dataDir": "/run/cni", "subnet": node.pod_network}
-    bridge = {"type": "bridge", "isDefaultGateway": True, "hairpinMode": True, "ipam": addresses}
-    host_ports = {"type": "portmap", "capabilities": {"portMappings": True}}
-    cni = {"cniVersion": "1.0.0", "name": "lab", "plugins": [bridge, host_ports]}
-    (node.folder / "cni/lab.conflist").write_text(json.dumps(cni))
+    (node.folder / "cni/lab.conflist").write_text(json.dumps(pod_network_of(node)))
     (node.folder / "kubelet.json").write_text(json.dumps(KUBELET))
     (node.folder / "containerd.toml").write_text(CONTAINERD.format(folder=node.folder, pause=images.PAUSE))
     for disk in layout.DISKS:
         run("truncate", f"--size={layout.DISK_BYTES}", node.disk_file(disk))
         run("losetup", "--find", "--partscan", node.disk_file(disk))
+
+
+def pod_network_of(node: Node) -> dict[str, object]:
+    addresses = {"type": "host-local", "dataDir": "/run/cni", "subnet": node.pod_network}
+    bridge = {"type": "bridge", "isDefaultGateway": True, "hairpinMode": True, "ipam": addresses}
+    host_ports = {"type": "portmap", "capabilities": {"portMappings": True}}
+    return {"cniVersion": "1.0.0", "name": "lab", "plugins": [bridge, host_ports]}
 
 
 def loop_device(node: Node, disk: str) -> str:
@@ -156,14 +159,20 @@ def starved(wanted: Iterable[Node], command_part: bytes) -> Iterator[int]:
                 _limit_cpu(group, is_starved=False)
 
 
+def is_ready_since(node: Node, boot_id: str, cluster: Cluster = MAIN) -> bool:
+    """Whether Kubernetes calls it ready, and not by a report from before this boot."""
+    found = json.loads(kubectl("get", f"--raw=/api/v1/nodes/{node.name}", check=False, cluster=cluster) or "{}")
+    if not found or found["status"]["nodeInfo"]["bootID"] != boot_id:
+        return False
+    tainted = any(taint["key"].endswith(("not-ready", "unreachable")) for taint in found["spec"].get("taints", ()))
+    conditions = {each["type"]: each["status"] for each in found["status"]["conditions"]}
+    return conditions["Ready"] == "True" and not tainted
+
+
 def wait_until_ready(wanted: Iterable[Node], cluster: Cluster = MAIN) -> None:
     def is_ready(node: Node) -> bool:
-        found = json.loads(kubectl("get", f"--raw=/api/v1/nodes/{node.name}", check=False, cluster=cluster) or "{}")
-        if not found or found["status"]["nodeInfo"]["bootID"] != (root_of(node) / "run/boot_id").read_text().strip():
-            return False
-        tainted = any(taint["key"].endswith(("not-ready", "unreachable")) for taint in found["spec"].get("taints", ()))
-        conditions = {each["type"]: each["status"] for each in found["status"]["conditions"]}
-        return conditions["Ready"] == "True" and not tainted
+        boot_id = root_of(node) / "run/boot_id"
+        return is_ready_since(node, boot_id.read_text().strip(), cluster)
 
     for node in wanted:
         try:
