@@ -10,6 +10,7 @@ action_groups:
     - ceph_config
     - ceph_converged_info
     - ceph_csi
+    - ceph_csi_drivers
     - ceph_dashboard
     - ceph_export
     - ceph_filesystem

@@ -21,5 +21,8 @@
     - name: Ceph
       ansible.builtin.import_tasks: tasks/ceph_steps.yml
 
+    - name: CSI drivers
+      ansible.builtin.import_role: {name: daytwo.operators.ceph_csi_drivers, rolespec_validate: false}
+
     - name: Finish
       ansible.builtin.import_tasks: tasks/finish.yml

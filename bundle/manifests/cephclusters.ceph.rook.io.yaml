@@ -148,19 +148,34 @@ spec:
               csi:
                 properties:
                   cephfs:
-                    description: 'No effect: give mount options in the StorageClass.'
-                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      fuseMountOptions:
+                        description: Separated by commas.
+                        type: string
+                      kernelMountOptions:
+                        description: Separated by commas. `ms_mode` is added where Ceph needs it.
+                        type: string
+                    type: object
+                  kubeletDirPath:
+                    description: The kubelet's folder, if it is not the distribution's usual one. This field is not Rook's.
+                    pattern: ^$|^(/\S+)?$
+                    type: string
                   readAffinity:
                     properties:
                       crushLocationLabels:
+                        description: 'Default: the host name and the topology labels.'
                         items:
                           type: string
                         type: array
                       enabled:
-                        description: Passed to the CephConnection.
+                        description: Clients read from the nearest OSD. It needs kernel 5.8.
                         type: boolean
                     type: object
+                  skipDrivers:
+                    description: Deploy no driver. This field is not Rook's.
+                    type: boolean
                   skipUserCreation:
+                    description: Make no Ceph users and Secrets for the drivers.
                     type: boolean
                 type: object
               dashboard:
@@ -1125,7 +1140,7 @@ spec:
                             - KeyGeneration
                             type: string
                           keyType:
-                            description: Kernels before 7.0 need `aes`, of which Ceph warns.
+                            description: Default `aes`, which kernels before 7.0 need, and of which Ceph warns.
                             enum:
                             - ''
                             - aes

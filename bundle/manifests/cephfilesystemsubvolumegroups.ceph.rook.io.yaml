@@ -37,7 +37,7 @@ spec:
           spec:
             properties:
               clusterID:
-                description: The name of its CSI ClientProfile.
+                description: How a StorageClass names it.
                 pattern: ^$|^[A-Za-z0-9_.][-A-Za-z0-9_.]*$
                 type: string
               csiMetadataRadosNamespace:

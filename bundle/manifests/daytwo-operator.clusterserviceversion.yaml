@@ -61,6 +61,18 @@ metadata:
         },
         {
           "apiVersion": "ceph.rook.io/v1",
+          "kind": "CephBlockPool",
+          "metadata": {
+            "name": "replicapool"
+          },
+          "spec": {
+            "replicated": {
+              "size": 3
+            }
+          }
+        },
+        {
+          "apiVersion": "ceph.rook.io/v1",
           "kind": "CephObjectStore",
           "metadata": {
             "name": "my-store"
@@ -220,15 +232,124 @@ spec:
         - apiGroups:
           - ''
           resources:
+          - events
+          verbs:
+          - create
+          - patch
+        - apiGroups:
+          - ''
+          resources:
           - nodes
           verbs:
+          - get
           - list
+          - watch
+        - apiGroups:
+          - ''
+          resources:
+          - persistentvolumeclaims
+          verbs:
+          - get
+          - list
+          - update
+          - watch
+        - apiGroups:
+          - ''
+          resources:
+          - persistentvolumeclaims/status
+          verbs:
+          - patch
+        - apiGroups:
+          - ''
+          resources:
+          - persistentvolumes
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resources:
+          - clusterrolebindings
+          - clusterroles
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+        - apiGroups:
+          - snapshot.storage.k8s.io
+          resources:
+          - volumesnapshotclasses
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - snapshot.storage.k8s.io
+          resources:
+          - volumesnapshotcontents
+          verbs:
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        - apiGroups:
+          - snapshot.storage.k8s.io
+          resources:
+          - volumesnapshotcontents/status
+          verbs:
+          - patch
+          - update
+        - apiGroups:
+          - snapshot.storage.k8s.io
+          resources:
+          - volumesnapshots
+          verbs:
+          - get
+          - list
+          - update
+          - watch
         - apiGroups:
           - storage.k8s.io
           resources:
+          - csidrivers
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+        - apiGroups:
+          - storage.k8s.io
+          resources:
+          - csinodes
           - storageclasses
+          - volumeattributesclasses
           verbs:
           - get
+          - list
+          - watch
+        - apiGroups:
+          - storage.k8s.io
+          resources:
+          - volumeattachments
+          verbs:
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - storage.k8s.io
+          resources:
+          - volumeattachments/status
+          verbs:
+          - patch
         serviceAccountName: daytwo-operator
       deployments:
       - name: daytwo-operator
@@ -312,6 +433,7 @@ spec:
           - ''
           resources:
           - configmaps
+          - secrets
           - serviceaccounts
           - services
           verbs:
@@ -340,7 +462,6 @@ spec:
           - ''
           resources:
           - persistentvolumeclaims
-          - secrets
           verbs:
           - create
           - delete
@@ -476,6 +597,12 @@ spec:
           - get
           - list
           - patch
+        - apiGroups:
+          - csi.ceph.io
+          resources:
+          - drivers
+          verbs:
+          - list
         - apiGroups:
           - daytwo.io
           resources:

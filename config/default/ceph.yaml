@@ -13,6 +13,8 @@ items:
     - ''
     resources:
     - configmaps
+    - persistentvolumes
+    - secrets
     - services
     verbs:
     - create
@@ -28,6 +30,7 @@ items:
     verbs:
     - create
     - list
+    - patch
   - apiGroups:
     - ''
     resources:
@@ -40,24 +43,33 @@ items:
     resources:
     - nodes
     verbs:
+    - get
     - list
+    - watch
   - apiGroups:
     - ''
     resources:
     - persistentvolumeclaims
-    - secrets
-    - serviceaccounts
     verbs:
     - create
     - delete
     - get
     - list
     - patch
+    - update
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - persistentvolumeclaims/status
+    verbs:
+    - patch
   - apiGroups:
     - ''
     resources:
     - pods
     verbs:
+    - delete
     - get
     - list
     - patch
@@ -68,6 +80,26 @@ items:
     verbs:
     - create
     - get
+  - apiGroups:
+    - ''
+    resources:
+    - serviceaccounts
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+  - apiGroups:
+    - apps
+    resources:
+    - daemonsets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
   - apiGroups:
     - apps
     resources:
@@ -150,6 +182,12 @@ items:
     - list
     - patch
   - apiGroups:
+    - csi.ceph.io
+    resources:
+    - drivers
+    verbs:
+    - list
+  - apiGroups:
     - external-secrets.io
     resources:
     - externalsecrets
@@ -196,6 +234,8 @@ items:
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:
+    - clusterrolebindings
+    - clusterroles
     - rolebindings
     - roles
     verbs:
@@ -205,11 +245,74 @@ items:
     - list
     - patch
   - apiGroups:
-    - storage.k8s.io
+    - snapshot.storage.k8s.io
     resources:
-    - storageclasses
+    - volumesnapshotclasses
     verbs:
     - get
+    - list
+    - watch
+  - apiGroups:
+    - snapshot.storage.k8s.io
+    resources:
+    - volumesnapshotcontents
+    verbs:
+    - get
+    - list
+    - patch
+    - update
+    - watch
+  - apiGroups:
+    - snapshot.storage.k8s.io
+    resources:
+    - volumesnapshotcontents/status
+    verbs:
+    - patch
+    - update
+  - apiGroups:
+    - snapshot.storage.k8s.io
+    resources:
+    - volumesnapshots
+    verbs:
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
+    - storage.k8s.io
+    resources:
+    - csidrivers
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+  - apiGroups:
+    - storage.k8s.io
+    resources:
+    - csinodes
+    - storageclasses
+    - volumeattributesclasses
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - storage.k8s.io
+    resources:
+    - volumeattachments
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - storage.k8s.io
+    resources:
+    - volumeattachments/status
+    verbs:
+    - patch
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata:

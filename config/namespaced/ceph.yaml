@@ -14,6 +14,7 @@ items:
     - ''
     resources:
     - configmaps
+    - secrets
     - services
     verbs:
     - create
@@ -40,7 +41,6 @@ items:
     - ''
     resources:
     - persistentvolumeclaims
-    - secrets
     - serviceaccounts
     verbs:
     - create
@@ -53,6 +53,7 @@ items:
     resources:
     - pods
     verbs:
+    - delete
     - get
     - list
     - patch
@@ -63,6 +64,16 @@ items:
     verbs:
     - create
     - get
+  - apiGroups:
+    - apps
+    resources:
+    - daemonsets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
   - apiGroups:
     - apps
     resources:
@@ -145,6 +156,12 @@ items:
     - list
     - patch
   - apiGroups:
+    - csi.ceph.io
+    resources:
+    - drivers
+    verbs:
+    - list
+  - apiGroups:
     - external-secrets.io
     resources:
     - externalsecrets
@@ -222,17 +239,126 @@ items:
     name: daytwo-system-ceph
   rules:
   - apiGroups:
+    - storage.k8s.io
+    resources:
+    - csidrivers
+    verbs:
+    - get
+    - list
+    - create
+    - patch
+    - delete
+  - apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
+    - clusterroles
+    - clusterrolebindings
+    verbs:
+    - get
+    - list
+    - create
+    - patch
+    - delete
+  - apiGroups:
+    - ''
+    resources:
+    - persistentvolumes
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - patch
+    - delete
+  - apiGroups:
+    - ''
+    resources:
+    - persistentvolumeclaims
+    verbs:
+    - get
+    - list
+    - watch
+    - update
+  - apiGroups:
+    - ''
+    resources:
+    - persistentvolumeclaims/status
+    verbs:
+    - patch
+  - apiGroups:
     - ''
     resources:
     - nodes
     verbs:
+    - get
     - list
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
   - apiGroups:
     - storage.k8s.io
     resources:
     - storageclasses
+    - csinodes
+    - volumeattributesclasses
     verbs:
     - get
+    - list
+    - watch
+  - apiGroups:
+    - storage.k8s.io
+    resources:
+    - volumeattachments
+    verbs:
+    - get
+    - list
+    - watch
+    - patch
+  - apiGroups:
+    - storage.k8s.io
+    resources:
+    - volumeattachments/status
+    verbs:
+    - patch
+  - apiGroups:
+    - snapshot.storage.k8s.io
+    resources:
+    - volumesnapshotclasses
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - snapshot.storage.k8s.io
+    resources:
+    - volumesnapshots
+    verbs:
+    - get
+    - list
+    - watch
+    - update
+  - apiGroups:
+    - snapshot.storage.k8s.io
+    resources:
+    - volumesnapshotcontents
+    verbs:
+    - get
+    - list
+    - watch
+    - update
+    - patch
+  - apiGroups:
+    - snapshot.storage.k8s.io
+    resources:
+    - volumesnapshotcontents/status
+    verbs:
+    - update
+    - patch
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata:

@@ -10,7 +10,8 @@ short_description: Tell the CSI drivers where the monitors are
 version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
-  - Keeps the ConfigMap C(rook-ceph-csi-config), and a CephConnection and ClientProfiles where those kinds are
+  - Keeps the configuration of every driver that serves the cluster up to date, whoever runs the driver.
+  - That includes the ConfigMap C(rook-ceph-csi-config), and a CephConnection and ClientProfiles where those kinds are
     installed.
 extends_documentation_fragment:
   - daytwo.operators.connection

@@ -8,6 +8,7 @@ pytest.register_assert_rewrite(
     "tests.integration.support",
     "tests.integration.ceph_support",
     "tests.integration.crashes",
+    "tests.integration.csi_support",
     "tests.integration.plan_check",
     "tests.integration.jaeger_support",
     "tests.integration.operator_support",

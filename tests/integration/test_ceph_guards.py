@@ -118,7 +118,6 @@ def test_a_claim_whose_user_has_a_second_bucket_is_not_deleted():
 
 
 def test_keeping_the_data_does_not_take_a_service_from_its_users():
-    ceph("fs", "subvolumegroup", "create", "files", "csi")
     ceph("fs", "subvolume", "create", "files", "volume", "--group_name=csi")
     kept = [with_spec(FILES, preserveFilesystemOnDelete=True), with_spec(STORE, preservePoolsOnDelete=True)]
     message = refusal(play("delete", manifests=kept))

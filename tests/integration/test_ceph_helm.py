@@ -56,6 +56,8 @@ spec:
     cephImage:
       tag: v18.2.7
     cephClusterSpec:
+      csi:
+        skipDrivers: true  # their images cannot be pulled here
       mgr:
         count: 2
       storage:

@@ -1,5 +1,6 @@
 """One cluster with Rook's own service manifests: used, upgraded under load, and deleted. The tests run in order."""
 
+import hashlib
 import json
 import os
 import re
@@ -13,6 +14,7 @@ from tests.integration.ceph_support import NAMESPACE, ceph, rooks, small_cluster
 from tests.integration.plan_check import play
 from tests.integration.support import (
     eventually,
+    example_documents,
     four_runs,
     get,
     names,
@@ -61,8 +63,24 @@ def test_real_clients_use_each_service(services):
     assert writers.is_intact(claims, facts["BUCKET_NAME"], writers.put(claims, facts["BUCKET_NAME"], b"a photo"))
 
     assert len(get(NAMESPACE, "cephconnection/rook-ceph")["spec"]["monitors"]) == 3
-    assert get(NAMESPACE, "clientprofile/rook-ceph-group-a")["spec"]["cephFs"] == {"subVolumeGroup": "group-a"}
+    for cluster_id in ("rook-ceph-group-a", hashlib.sha256(b"rook-ceph-myfs-file-group-a").hexdigest()[:32]):
+        assert get(NAMESPACE, f"clientprofile/{cluster_id}")["spec"]["cephFs"]["subVolumeGroup"] == "group-a"
     assert all(each["ready"] for each in ok(play("status", manifests=services)).stats["daytwo_status"])
+
+
+def test_a_class_brings_its_driver_and_one_that_cannot_work_is_named(services):
+    """No image of the driver is here. test_ceph_volumes_on_guest.py runs it."""
+    storage_class = example_documents("ceph/volumes.yaml")[1]
+    storage_class["parameters"]["pool"] = "replicpool"
+    run = play("apply", manifests=[storage_class])
+    assert "cannot pull the image" in refusal(run, writes_nothing=False)
+    assert run.says("StorageClass ceph-block cannot work: Ceph has no pool replicpool; did you mean 'replicapool'?")
+    assert sorted(run.plan.actions) == sorted(run.actions)
+    assert names("", "csidrivers") == ["rook-ceph.rbd.csi.ceph.com"]
+
+    kubectl("delete", "storageclass", "ceph-block")
+    ok(play("ceph_heal", target_namespace=NAMESPACE))
+    assert names(NAMESPACE, "csidrivers,clusterroles,daemonsets,roles", "-l", "daytwo.io/kind=CephCSI") == []
 
 
 def test_pool_edits_are_made_or_refused_and_never_dropped(services):

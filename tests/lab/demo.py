@@ -15,7 +15,7 @@ The lab is still running. To try more:
 
   . .lab/env
   kubectl -n rook-ceph exec deploy/rook-ceph-tools -- ceph status
-  ansible-playbook daytwo.operators.status -e manifests=examples/ceph
+  ansible-playbook daytwo.operators.status -e manifests=examples/ceph/cluster.yaml
 
   # Edit examples/elasticweb/web.yaml, see the plan, then leave out --check to carry it out:
   ansible-playbook daytwo.operators.apply -e manifests=examples/elasticweb -e @.lab/vars.yml --check --diff

@@ -1,3 +1,3 @@
 ---
-manifests: "{{ lookup('env', 'MOLECULE_PROJECT_DIRECTORY') }}/examples/ceph"
+manifests: "{{ lookup('env', 'MOLECULE_PROJECT_DIRECTORY') }}/examples/ceph/cluster.yaml"
 confirm_delete: CephCluster/rook-ceph/rook-ceph

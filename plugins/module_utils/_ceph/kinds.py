@@ -8,6 +8,7 @@ from .._core.kinds import NameRule
 from .._core.lazy import Lazy
 from .._engine.kind_rows import DAEMON_OBJECTS, LIST_SECRET_MAKERS, RBAC, WRITE, Phases, Row, UnderTheOperator, rule
 from .._kube import api_types as api
+from . import csi_rights
 
 
 def _code(path: str) -> Lazy:
@@ -55,17 +56,25 @@ CLUSTER = Row(
         rights_in_namespace=[
             rule("", "configmaps serviceaccounts persistentvolumeclaims", WRITE),
             # The managers label their own pods, and a role can grant only what its author has.
-            rule("", "pods", "patch"),
+            rule("", "pods", "patch delete"),
             rule("", "pods/exec", "get create"),
-            rule("apps", "deployments", WRITE),
+            rule("apps", "deployments daemonsets", WRITE),
             rule("batch", "jobs", WRITE),
             rule("policy", "poddisruptionbudgets", WRITE),
             rule(RBAC, "roles rolebindings", WRITE),
             rule("monitoring.coreos.com", "servicemonitors prometheusrules", WRITE),
             rule("csi.ceph.io", "cephconnections clientprofiles", WRITE),
+            rule("csi.ceph.io", "drivers", "list"),
+            # For the CSI drivers, which get it for their own Secrets alone.
+            rule("", "secrets", "watch"),
             *LIST_SECRET_MAKERS,
         ],
-        rights_in_cluster=[rule("", "nodes", "list"), rule("storage.k8s.io", "storageclasses", "get")],
+        rights_in_cluster=[
+            rule("storage.k8s.io", "csidrivers", WRITE),
+            rule(RBAC, "clusterroles clusterrolebindings", WRITE),
+            # These include what its own steps need: to read nodes, classes and volumes.
+            *csi_rights.CONTROLLER,
+        ],
         is_ceph_cluster=True,
         outlives_namespace="its disks still hold their data",
         how_to_save="run the playbook ceph_export, and retain the volumes of any OSDs on claims",

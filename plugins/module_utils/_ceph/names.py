@@ -35,6 +35,9 @@ ROOK_OPERATOR = "rook-ceph-operator"
 # The PodDisruptionBudget of OSDs that are down and out
 DOWN_AND_OUT_BUDGET = "rook-ceph-osd-written-off"
 
+# The subvolume group that every file system has
+DEFAULT_GROUP = "csi"
+
 # Service accounts
 DEFAULT_ACCOUNT = "rook-ceph-default"
 MANAGER_ACCOUNT = "rook-ceph-mgr"
@@ -48,6 +51,18 @@ DAEMON_ID = "ceph_daemon_id"
 VERSION_LABEL = "ceph-version"
 DO_NOT_RECONCILE = "ceph.rook.io/do-not-reconcile"
 KEY_ROUND = "daytwo.io/key-round"
+# The type of CRUSH bucket that each node label names, from the largest to the smallest.
+TOPOLOGY_LABELS = {
+    "topology.kubernetes.io/region": "region",
+    "topology.kubernetes.io/zone": "zone",
+    "topology.rook.io/datacenter": "datacenter",
+    "topology.rook.io/room": "room",
+    "topology.rook.io/pod": "pod",
+    "topology.rook.io/pdu": "pdu",
+    "topology.rook.io/row": "row",
+    "topology.rook.io/rack": "rack",
+    "topology.rook.io/chassis": "chassis",
+}
 
 # Values of the label daytwo.io/part
 IDENTITY_PART = "identity"

@@ -18,6 +18,7 @@ from .validation import reopen, validate
 S = TypeVar("S", bound=Section)
 
 MAX_PROBLEMS_SHOWN = 20
+_IN_NO_NAMESPACE = ("Namespace", "CustomResourceDefinition", "StorageClass", "VolumeSnapshotClass", "CSIDriver")
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,10 @@ class Manifests:
     def placed_objects(self) -> list[Json]:
         """The ordinary objects, with the default namespace filled in.
 
-        Other kinds than these two may belong to no namespace as well, but only the API server could tell.
+        Further kinds may belong to no namespace, but only the API server could tell.
         """
         default = {"metadata": {"namespace": self.default_namespace}}
-        return [
-            body if body["kind"] in ("Namespace", "StorageClass") else merged(default, body) for body in self.objects
-        ]
+        return [body if body["kind"] in _IN_NO_NAMESPACE else merged(default, body) for body in self.objects]
 
 
 def typed(ref: Ref, given_spec: Json, declaration: type[S]) -> Resource[S]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from .._core.errors import Refusal
-from .._core.objects import Json, Ref, dig, encoded, uid_of
+from .._core.objects import Json, Ref, dig, encoded, merged, uid_of
 from .._kube import destruction_guard, drift
 from .._kube.api_types import SERVICE
 from .._kube.client import Client
@@ -69,6 +69,29 @@ class Replace(Apply):
         if self.live:
             context.client.delete(self.live)
         super().perform(context)
+
+
+@dataclass(frozen=True)
+class Patch(Action):
+    """Changes some fields of an object that others write to as well. It fails if they have done so since the look."""
+
+    live: Json
+    changes: Json
+
+    @classmethod
+    def of(cls, live: Json, changes: Json, reason: str) -> Patch:
+        return cls("update", str(Ref.of(live)), reason, live, changes)
+
+    def rights(self, client: Client) -> list[Right]:
+        return rights_on(self.live, "patch", client)
+
+    def perform(self, context: Context) -> None:
+        as_seen = {"metadata": {"resourceVersion": self.live["metadata"]["resourceVersion"]}}
+        context.client.patch(self.live, merged(self.changes, as_seen))
+
+    def before_and_after(self) -> tuple[Json, Json]:
+        before = {field: self.live.get(field, {}) for field in self.changes if field != "metadata"}
+        return before, merged(before, {field: self.changes[field] for field in before})
 
 
 @dataclass(frozen=True)

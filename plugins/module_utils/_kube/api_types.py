@@ -32,11 +32,13 @@ def version_path(api_version: str) -> str:
 
 
 _RBAC = "rbac.authorization.k8s.io/v1"
+_STORAGE = "storage.k8s.io/v1"
 CONFIG_MAP = ApiType("v1", "ConfigMap", "configmaps")
 EVENT = ApiType("v1", "Event", "events")
 NAMESPACE = ApiType("v1", "Namespace", "namespaces", namespaced=False)
 NODE = ApiType("v1", "Node", "nodes", namespaced=False)
 CLAIM = ApiType("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
+VOLUME = ApiType("v1", "PersistentVolume", "persistentvolumes", namespaced=False)
 POD = ApiType("v1", "Pod", "pods")
 SECRET = ApiType("v1", "Secret", "secrets")
 SERVICE = ApiType("v1", "Service", "services")
@@ -54,6 +56,10 @@ ROLE = ApiType(_RBAC, "Role", "roles")
 ROLE_BINDING = ApiType(_RBAC, "RoleBinding", "rolebindings")
 CLUSTER_ROLE = ApiType(_RBAC, "ClusterRole", "clusterroles", namespaced=False)
 CLUSTER_ROLE_BINDING = ApiType(_RBAC, "ClusterRoleBinding", "clusterrolebindings", namespaced=False)
+CRD = ApiType("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", namespaced=False)
+STORAGE_CLASS = ApiType(_STORAGE, "StorageClass", "storageclasses", namespaced=False)
+CSI_DRIVER = ApiType(_STORAGE, "CSIDriver", "csidrivers", namespaced=False)
+VOLUME_ATTACHMENT = ApiType(_STORAGE, "VolumeAttachment", "volumeattachments", namespaced=False)
 
 # All of the above, by apiVersion and kind.
 KNOWN = {(api.api_version, api.kind): api for api in list(globals().values()) if isinstance(api, ApiType)}

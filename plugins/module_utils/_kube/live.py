@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar, cast
 
-from .._core.objects import Json, Ref, labels_of, merged, without_nulls
-from .api_types import SECRET, ApiType
+from .._core.objects import Json, Ref, group_of, labels_of, merged, without_nulls
+from .api_types import KNOWN, SECRET, ApiType
 from .client import ApiError, Client
 from .ownership import KIND_LABEL, name_label, owner_of
 
@@ -55,6 +55,16 @@ class Live:
             if by_namespace is not None:
                 return by_namespace[namespace]
         return self.once(("items", api, namespace, selector, metadata_only), lambda: list_in(namespace))
+
+    def items_with_given(self, api: ApiType, namespace: str = "") -> list[Json]:
+        """Lists users' objects, with those that check mode has not applied. A kind that is not served has no others."""
+        is_served = (api.api_version, api.kind) in KNOWN or self.serves(api)
+        bodies = list(self.items(api, namespace)) if is_served else []
+        for ref, body in self._given.items():
+            is_of_kind = ref.kind == api.kind and group_of(body["apiVersion"]) == group_of(api.api_version)
+            if is_of_kind and namespace in ("", ref.namespace):
+                bodies.append(body)
+        return list({Ref.of(body): body for body in bodies}.values())
 
     def of_kind(self, api: ApiType, namespace: str, owner_kind: str) -> list[Json]:
         """The objects that belong to any resource of one kind."""

@@ -23,6 +23,8 @@ class Node:
     ready: bool = True
     cordoned: bool = False
     boot_id: str = ""
+    kernel: str = ""
+    kubelet_version: str = ""
 
     @classmethod
     def of(cls, body: Json) -> Node:
@@ -35,6 +37,8 @@ class Node:
             ready=condition(body, "Ready").get("status") == "True",
             cordoned=bool(dig(body, "spec", "unschedulable")),
             boot_id=dig(body, "status", "nodeInfo", "bootID", default=""),
+            kernel=dig(body, "status", "nodeInfo", "kernelVersion", default=""),
+            kubelet_version=dig(body, "status", "nodeInfo", "kubeletVersion", default=""),
         )
 
     @property

@@ -12,10 +12,9 @@ from typing import Any
 from .._core.objects import Json, present
 from .._core.spec import Section
 from .._core.spec_checks.declarations import alternatives, is_section
-from .._kube.api_types import ApiType
+from .._kube.api_types import CRD
 from .catalog import NAME, Served
 
-CRD = ApiType("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", namespaced=False)
 PART_OF = {"app.kubernetes.io/part-of": NAME}
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 _LIMITS = {"ge": "minimum", "gt": "minimum", "le": "maximum", "pattern": "pattern"}

@@ -10,12 +10,11 @@ from dataclasses import dataclass
 
 from .._core.errors import Refusal
 from .._core.objects import Json, Ref, annotation, dig, labels_of
-from .._kube.api_types import CLAIM, CONFIG_MAP, DEPLOYMENT, NODE, POD, ApiType
+from .._kube.api_types import CLAIM, CONFIG_MAP, DEPLOYMENT, NODE, POD, VOLUME
 from .._kube.live import Live
 from .._kube.ownership import KIND_LABEL, PART_LABEL
 from .._kube.scheduling import HOSTNAME, Node
 
-_VOLUME = ApiType("v1", "PersistentVolume", "persistentvolumes", namespaced=False)
 _OSDS = "app=rook-ceph-osd"
 _UUID = "daytwo.io/osd-uuid"
 _FIRST_DEVICE = "daytwo.io/device"
@@ -139,4 +138,4 @@ def _path_of_volume(volume: Json, namespace: str, live: Live) -> str:
     volume_name = dig(live.get(CLAIM, namespace, claim_name), "spec", "volumeName")
     if not volume_name:
         return ""
-    return str(dig(live.get(_VOLUME, "", volume_name), "spec", "local", "path", default=""))
+    return str(dig(live.get(VOLUME, "", volume_name), "spec", "local", "path", default=""))

@@ -12,6 +12,7 @@ import yaml
 
 from launcher import __main__ as launch
 from launcher import gate, settings
+from plugins.module_utils._ceph import csi_rights
 from plugins.module_utils._core.errors import InvalidInput
 from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._operator import permissions
@@ -60,7 +61,20 @@ def test_no_role_has_a_wildcard_or_can_grant_more_than_it_has():
     roles = [body for name in COMPONENTS for body in Installation(image="x").access(name)] + permissions.tenant_roles()
     words = {word for role in roles for rule in role.get("rules", ()) for each in rule.values() for word in each}
     assert "secrets" in words
-    assert not words & {"*", "bind", "escalate", "impersonate", "clusterrolebindings"}
+    assert not words & {"*", "bind", "escalate", "impersonate"}
+
+
+def test_only_ceph_binds_cluster_roles_and_it_holds_all_that_it_grants_to_the_csi_drivers():
+    def rights(rules):
+        return {(resource, verb) for rule in rules for resource in rule["resources"] for verb in rule["verbs"]}
+
+    confined = Installation(image="x", watched=("a",))
+    held = {
+        name: rights(rule for body in confined.access(name) for rule in body.get("rules", ())) for name in COMPONENTS
+    }
+    assert {name for name in COMPONENTS if ("clusterrolebindings", "create") in held[name]} == {"ceph"}
+    granted = (csi_rights.CONTROLLER, csi_rights.RBD_NODE_PLUGIN, csi_rights.CEPHFS_NODE_PLUGIN)
+    assert rights(rule for rules in (*granted, csi_rights.LEADER_ELECTION) for rule in rules) <= held["ceph"]
 
 
 def test_only_ceph_needs_rights_outside_the_watched_namespaces():

@@ -34,7 +34,8 @@ class SmallCluster(Client):
 
     def serve(self, body):
         version, kind = body["apiVersion"], body["kind"]
-        return self.apis.setdefault((version, kind), ApiType(version, kind, f"{kind.lower()}s"))
+        plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+        return self.apis.setdefault((version, kind), ApiType(version, kind, plural))
 
     def add(self, body):
         metadata = body["metadata"]

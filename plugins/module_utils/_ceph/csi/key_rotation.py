@@ -12,7 +12,7 @@ from ..._engine.safety.destruction import Destroy
 from ..model import ciphers, sessions
 from ..model.admin import CephCommands, Reply, mon
 from ..model.cluster import Cluster
-from ..model.keys import type_of
+from ..model.keys import AES256K, type_of
 from ..model.report import Report
 from . import users
 
@@ -94,13 +94,21 @@ def _removal(entity: str, cluster: Cluster, answers: Mapping[str, Reply]) -> Act
 
 
 def _key_type_warnings(cluster: Cluster) -> list[str]:
-    """Warns of keys that keep another type than the spec's, because rotation is off."""
+    kernel = _kernel_that_holds_the_type(cluster)
     return [
-        f"security.cephx.csi.keyType: {key.user.secret} keeps its {key.key_type} key "
-        "until keyRotationPolicy is KeyGeneration"
+        f"security.cephx.csi.keyType: {key.user.secret} keeps its {key.key_type} key, because {kernel} cannot use "
+        f"the type {AES256K}. To change it anyway, set keyRotationPolicy to KeyGeneration"
         for key in _current_keys(cluster)
-        if _has_wrong_type(cluster, key) and not cluster.spec.security.cephx.csi.is_enabled
+        if kernel and _has_wrong_type(cluster, key)
     ]
+
+
+def _kernel_that_holds_the_type(cluster: Cluster) -> str:
+    """The kernel for whose sake the keys do not get the spec's type, or "". With rotation on, they always do."""
+    settings = cluster.spec.security.cephx.csi
+    if settings.is_enabled or settings.key_type != AES256K:
+        return ""
+    return ciphers.kernel_without_aes256k(cluster)
 
 
 def _current_keys(cluster: Cluster) -> Iterator[_CurrentKey]:
@@ -115,8 +123,8 @@ def _current_keys(cluster: Cluster) -> Iterator[_CurrentKey]:
 def _wanted_generation(cluster: Cluster, key: _CurrentKey) -> int:
     """The generation that the key must reach. It never goes down, and another type of key takes a new one."""
     settings = cluster.spec.security.cephx.csi
-    if settings.is_enabled and _has_wrong_type(cluster, key):
-        return max(settings.key_generation, key.generation + 1)
+    if _has_wrong_type(cluster, key) and not _kernel_that_holds_the_type(cluster):
+        return max(settings.wanted_generation, key.generation + 1)
     return max(settings.wanted_generation, key.generation)
 
 

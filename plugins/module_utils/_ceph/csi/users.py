@@ -6,16 +6,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..._core.objects import Json, Ref, encoded
-from ..._engine.actions import refuse_foreign
+from ..._engine.actions import Patch, refuse_foreign
 from ..._engine.context import Context
 from ..._engine.plan import Action
 from ..._kube.live import Live
 from ..model.admin import Admin, flat_caps, mon
-from ..model.ciphers import permission_for
+from ..model.ciphers import permission_for, type_for_kernels
 from ..model.cluster import Cluster
 from ..pods import keyrings
+from .drivers import CEPHFS
 
 _BLOCKLIST = "allow command 'osd blocklist'"
+
+
+def secret_name(driver: str, role: str) -> str:
+    return f"rook-csi-{driver}-{role}"
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class User:
 
     @property
     def secret(self) -> str:
-        return f"rook-csi-{self.driver}-{self.role}"
+        return secret_name(self.driver, self.role)
 
     def entity(self, generation: int) -> str:
         """Its name in Ceph. Each rotation makes a new user, whose name ends in the generation."""
@@ -57,6 +62,7 @@ class IssueClientKey(Action):
     secret: Json
     # Whether the Secret exists, with an earlier key.
     replaces: bool = False
+    is_for_cephfs: bool = False
 
     def vet(self, context: Context, live: Live) -> None:
         refuse_foreign(self.secret, context, live, adoptable=False)
@@ -65,10 +71,28 @@ class IssueClientKey(Action):
         (reply,) = self.admin.change(context.client, [self.command])
         user_id = self.command["arguments"]["entity"].removeprefix("client.")
         data = encoded({"userID": user_id, "userKey": reply.json()[0]["key"]})
+        if self.is_for_cephfs:
+            data |= _under_admin_names(data)
         if self.replaces:
             context.client.patch(self.secret, {"data": data})
         else:
             context.client.create({**self.secret, "data": data})
+
+
+def _under_admin_names(data: Mapping[str, str]) -> dict[str, str]:
+    """Before ceph-csi 3.14, the CephFS driver reads its user under these names only."""
+    return {"adminID": data["userID"], "adminKey": data["userKey"]}
+
+
+def complete_secrets(cluster: Cluster) -> list[Action]:
+    """Adds the names that older CephFS drivers read to the Secrets that lack them."""
+    actions: list[Action] = []
+    for user in managed(cluster):
+        secret = cluster.get("Secret", user.secret) or {}
+        data = secret.get("data", {})
+        if user.driver == CEPHFS and "adminKey" not in data and {"userID", "userKey"} <= data.keys():
+            actions.append(Patch.of(secret, {"data": _under_admin_names(data)}, "the same key for older drivers"))
+    return actions
 
 
 def managed(cluster: Cluster) -> Sequence[User]:
@@ -89,19 +113,27 @@ def key_request(cluster: Cluster, entity: str, caps: Mapping[str, str], key_type
     return mon("auth get-or-create", **arguments)
 
 
-def create_missing(cluster: Cluster, driver: str) -> list[Action]:
-    """Creates those users of a driver that have no Secret yet."""
-    settings = cluster.spec.security.cephx.csi
-    creations: list[Action] = []
-    for user in managed(cluster):
-        secret = keyrings.key_secret(cluster, user.secret)
-        ref = Ref.of(secret)
-        if user.driver == driver and ref not in cluster.existing:
-            command = key_request(cluster, user.entity(settings.wanted_generation), user.caps, settings.key_type)
-            creations.append(IssueClientKey("create", str(ref), "for the CSI driver", cluster.admin, command, secret))
-    if not creations:
+def create_missing(cluster: Cluster, *drivers: str) -> list[Action]:
+    """Creates those users of these types of driver that have no Secret yet."""
+    key_type = type_for_kernels(cluster)
+    missing = [user for user in managed(cluster) if user.driver in drivers and not cluster.get("Secret", user.secret)]
+    if not missing:
         return []
-    return [*permission_for(cluster, settings.key_type), *creations]
+    return [*permission_for(cluster, key_type), *(_first_key(cluster, user, key_type) for user in missing)]
+
+
+def _first_key(cluster: Cluster, user: User, key_type: str) -> Action:
+    entity = user.entity(cluster.spec.security.cephx.csi.wanted_generation)
+    secret = keyrings.key_secret(cluster, user.secret)
+    return IssueClientKey(
+        verb="create",
+        target=str(Ref.of(secret)),
+        reason="for the CSI driver",
+        admin=cluster.admin,
+        command=key_request(cluster, entity, user.caps, key_type),
+        secret=secret,
+        is_for_cephfs=user.driver == CEPHFS,
+    )
 
 
 def replace_key(cluster: Cluster, user: User, generation: int, key_type: str) -> Action:
@@ -115,4 +147,5 @@ def replace_key(cluster: Cluster, user: User, generation: int, key_type: str) ->
         command=key_request(cluster, entity, user.caps, key_type),
         secret=keyrings.key_secret(cluster, user.secret),
         replaces=True,
+        is_for_cephfs=user.driver == CEPHFS,
     )

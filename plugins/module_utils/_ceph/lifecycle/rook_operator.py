@@ -31,7 +31,7 @@ def findings(objects: list[Json], resources: list[Ref]) -> Iterator[Finding]:
             text = (
                 f"{installs} in the namespace of {resource}. This collection does that operator's work, and the two "
                 "cannot share a namespace, because they make objects of the same names. Leave it out of the manifests; "
-                "the CSI drivers that it brings can be installed on their own"
+                "the CSI drivers come with the StorageClasses that name them"
             )
             yield Finding((index,), text)
         else:

@@ -21,7 +21,8 @@ from ..._kube.live import Live
 from ..._kube.ownership import part_of
 from .. import names
 from ..cluster_wide import monitoring
-from ..csi import connection
+from ..csi.client_profiles import CONNECTION, PROFILE
+from ..csi.deployment.removal import Leftovers
 from ..model import protection
 from ..model.cluster import ExistingCluster
 from ..model.observe import observe_cluster, observe_existing
@@ -35,7 +36,7 @@ from ..step import cluster_lease
 from .deletion import after_the_wipe, keep_data_conditions, stopping, wipe_conditions, wipe_jobs
 from .deletion.state import TeardownState
 
-_OTHER_OPERATORS_KINDS = (connection.PROFILE, connection.CONNECTION, monitoring.SERVICE_MONITOR, monitoring.RULES)
+_OTHER_OPERATORS_KINDS = (PROFILE, CONNECTION, monitoring.SERVICE_MONITOR, monitoring.RULES)
 
 
 class Teardown(Removal[TeardownState]):
@@ -59,6 +60,7 @@ class Teardown(Removal[TeardownState]):
             policy=policy,
             custom_resources=tuple(live.owned_if_served(ref, *_OTHER_OPERATORS_KINDS).values()),
             claims=device_sets.observe_claims(cluster, live) if _may_have_claims(cluster) else {},
+            csi=Leftovers.read(ref.namespace, live),
             is_namespace_going=protection.is_namespace_going(ref.namespace, live),
             gone_by_now=context.gone_by_now(ref.namespace),
         )
@@ -67,9 +69,8 @@ class Teardown(Removal[TeardownState]):
         return state
 
     def decide(self, resource: Resource[Section], cluster: TeardownState) -> Plan:
-        if cluster.is_wipe_requested:
-            return _stop_and_wipe(cluster)
-        return _stop_and_keep_the_data(cluster)
+        plan = _stop_and_wipe(cluster) if cluster.is_wipe_requested else _stop_and_keep_the_data(cluster)
+        return replace(plan, warnings=[*plan.warnings, *cluster.csi.warnings()])
 
 
 def _stop_and_keep_the_data(cluster: TeardownState) -> Plan:

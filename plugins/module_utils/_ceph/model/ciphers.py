@@ -10,11 +10,12 @@ from ..._core.objects import Json
 from ..._engine.plan import Action, Plan
 from .admin import CephCommands, mon
 from .cluster import Cluster
-from .keys import AES256K, type_of
+from .keys import AES, AES256K, type_of
 from .report import Report
 
 # The keys that seal tickets renew themselves within three hours of the change.
 _OLD_TICKETS = "AUTH_INSECURE_ROTATING_SERVICE_KEY_TYPE"
+_FIRST_KERNEL_WITH_AES256K = 7
 # The monitors make these for tools that never run here.
 _UNUSED_ENTITIES = tuple(f"client.bootstrap-{tool}" for tool in ("mds", "mgr", "rbd", "rbd-mirror", "rgw"))
 
@@ -40,6 +41,9 @@ def permission_for(cluster: Cluster, *key_types: str) -> list[Action]:
 
     Ceph warns of `aes`, which is why such keys are made only once something needs them.
     """
+    if not cluster.report and AES in key_types and cluster.release and cluster.release.version.has_aes256k:
+        allowing = CephCommands("allow", f"keys of the type {AES}", "", cluster.admin, [])
+        return [replace(allowing, only_if="Ceph does not yet")]
     allowed = _allowed_now(cluster)
     missing = [key_type for key_type in key_types if key_type and key_type not in allowed]
     if not allowed or not missing:
@@ -49,6 +53,21 @@ def permission_for(cluster: Cluster, *key_types: str) -> list[Action]:
             raise Refusal(f"security.cephx.allowedCiphers of the CephCluster rules out keys of the type {key_type}")
     target = f"keys of the type {' and '.join(missing)}"
     return [CephCommands("allow", target, "", cluster.admin, [_command_to_allow([*allowed, *missing])])]
+
+
+def type_for_kernels(cluster: Cluster) -> str:
+    """The type of a new CSI key: the spec's, or else the one that every kernel knows, unless that is ruled out."""
+    usual = AES256K if _is_ruled_out(cluster, AES) else AES
+    return cluster.spec.security.cephx.csi.key_type or usual
+
+
+def kernel_without_aes256k(cluster: Cluster) -> str:
+    """Names a node's kernel that cannot use such a key, or "" if all can."""
+    for node in cluster.nodes.values():
+        major = node.kernel.partition(".")[0]
+        if major.isdigit() and int(major) < _FIRST_KERNEL_WITH_AES256K:
+            return f"the kernel {node.kernel} of {node.name}"
+    return ""
 
 
 def prefer_aes256k(cluster: Cluster) -> list[Action]:

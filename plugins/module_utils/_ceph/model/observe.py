@@ -90,7 +90,7 @@ def observe_cluster_in(namespace: str, live: Live, context: Context) -> Cluster 
     given = next((resource for resource in in_manifests if resource.namespace == namespace), None)
     would_be_accepted_by_now = given and context.check_mode and context.memory.spans_tasks
     if not would_be_accepted_by_now:
-        accepted = _accepted_cluster_in(namespace, live, context)
+        accepted = accepted_cluster_in(namespace, live, context)
         if accepted:
             return with_repaired_record(observe_cluster(accepted, live, context, ask_ceph=True, as_accepted=True))
     if given:
@@ -98,12 +98,14 @@ def observe_cluster_in(namespace: str, live: Live, context: Context) -> Cluster 
     return None
 
 
-def _accepted_cluster_in(namespace: str, live: Live, context: Context) -> Resource[CephClusterSpec] | None:
+def accepted_cluster_in(
+    namespace: str, live: Live, context: Context, unless_deleted: bool = False
+) -> Resource[CephClusterSpec] | None:
     for owner in ClusterRecord.all_in(namespace, live):
         if owner.kind != names.KIND:
             continue
         record = repaired_record(observe_existing(owner, live, context, ask_ceph=False), nodes={})
-        if record.spec:
+        if record.spec and not (unless_deleted and record.deleting):
             return as_stored(owner, record.spec, CephClusterSpec)
     return None
 

@@ -7,20 +7,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ..._kube.scheduling import Node
+from .. import names
 from ..model.report import Report
 
-# The type of bucket that each node label names, from the largest to the smallest.
-LABELS = {
-    "topology.kubernetes.io/region": "region",
-    "topology.kubernetes.io/zone": "zone",
-    "topology.rook.io/datacenter": "datacenter",
-    "topology.rook.io/room": "room",
-    "topology.rook.io/pod": "pod",
-    "topology.rook.io/pdu": "pdu",
-    "topology.rook.io/row": "row",
-    "topology.rook.io/rack": "rack",
-    "topology.rook.io/chassis": "chassis",
-}
+LABELS = names.TOPOLOGY_LABELS
 _ROOT = "default"
 _IN_CRUSH = "in CRUSH"
 

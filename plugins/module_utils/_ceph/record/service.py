@@ -41,6 +41,11 @@ class ServiceRecord(Record):
     # The value of mon_allow_pool_delete to restore once its pools are deleted.
     allowed_pool_delete = Key[str | None](None)
 
+    # CephFilesystem
+
+    # It has had the subvolume group csi, so the manager need not be asked again.
+    has_default_group = Key(False)
+
     # CephObjectStore
 
     # Its realm, zone group and zone have been created.

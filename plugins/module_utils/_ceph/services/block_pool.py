@@ -11,6 +11,7 @@ from .. import names
 from ..csi import users as csi_users
 from ..model.observe import observe_cluster_in
 from ..spec.services.pools import NEEDS_REPLICAS, BlockPoolSpec
+from . import bound_volumes
 from .kind import ServiceKind
 from .pools import contents as pool_contents
 from .pools import planning as pool_planning
@@ -27,6 +28,9 @@ class BlockPool(ServiceKind[BlockPoolSpec]):
     name = names.POOL
     declaration = BlockPoolSpec
 
+    def read_before_deletion(self, service: Service[BlockPoolSpec], live: Live) -> Json:
+        return bound_volumes.read(live)
+
     def questions(self, service: Service[BlockPoolSpec], removing: bool) -> dict[str, Json]:
         if removing:
             return pool_removal.questions(service, _pools_to_delete(service))
@@ -42,6 +46,7 @@ class BlockPool(ServiceKind[BlockPoolSpec]):
 
     def removal(self, service: Service[BlockPoolSpec]) -> Plan:
         pools = _pools_to_delete(service)
+        service.require_consent(target for name in pools for target in bound_volumes.in_pool(service, name))
         evidence = [pool_contents.evidence(service, name, ignoring=_BOOKKEEPING) for name in pools]
         return Plan(actions=pool_removal.actions(service, pools, evidence))
 

@@ -8,7 +8,7 @@ from ..._core.objects import Json, Ref, dig, digest
 from ..._engine.converge import applies
 from ..._engine.plan import Action, Plan, in_turn
 from ..._engine.safety.destruction import Target
-from ..._kube.api_types import ApiType
+from ..._kube.api_types import STORAGE_CLASS
 from ..._kube.live import Live
 from ..._kube.quantities import quantity
 from ..record.service import BucketBinding, ServiceRecord
@@ -21,7 +21,6 @@ from .service import Service
 
 Claim = Service[BucketClaimSpec]
 
-STORAGE_CLASS = ApiType("storage.k8s.io/v1", "StorageClass", "storageclasses", namespaced=False)
 _ROOK_PROVISIONER = ".ceph.rook.io/bucket"
 
 

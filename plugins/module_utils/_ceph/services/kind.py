@@ -45,6 +45,10 @@ class ServiceKind(Generic[S]):
         """Reads whatever else the kind needs from Kubernetes. The result becomes `service.extras`."""
         return {}
 
+    def read_before_deletion(self, service: Service[S], live: Live) -> Json:
+        """Reads what only a deletion needs. The result is added to `service.extras`."""
+        return {}
+
     def questions(self, service: Service[S], removing: bool) -> dict[str, Json]:
         """The commands to ask Ceph, each under a name. They are sent together, and fill `service.answers`."""
         return {}

@@ -159,7 +159,10 @@ def _observe(logic: ServiceKind[S], resource: Resource[S], live: Live, context: 
         change_is_confirmed=ref.handle in context.params.get("confirm_change", ()),
         gone_by_now=context.gone_by_now(namespace),
     )
-    service = replace(service, extras=logic.read(service, live))
+    extras = logic.read(service, live)
+    if removing:
+        extras = {**extras, **logic.read_before_deletion(service, live)}
+    service = replace(service, extras=extras)
     if service.can_ask_ceph:
         service = _with_answers(service, logic.questions(service, removing), live)
         service = _with_answers(service, logic.further_questions(service, removing), live)

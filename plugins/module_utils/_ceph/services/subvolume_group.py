@@ -12,10 +12,11 @@ from ..._engine.safety.destruction import Destroy, Target
 from ..._kube.live import Live
 from ..._kube.quantities import quantity
 from .. import names
-from ..csi import connection as csi_connection
+from ..csi import feeding
 from ..model.admin import ENOENT, ESHUTDOWN, Reply, mgr, mon
 from ..record.service import GroupAddress, ServiceRecord
-from ..spec.services.filesystem import SubVolumeGroupSpec
+from ..spec.services.filesystem import SubVolumeGroupSpec, cluster_ids_of
+from . import bound_volumes
 from .kind import ServiceKind
 from .service import Service
 
@@ -27,7 +28,10 @@ class SubVolumeGroup(ServiceKind[SubVolumeGroupSpec]):
     declaration = SubVolumeGroupSpec
 
     def read(self, service: Group, live: Live) -> Json:
-        return {"csi": csi_connection.read_operator_objects(service.cluster, live)}
+        return {"csi": feeding.read(service.cluster, live, changing={service.ref: service.given_spec})}
+
+    def read_before_deletion(self, service: Group, live: Live) -> Json:
+        return bound_volumes.read(live)
 
     def questions(self, service: Group, removing: bool) -> dict[str, Json]:
         if not service.report.is_served(service.spec.filesystem_name):
@@ -38,15 +42,18 @@ class SubVolumeGroup(ServiceKind[SubVolumeGroupSpec]):
         return questions
 
     def plan(self, service: Group) -> Plan:
-        info = service.answer("info")
-        service.refuse_foreign(_title(service), exists=bool(info))
+        info = service.answer("info") or _foreseen_info(service)
+        service.refuse_foreign(_title(service), exists=bool(info) and not _is_default(service))
         _refuse_moving(service, info)
 
-        group_changes = _quota_changes(service, info) if info else [_creation(service)]
+        if info:
+            group_changes = [*_quota_changes(service, info, _quota_bytes(service)), *_layout_changes(service)]
+        else:
+            group_changes = [_creation(service)]
         pinning_changes = _pinning_changes(service, is_new=not info)
         client_profile = Plan(
-            actions=_csi_changes(service, service.given_spec),
-            details={"clusterID": csi_connection.cluster_id(service.ref, service.given_spec)},
+            actions=feeding.changes(service.cluster, service.extras["csi"], {service.ref: service.given_spec}),
+            details={"clusterID": _cluster_ids(service)[0]},
         )
         return in_turn(
             _wait_for_filesystem(service),
@@ -58,8 +65,8 @@ class SubVolumeGroup(ServiceKind[SubVolumeGroupSpec]):
     def removal(self, service: Group) -> Plan:
         has_filesystem = service.spec.filesystem_name in service.report.filesystems
         waiting = _wait_for_filesystem(service) if has_filesystem else Plan()
-        deletion = [_deletion(service)] if service.answer("info") else []
-        return in_turn(waiting, deletion, _csi_changes(service, None))
+        unlisting = feeding.changes(service.cluster, service.extras["csi"], {service.ref: None}, _cluster_ids(service))
+        return in_turn(waiting, _deletion(service), unlisting)
 
 
 def filesystem_of(record: ServiceRecord) -> str | None:
@@ -85,6 +92,27 @@ def _title(service: Group) -> str:
     return f"the subvolume group {_address(service).group_name}"
 
 
+def _cluster_ids(service: Group) -> list[str]:
+    return cluster_ids_of(service.ref, service.given_spec)
+
+
+def _is_default(service: Group) -> bool:
+    """Whether this is the group that comes with the file system. The resource then only gives it its settings."""
+    return _address(service).group_name == names.DEFAULT_GROUP
+
+
+def _is_yet_to_be_set_up(service: Group) -> bool:
+    """Whether it is the default group, and has not had this resource's settings. The pinning is the last of them."""
+    return _is_default(service) and not service.record.pinning
+
+
+def _foreseen_info(service: Group) -> Json | None:
+    """In check mode, the default group as a file system that does not exist yet will make it."""
+    if _is_default(service) and service.spec.filesystem_name not in service.report.filesystems:
+        return {"bytes_quota": "infinite", "data_pool": service.spec.data_pool_name}
+    return None
+
+
 def _command(service: Group, prefix: str, **arguments: Any) -> Json:
     """A command of the manager about this group."""
     return mgr(prefix, **asdict(_address(service)), **arguments)
@@ -94,7 +122,7 @@ def _refuse_moving(service: Group, info: Json | None) -> None:
     recorded = service.record.group
     has_moved = recorded is not None and recorded != _address(service)
     has_another_pool = info and service.spec.data_pool_name not in ("", info["data_pool"])
-    if has_moved or has_another_pool:
+    if has_moved or (has_another_pool and not _is_yet_to_be_set_up(service)):
         raise Refusal("a group's name, file system and data pool cannot change; add another group")
 
 
@@ -105,10 +133,9 @@ def _wait_for_filesystem(service: Group) -> Plan:
     if not mds_map:
         return Plan(waiting_for=f"the file system {filesystem}, which Ceph does not have", blocked=True)
 
-    eviction = f"the file system {filesystem} has evicted it"
     if not mds_map["max_mds"]:
         return Plan(
-            later=[replace(_manager_restart(service, ""), only_if=eviction)],
+            later=[eviction_restart(service, filesystem, is_foreseen=True)],
             waiting_for=f"the file system {filesystem}, which is stopped",
             blocked=True,
             unverified=f"whether the manager can still reach the file system {filesystem}",
@@ -116,16 +143,18 @@ def _wait_for_filesystem(service: Group) -> Plan:
 
     reply = service.answers.get("info")
     if reply and reply.code == ESHUTDOWN:
-        return Plan(actions=[_manager_restart(service, eviction)])
+        return Plan(actions=[eviction_restart(service, filesystem)])
     if reply and reply.code in (0, ENOENT):
         return Plan()
     waiting_for_report = f"the file system {filesystem} to answer"
     return Plan(waiting_for=waiting_for_report, cannot_plan_without=waiting_for_report if service.record.exists else "")
 
 
-def _manager_restart(service: Group, reason: str) -> Action:
+def eviction_restart(service: Service[Any], filesystem: str, is_foreseen: bool = False) -> Action:
     """Restarts the active manager. Once evicted, it would keep its dead session for as long as anyone asks."""
-    return service.ceph_action("restart", "the active manager", [mon("mgr fail")], reason=reason)
+    restart = service.ceph_action("restart", "the active manager", [mon("mgr fail")])
+    eviction = f"the file system {filesystem} has evicted it"
+    return replace(restart, only_if=eviction) if is_foreseen else replace(restart, reason=eviction)
 
 
 def _quota_bytes(service: Group) -> int:
@@ -138,8 +167,15 @@ def _creation(service: Group) -> Action:
     return service.ceph_action("create", _title(service), [_command(service, "fs subvolumegroup create", **options)])
 
 
-def _quota_changes(service: Group, info: Json) -> list[Action]:
-    quota = _quota_bytes(service)
+def _layout_changes(service: Group) -> list[Action]:
+    """Gives the default group its data pool. Volumes that it has already stay where they are."""
+    if not (service.spec.data_pool_name and _is_yet_to_be_set_up(service)):
+        return []
+    command = _command(service, "fs subvolumegroup create", pool_layout=service.spec.data_pool_name)
+    return [service.ceph_action("set", f"the data pool of {_title(service)}", [command])]
+
+
+def _quota_changes(service: Group, info: Json, quota: int) -> list[Action]:
     if info["bytes_quota"] == (quota or "infinite"):
         return []
     resize = _command(service, "fs subvolumegroup resize", new_size=str(quota or "inf"))
@@ -162,16 +198,27 @@ def _pinning_changes(service: Group, is_new: bool) -> list[Action]:
     ]
 
 
-def _csi_changes(service: Group, given_spec: Json | None) -> list[Action]:
-    """Tells the CSI drivers of the group or, with no spec, that it is gone."""
-    return csi_connection.changes(service.cluster, service.extras["csi"], {service.ref: given_spec})
-
-
-def _deletion(service: Group) -> Action:
-    """Deletes the group with all its subvolumes."""
+def _deletion(service: Group) -> list[Action]:
+    """Deletes the group with all its subvolumes. The default group itself stays, for the file system's own classes."""
+    info = service.answer("info")
+    if not info:
+        return []
+    address = _address(service)
+    cluster_ids = _cluster_ids(service)
+    if _is_default(service):
+        cluster_ids.append(service.cluster.ref.namespace)
+    claims = bound_volumes.in_group(service, address.vol_name, address.group_name, cluster_ids)
+    contents = evidence(address.vol_name, address.group_name, service.answers.get("subvolumes"))
     subvolumes = service.answer("subvolumes") or ()
     commands = [_command(service, "fs subvolume rm", sub_name=subvolume["name"]) for subvolume in subvolumes]
-    commands.append(_command(service, "fs subvolumegroup rm"))
-    address = _address(service)
-    contents = evidence(address.vol_name, address.group_name, service.answers.get("subvolumes"))
-    return Destroy.of(service.ceph_action("delete", _title(service), commands), [contents], service.consent)
+
+    if not _is_default(service):
+        deletion = service.ceph_action(
+            "delete", _title(service), [*commands, _command(service, "fs subvolumegroup rm")]
+        )
+        return [Destroy.of(deletion, [*claims, contents], service.consent)]
+    no_quota = _quota_changes(service, info, quota=0)
+    if contents.is_empty:
+        return no_quota
+    emptying = service.ceph_action("delete", f"the subvolumes in {_title(service)}", commands)
+    return [Destroy.of(emptying, [*claims, contents], service.consent), *no_quota]

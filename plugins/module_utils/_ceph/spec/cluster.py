@@ -14,6 +14,7 @@ from . import lockout
 from .ceph_conf import Setting
 from .cleanup import CleanupPolicy
 from .component_keys import VALID_KEYS, component_findings
+from .csi import Csi
 from .health_check import HealthCheck
 from .managers import Dashboard, Managers, Monitoring
 from .network import Network
@@ -70,17 +71,6 @@ class Disruptions(Section):
     pg_healthy_regex: Any = ignored("a drain goes on when every placement group is active and has all its copies")
     manage_machine_disruption_budgets: Any = ignored("retired upstream")
     machine_disruption_budget_namespace: Any = ignored("retired upstream", upstream_default="openshift-machine-api")
-
-
-class ReadAffinity(Section):
-    enabled: bool = option("Passed to the CephConnection.", default=False)
-    crush_location_labels: tuple[str, ...] = ()
-
-
-class Csi(Section):
-    skip_user_creation: bool = False
-    read_affinity: ReadAffinity = option(default=ReadAffinity)
-    cephfs: Any = ignored("give mount options in the StorageClass")
 
 
 class CrashCollector(Section):

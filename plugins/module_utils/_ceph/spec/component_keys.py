@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from ..._core.errors import did_you_mean
 from ..._core.objects import present
 from ..._core.spec import Finding, Section
+from .csi import CONTROLLER, NODE_PLUGIN, SIDECARS
 
-_PODS = ("all", "mon", "mgr", "osd", "prepareosd")
+_PODS = ("all", "mon", "mgr", "osd", "prepareosd", CONTROLLER, NODE_PLUGIN)
 # The keys that have an effect, by the field of the spec.
 VALID_KEYS = {
     "placement": _PODS,
     "priorityClassNames": (*_PODS, "cmdreporter"),
-    "resources": (*_PODS, "mgr-sidecar", "cmdreporter", "cmd-reporter", "detect-version"),
+    "resources": (*_PODS, SIDECARS, "mgr-sidecar", "cmdreporter", "cmd-reporter", "detect-version"),
     "labels": (*_PODS, "monitoring", "cmdreporter", "dashboard", "clusterMetadata"),
     "annotations": (*_PODS, "cmdreporter", "dashboard", "clusterMetadata"),
 }

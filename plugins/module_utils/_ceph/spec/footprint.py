@@ -14,7 +14,7 @@ from ..._core.objects import Ref
 from .. import names
 from .cluster import CephClusterSpec
 from .services.client import ClientSpec
-from .services.filesystem import FilesystemSpec, SubVolumeGroupSpec
+from .services.filesystem import FilesystemSpec, SubVolumeGroupSpec, cluster_ids_of
 from .services.object_store import BucketClaimSpec, ObjectStoreSpec, ObjectUserSpec
 from .services.pools import BlockPoolSpec
 
@@ -28,7 +28,7 @@ _GROUPS = {
     "CephConnection": "csi.ceph.io",
     "ClientProfile": "csi.ceph.io",
 }
-_POOL = "Ceph pool"
+POOL = "Ceph pool"
 _STORES_METADATA = ("control", "meta", "log", "otp", "buckets.index", "buckets.non-ec")
 
 
@@ -73,7 +73,7 @@ def of_cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
 
 
 def of_block_pool(pool: Resource[BlockPoolSpec]) -> Iterator[Need]:
-    yield from _named(pool.ref, _POOL, pool.spec.built_in_name or pool.name)
+    yield from _named(pool.ref, POOL, pool.spec.built_in_name or pool.name)
 
 
 def of_filesystem(filesystem: Resource[FilesystemSpec]) -> Iterator[Need]:
@@ -81,7 +81,7 @@ def of_filesystem(filesystem: Resource[FilesystemSpec]) -> Iterator[Need]:
     pools = {"metadata": spec.metadata_pool} | {f"data{index}": pool for index, pool in enumerate(spec.data_pools)}
     for fallback, pool in pools.items():
         name = pool.name if pool.name and spec.preserve_pool_names else f"{ref.name}-{pool.name or fallback}"
-        yield from _named(ref, _POOL, name)
+        yield from _named(ref, POOL, name)
     servers = spec.metadata_server
     for index in range(servers.active_count * (1 + servers.active_standby)):
         yield from _daemon(ref, "mds", f"{ref.name}-{names.letters(index)}")
@@ -90,16 +90,16 @@ def of_filesystem(filesystem: Resource[FilesystemSpec]) -> Iterator[Need]:
 def of_subvolume_group(group: Resource[SubVolumeGroupSpec]) -> Iterator[Need]:
     ref, spec = group.ref, group.spec
     yield from _named(ref, "subvolume group", f"{spec.filesystem_name}/{spec.name or ref.name}")
-    yield from _named(ref, "ClientProfile", spec.cluster_id or f"{ref.namespace}-{ref.name}")
+    yield from _named(ref, "ClientProfile", *cluster_ids_of(ref, group.given_spec))
 
 
 def of_object_store(store: Resource[ObjectStoreSpec]) -> Iterator[Need]:
     ref = store.ref
     # A store with no pools in its spec uses those that others make.
     if store.given_spec.get("metadataPool"):
-        yield from _named(ref, _POOL, *(f"{ref.name}.rgw.{suffix}" for suffix in _STORES_METADATA))
+        yield from _named(ref, POOL, *(f"{ref.name}.rgw.{suffix}" for suffix in _STORES_METADATA))
     if store.given_spec.get("dataPool"):
-        yield from _named(ref, _POOL, f"{ref.name}.rgw.buckets.data")
+        yield from _named(ref, POOL, f"{ref.name}.rgw.buckets.data")
     yield from _named(ref, "Service", names.daemon("rgw", ref.name))
     yield from _daemon(ref, "rgw", f"{ref.name}-a")
 

@@ -40,7 +40,9 @@ class DaemonKeys(Rotation):
 
 
 class CsiKeys(Rotation):
-    key_type: Literal["", "aes", "aes256k"] = option("Kernels before 7.0 need `aes`, of which Ceph warns.", default="")
+    key_type: Literal["", "aes", "aes256k"] = option(
+        "Default `aes`, which kernels before 7.0 need, and of which Ceph warns.", default=""
+    )
     keep_prior_key_count_max: int = option(
         "Earlier keys to keep. One that a connected client uses is kept in any case.", default=0, ge=0, le=10
     )

@@ -14,9 +14,9 @@ from ..._engine.options import WAIT_OPTIONS
 from ..._engine.step import Step
 from ..._kube import api_types as api
 from ..._kube import connection
+from ..._kube.api_types import CRD
 from ..._kube.live import Live
 from ..catalog import NAME, SERVED
-from ..crds import CRD
 from .deployment import DEFAULT_NAMESPACE
 from .scope import Scope, operators_in, scope_of
 

@@ -11,13 +11,12 @@ from ..._ceph.record.service import ServiceRecord
 from ..._core.objects import Json, Ref, dig, digest
 from ..._engine.adoption_marks import MARK, marks_on, on_behalf_of
 from ..._engine.record import Record, record_ref
-from ..._kube.api_types import SECRET, ApiType
+from ..._kube.api_types import SECRET, STORAGE_CLASS
 from ..._kube.live import Live, unless_forbidden
 from ..catalog import SERVED
 from .annotations import Requests
 
 _CEPH_CLUSTER = SERVED["CephCluster"]
-_STORAGE_CLASS = ApiType("storage.k8s.io/v1", "StorageClass", "storageclasses", namespaced=False)
 
 
 class Adoption(NamedTuple):
@@ -68,7 +67,7 @@ def _cluster_namespace(body: Json, record: Record, live: Live) -> str:
         return ref.namespace
     if binding := ServiceRecord.of(record).binding:
         return binding.namespace
-    storage_class = live.get(_STORAGE_CLASS, "", body["spec"]["storageClassName"])
+    storage_class = live.get(STORAGE_CLASS, "", body["spec"]["storageClassName"])
     in_parameters = dig(storage_class, "parameters", "objectStoreNamespace")
     in_provisioner = dig(storage_class, "provisioner", default="").partition(".ceph.rook.io/bucket")[0]
     return str(in_parameters or in_provisioner or ref.namespace)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from plugins.module_utils._ceph.csi.feeding import Readers
 from plugins.module_utils._ceph.services.block_pool import BlockPool
 from plugins.module_utils._ceph.services.bucket_claim import BucketClaim
 from plugins.module_utils._ceph.services.client import Client
@@ -49,7 +50,7 @@ def test_refused_before_anything_is_done(kind, given, message):
 
 def test_there_is_no_plan_for_a_service_that_ceph_cannot_be_asked_about():
     cluster = with_filesystem(with_pools("p"), state="up:replay")
-    group = service(SubVolumeGroup, {"filesystemName": "fs"}, cluster, record={"spec": {}}, extras={"csi": None})
+    group = service(SubVolumeGroup, {"filesystemName": "fs"}, cluster, record={"spec": {}}, extras={"csi": Readers()})
     assert ServiceRemoval(SubVolumeGroup()).decide(None, group).cannot_plan_without == "the file system fs to answer"
     cluster = reporting(cluster, managers=replace(cluster.report.managers, available=False))
     pool = service(BlockPool, {"replicated": {"size": 1}}, cluster, "p", record={"spec": COPIES, **claiming("p")})

@@ -190,6 +190,20 @@ def test_csi_gets_a_new_user_whose_key_keeps_its_type_unless_asked(settings, ent
     assert (action.command["arguments"]["entity"], action.command["arguments"]["key_type"]) == (entity, key_type)
 
 
+@pytest.mark.parametrize(("cephx", "key_type"), [({}, "aes"), ({"allowedCiphers": ["aes256k"]}, "aes256k")])
+def test_new_csi_keys_have_the_type_that_every_kernel_knows_unless_it_is_ruled_out(cephx, key_type):
+    actions = users.create_missing(edited(on_tentacle(), security={"cephx": cephx}), "rbd")
+    assert [action.command["arguments"]["key_type"] for action in actions[-2:]] == [key_type] * 2
+
+
+@pytest.mark.parametrize(("kernel", "rotations"), [("7.0.2", 1), ("6.12.1", 0)])
+def test_another_type_of_csi_key_needs_no_policy_unless_a_kernel_could_not_use_it(kernel, rotations):
+    cluster = edited(with_csi(on_tentacle()), security={"cephx": {"csi": {"keyType": "aes256k"}}})
+    plan = keys(replace(cluster, nodes={name: replace(node, kernel=kernel) for name, node in cluster.nodes.items()}))
+    assert [action.verb for action in plan.actions] == ["rotate"] * rotations
+    assert sum(f"the kernel {kernel} of n0 cannot use" in warning for warning in plan.warnings) == 1 - rotations
+
+
 def test_new_csi_keys_start_at_the_generation_of_the_spec():
     actions = users.create_missing(asking(running(), "csi", 5), "rbd")
     assert [each.command["arguments"]["entity"] for each in actions] == [

@@ -5,9 +5,9 @@ import yaml
 
 from plugins.module_utils._core.objects import Ref, merged
 from plugins.module_utils._engine.memory import Memory
+from plugins.module_utils._kube.api_types import CRD
 from plugins.module_utils._kube.ownership import owned_by
 from plugins.module_utils._operator.catalog import SERVED
-from plugins.module_utils._operator.crds import CRD
 from plugins.module_utils._operator.install.deployment import Installation
 from tests.lab.layout import CHECKOUT
 from tests.unit.operator.operated_cluster import OperatedCluster, resource, web

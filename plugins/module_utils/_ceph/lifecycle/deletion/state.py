@@ -10,6 +10,7 @@ from ...._core.objects import Json, Ref
 from ...._engine.probes import Probe
 from ...._engine.safety.consent import DELETE, Consent
 from ...._kube.ownership import KEYS, part_of
+from ...csi.deployment.removal import Leftovers
 from ...model.cluster import ExistingCluster
 from ...osd.disks import surveys
 from ...osd.disks.state import ClusterWithDisks
@@ -29,6 +30,7 @@ class TeardownState(ExistingCluster):
     # Our objects of kinds that other operators serve.
     custom_resources: tuple[Json, ...] = ()
     claims: Mapping[str, Json] = field(default_factory=dict)
+    csi: Leftovers = field(default_factory=Leftovers)
     is_namespace_going: bool = False
     # In check mode, the names of what earlier steps would have destroyed.
     gone_by_now: frozenset[str] = frozenset()

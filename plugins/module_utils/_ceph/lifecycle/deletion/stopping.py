@@ -41,7 +41,7 @@ def stop_daemons(cluster: TeardownState) -> Plan:
     other_pods = [pod for pod in cluster.pods if part_of(pod) != "mon"]
     return in_turn(
         _note_the_deletion(cluster),
-        others,
+        [*cluster.csi.deletions(), *others],
         _wait_for_pods(len(other_pods)),
         monitors,
         _wait_for_pods(len(cluster.pods)),

@@ -9,7 +9,7 @@ from ...._engine.safety.destruction import Destroy, Target
 from ... import names
 from ...model.admin import mgr, mon
 from ...spec.services.filesystem import FilesystemSpec
-from .. import subvolume_group
+from .. import bound_volumes, subvolume_group
 from ..pools import contents as pool_contents
 from ..pools import removal as pool_removal
 from ..service import Service
@@ -49,7 +49,8 @@ def stopping(service: Filesystem) -> Plan:
     mds_map = _mds_map(service)
     daemon_deletions = _daemon_deletions(service)
     if mds_map.get("max_mds"):
-        service.refuse_while_in_use([*_dependent_groups(service), *_volumes_in_use(service)])
+        claims = bound_volumes.in_filesystem(service, name)
+        service.refuse_while_in_use([*_dependent_groups(service), *(claims or _volumes_in_use(service))])
         command = mon("fs set", fs_name=name, var="down", val="true")
         stop = service.ceph_action("stop", f"the file system {name}", [command], reason="its data stays")
         return in_turn([stop], daemon_deletions)
@@ -88,6 +89,8 @@ def questions_before_destruction(service: Filesystem, pools_in_spec: list[str]) 
 def destroy_filesystem(service: Filesystem, pools_in_spec: list[str]) -> Plan:
     """Deletes the file system, its daemons and its pools. Unless all its data pools are empty, that takes consent."""
     name = service.ref.name
+    if _mds_map(service):
+        service.require_consent(bound_volumes.in_filesystem(service, name))
     pools = pool_removal.deletable(service, pools_in_spec)
     files = [pool_contents.evidence(service, pool) for pool in _data_pools(service)]
     metadata = [_metadata_evidence(service, pool, files) for pool in pools if _is_metadata_pool(service, pool)]

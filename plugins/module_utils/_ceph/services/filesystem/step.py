@@ -11,12 +11,13 @@ from ...csi import users as csi_users
 from ...model.admin import mon
 from ...spec.services.filesystem import FilesystemSpec
 from ...spec.services.pools import NamedPool
+from .. import bound_volumes
 from ..kind import ServiceKind
 from ..pools import contents as pool_contents
 from ..pools import planning as pool_planning
 from ..pools.wanted import WantedPool
 from ..service import Service
-from . import mds, mds_objects
+from . import default_group, mds, mds_objects
 from . import removal as filesystem_removal
 
 
@@ -28,6 +29,9 @@ class Filesystem(ServiceKind[FilesystemSpec]):
 
     def read(self, service: Service[FilesystemSpec], live: Live) -> Json:
         return {"stopping": mds_objects.read_stopping_daemons(service.cluster, live)}
+
+    def read_before_deletion(self, service: Service[FilesystemSpec], live: Live) -> Json:
+        return bound_volumes.read(live)
 
     def questions(self, service: Service[FilesystemSpec], removing: bool) -> dict[str, Json]:
         if removing and self.keeps_record(service):
@@ -41,6 +45,7 @@ class Filesystem(ServiceKind[FilesystemSpec]):
         if name not in service.report.filesystems and metadata_pool in service.report.pools:
             questions |= pool_contents.questions([metadata_pool])
         questions |= pool_planning.questions(service, _pools(service))
+        questions |= default_group.questions(service)
         questions |= mds.questions(service.cluster, name, service.spec.metadata_server)
         return questions
 
@@ -56,7 +61,7 @@ class Filesystem(ServiceKind[FilesystemSpec]):
         daemons = mds.plan(service.cluster, name, service.spec.metadata_server, service.answers)
         pools = pool_planning.plan(service, _pools(service))
         csi_keys = csi_users.create_missing(service.cluster, "cephfs")
-        return in_turn(pools, _clear_old_daemons(service), filesystem, daemons, csi_keys)
+        return in_turn(pools, _clear_old_daemons(service), filesystem, daemons, csi_keys, default_group.plan(service))
 
     def removal(self, service: Service[FilesystemSpec]) -> Plan:
         if self.keeps_record(service):

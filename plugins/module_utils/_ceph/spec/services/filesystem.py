@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
+from ...._core.objects import Json, Ref
 from ...._core.spec import Finding, Section, ignored, option, refused
 from ..health_check import ProbeSetting
 from .daemons import Daemons
@@ -67,10 +69,22 @@ class SubVolumeGroupSpec(Section):
     pinning: Pinning = option(default=Pinning)
     quota: str | int | None = None
     data_pool_name: str = option("It cannot change.", default="")
-    cluster_id: str | None = option("The name of its CSI ClientProfile.", default=None, alias="clusterID", pattern=NAME)
+    cluster_id: str | None = option("How a StorageClass names it.", default=None, alias="clusterID", pattern=NAME)
     csi_metadata_rados_namespace: Any = refused(
         "CSI keeps its records in the RADOS namespace csi, and another is not implemented", upstream_default="csi"
     )
 
     def findings(self) -> Iterator[Finding]:
         return size_findings("quota", self.quota)
+
+
+def name_in_ceph(group: Ref, given_spec: Json) -> str:
+    return str(given_spec.get("name") or group.name)
+
+
+def cluster_ids_of(group: Ref, given_spec: Json) -> list[str]:
+    """The clusterIDs that mean a subvolume group: the spec's, or else both Rook's digest and a readable one."""
+    if given := given_spec.get("clusterID"):
+        return [str(given)]
+    address = f"{group.namespace}-{given_spec.get('filesystemName')}-file-{name_in_ceph(group, given_spec)}"
+    return [hashlib.sha256(address.encode()).hexdigest()[:32], f"{group.namespace}-{group.name}"]
