@@ -415,8 +415,110 @@ spec:
                     description: 'Not supported: stretch clusters are not implemented.'
                     x-kubernetes-preserve-unknown-fields: true
                   volumeClaimTemplate:
-                    description: 'Not supported: monitors on volume claims are not implemented; without it they keep their data under dataDirHostPath.'
-                    x-kubernetes-preserve-unknown-fields: true
+                    description: Each monitor keeps its store on a claim like this, by default of 10Gi.
+                    properties:
+                      apiVersion:
+                        description: 'No effect: it was retired after Rook 1.13.'
+                        x-kubernetes-preserve-unknown-fields: true
+                      kind:
+                        description: 'No effect: it was retired after Rook 1.13.'
+                        x-kubernetes-preserve-unknown-fields: true
+                      metadata:
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          finalizers:
+                            description: 'No effect: it is not passed on.'
+                            x-kubernetes-preserve-unknown-fields: true
+                          labels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          name:
+                            description: 'No effect: each claim has the name of its monitor''s Deployment.'
+                            x-kubernetes-preserve-unknown-fields: true
+                          namespace:
+                            description: 'No effect: claims are in the cluster''s namespace.'
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                      spec:
+                        properties:
+                          accessModes:
+                            items:
+                              enum:
+                              - ReadWriteOnce
+                              - ReadWriteOncePod
+                              type: string
+                            type: array
+                          dataSource:
+                            description: 'Not supported: a new monitor starts on a blank volume; remove it.'
+                            x-kubernetes-preserve-unknown-fields: true
+                          dataSourceRef:
+                            description: 'Not supported: a new monitor starts on a blank volume; remove it.'
+                            x-kubernetes-preserve-unknown-fields: true
+                          resources:
+                            properties:
+                              claims:
+                                description: 'No effect: it was retired after Rook 1.13.'
+                                x-kubernetes-preserve-unknown-fields: true
+                              limits:
+                                additionalProperties:
+                                  x-kubernetes-int-or-string: true
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  x-kubernetes-int-or-string: true
+                                type: object
+                            type: object
+                          selector:
+                            properties:
+                              matchExpressions:
+                                items:
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      enum:
+                                      - In
+                                      - NotIn
+                                      - Exists
+                                      - DoesNotExist
+                                      - Gt
+                                      - Lt
+                                      type: string
+                                    values:
+                                      items:
+                                        type: string
+                                      type: array
+                                  required:
+                                  - key
+                                  - operator
+                                  type: object
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                            type: object
+                          storageClassName:
+                            type: string
+                          volumeAttributesClassName:
+                            type: string
+                          volumeMode:
+                            enum:
+                            - ''
+                            - Filesystem
+                            type: string
+                          volumeName:
+                            description: 'Not supported: each monitor needs a volume of its own; use a selector.'
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                      status:
+                        description: 'No effect: it was retired after Rook 1.13.'
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
                   zones:
                     description: 'Not supported: monitors are not assigned to named zones; use failureDomainLabel and placement.mon.'
                     x-kubernetes-preserve-unknown-fields: true

@@ -261,6 +261,8 @@ def _sign_of_later_monitors(as_stored: Cluster, repaired: Cluster) -> str:
         return f"there are {len(monitors)} monitors, and it asks for {spec.mon.wanted}"
     if any(monitor.on_host != spec.network.on_host for monitor in monitors):
         return "the monitors have moved to another network"
+    if any(repaired.misfit_of(monitor) for monitor in monitors):
+        return "the monitors' stores have moved"
     return ""
 
 

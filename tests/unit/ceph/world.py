@@ -1,7 +1,7 @@
 """Observations of a Ceph cluster, made up for the pure planners."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from plugins.module_utils._ceph.mgr import objects as mgr_objects
 from plugins.module_utils._ceph.model.admin import Reply
@@ -22,6 +22,7 @@ from plugins.module_utils._ceph.spec.cluster import CephClusterSpec
 from plugins.module_utils._core.kinds import Resource
 from plugins.module_utils._core.objects import Ref, merged
 from plugins.module_utils._core.resources import typed
+from plugins.module_utils._engine.record_keys import as_json
 from plugins.module_utils._kube import drift
 from plugins.module_utils._kube.scheduling import Node
 
@@ -111,7 +112,12 @@ def running(host_count=3, osds_per_host=2):
     cluster = unborn()
     record = ClusterRecord(
         REF,
-        {**cluster.record.values, "monitors": list(map(asdict, monitors)), "monitors_named": 3, "has_had_quorum": True},
+        {
+            **cluster.record.values,
+            "monitors": list(map(as_json, monitors)),
+            "monitors_named": 3,
+            "has_had_quorum": True,
+        },
     )
     record = ClusterRecord(REF, {**record.values, "hosts": sorted(f"n{i}" for i in range(max(host_count, 3)))})
     cluster = replace(cluster, record=record, identity=Identity("fsid", "AQAA", "client.admin", "a"), report=report)
@@ -193,7 +199,7 @@ def targets(actions):
 
 def with_monitors(cluster, places, named, in_quorum=None):
     """These monitors run and are listed, in the place of the usual three."""
-    cluster = remembering(cluster, monitors=list(map(asdict, places)), monitors_named=named)
+    cluster = remembering(cluster, monitors=list(map(as_json, places)), monitors_named=named)
     others = {ref: body for ref, body in cluster.existing.items() if not ref.name.startswith("rook-ceph-mon-")}
     objects = [
         *mon_objects.address_lists(cluster, places, named),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from ..._core.errors import Refusal
 from ..._core.kinds import Resource
 from ..._core.objects import Json, Ref
 from ..._engine.actions import Create, Delete, Fail
@@ -19,7 +20,7 @@ from ..._kube.api_types import CONFIG_MAP
 from ..._kube.live import Live
 from ..._kube.ownership import as_ordinary, part_of
 from .. import names
-from ..model import protection
+from ..model import monitor_claims, protection
 from ..model.cluster import Cluster
 from ..model.keys import Identity, new_identity
 from ..model.observe import observe_cluster
@@ -39,6 +40,8 @@ class IdentityState(Cluster):
     # Whether rook-config-override exists, or is in the manifests.
     has_override: bool
     lacks_openshift_grant: bool = False
+    # Read only for a cluster that has no keys: the names of the claims that its monitors have left.
+    monitors_claims: tuple[str, ...] = ()
 
 
 class IdentityStep(ClusterStep[IdentityState]):
@@ -55,6 +58,7 @@ class IdentityStep(ClusterStep[IdentityState]):
             **cluster.as_fields(),
             searches=searches,
             has_override=bool(live.given(CONFIG_MAP, resource.namespace, names.OVERRIDE)),
+            monitors_claims=() if cluster.identity else tuple(monitor_claims.read_if_allowed(cluster.ref, live)),
             lacks_openshift_grant=openshift.lacks_grant(resource.namespace, live),
         )
 
@@ -78,6 +82,11 @@ def _plan_for_an_existing_cluster(cluster: IdentityState, identity: Identity) ->
 
 def _plan_for_a_new_cluster(cluster: IdentityState) -> Plan:
     """Plans to search the nodes for an earlier cluster's monitor data, and to make the keys only if there is none."""
+    if cluster.monitors_claims:
+        raise Refusal(
+            f"there is monitor data on the claims {', '.join(cluster.monitors_claims)}, but no Secret {names.IDENTITY} "
+            "with its keys. To get that cluster back, restore its Secrets. For a new one, delete those claims"
+        )
     search = old_monitor_data.search_so_far(cluster, cluster.searches)
     start_search = [*_grant_on_openshift(cluster), *search.jobs_to_create]
     make_keys = [

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from ..._core.errors import Refusal, did_you_mean
 from ..._core.kinds import Resource
@@ -12,6 +13,7 @@ from ..._kube.live import Live
 from ..model.admin import mgr, mon
 from ..model.cluster import Cluster
 from ..model.observe import observe_cluster
+from ..mon import moving
 from ..mon.rules import FEWEST_TO_SPARE_ONE
 from ..osd.placement import deployed_osds
 from ..restarts.osd_batches import pool_that_cannot_spare_an_osd
@@ -37,7 +39,14 @@ class Objections:
 class MaintenanceState(Cluster):
     hostname: str
     entering: bool
+    # Read only if a monitor can move: the node of each monitor's pod.
+    nodes_by_monitor: Mapping[str, str] = field(default_factory=dict)
     objections: Objections = Objections()
+
+    @property
+    def monitors_on_the_node(self) -> list[str]:
+        monitors = moving.with_present_nodes(self, self.nodes_by_monitor)
+        return [monitor.name for monitor in monitors if monitor.is_on(self.hostname)]
 
 
 class MaintenanceStep(ClusterStep[MaintenanceState]):
@@ -52,10 +61,15 @@ class MaintenanceStep(ClusterStep[MaintenanceState]):
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
         hostname = _hostname(cluster, context.params["node"])
         entering = context.params["maintenance"] == "enter"
-        objections = Objections()
+        state = MaintenanceState(
+            **cluster.as_fields(),
+            hostname=hostname,
+            entering=entering,
+            nodes_by_monitor=moving.read_nodes(cluster, live),
+        )
         if entering and not cluster.host_in_maintenance:
-            objections = _ask_for_objections(cluster, hostname, live)
-        return MaintenanceState(**cluster.as_fields(), hostname=hostname, entering=entering, objections=objections)
+            return replace(state, objections=_ask_for_objections(state, hostname, live))
+        return state
 
     def plan(self, cluster: MaintenanceState) -> Plan:
         hostname = cluster.hostname
@@ -66,6 +80,8 @@ class MaintenanceStep(ClusterStep[MaintenanceState]):
 
         entering = cluster.record.remember(f"that {hostname} is in maintenance", maintenance=hostname)
         if entering:
+            if note := moving.note_nodes(cluster, cluster.nodes_by_monitor):
+                entering = [note, *entering]
             _refuse_to_lose_the_quorum(cluster)
             _refuse_during_an_upgrade(cluster)
             _refuse_to_block_a_pool(cluster)
@@ -83,14 +99,14 @@ def _hostname(cluster: Cluster, name: str) -> str:
     raise Refusal(f"the cluster has no node '{name}'{did_you_mean(name, cluster.nodes)}")
 
 
-def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> Objections:
+def _ask_for_objections(cluster: MaintenanceState, hostname: str, live: Live) -> Objections:
     """Asks ok-to-stop about the node's OSDs and monitors. Without an active manager, nothing is asked."""
     if not cluster.report or not cluster.report.managers.available:
         return Objections()
     questions = {"groups": mgr("pg ls")}
     if osd_ids := _osds_on(cluster, hostname):
         questions["osds"] = mgr("osd ok-to-stop", ids=osd_ids)
-    if monitors := _monitors_on(cluster, hostname):
+    if monitors := cluster.monitors_on_the_node:
         questions["monitors"] = mon("mon ok-to-stop", ids=monitors)
 
     replies = cluster.admin.ask_by_key(live.client, questions)
@@ -101,10 +117,6 @@ def _ask_for_objections(cluster: Cluster, hostname: str, live: Live) -> Objectio
         to_monitors=replies["monitors"].objection if monitors else "",
         from_placement_groups="" if have_reported else "placement groups have yet to report",
     )
-
-
-def _monitors_on(cluster: Cluster, hostname: str) -> list[str]:
-    return [monitor.name for monitor in cluster.monitors if monitor.hostname == hostname]
 
 
 def _osds_on(cluster: Cluster, hostname: str) -> list[str]:
@@ -120,7 +132,7 @@ def _refuse_to_block_a_pool(cluster: MaintenanceState) -> None:
 
 
 def _refuse_to_lose_the_quorum(cluster: MaintenanceState) -> None:
-    if _monitors_on(cluster, cluster.hostname) and len(cluster.monitors) < FEWEST_TO_SPARE_ONE:
+    if cluster.monitors_on_the_node and len(cluster.monitors) < FEWEST_TO_SPARE_ONE:
         raise Refusal(f"without the monitor on {cluster.hostname} there would be no quorum")
 
 

@@ -23,7 +23,7 @@ from .. import names
 from ..cluster_wide import monitoring
 from ..csi.client_profiles import CONNECTION, PROFILE
 from ..csi.deployment.removal import Leftovers
-from ..model import protection
+from ..model import monitor_claims, protection
 from ..model.cluster import ExistingCluster
 from ..model.observe import observe_cluster, observe_existing
 from ..model.record_repair import with_repaired_record
@@ -60,6 +60,7 @@ class Teardown(Removal[TeardownState]):
             policy=policy,
             custom_resources=tuple(live.owned_if_served(ref, *_OTHER_OPERATORS_KINDS).values()),
             claims=device_sets.observe_claims(cluster, live) if _may_have_claims(cluster) else {},
+            monitors_claims=monitor_claims.read_if_allowed(ref, live),
             csi=Leftovers.read(ref.namespace, live),
             is_namespace_going=protection.is_namespace_going(ref.namespace, live),
             gone_by_now=context.gone_by_now(ref.namespace),
@@ -77,7 +78,7 @@ def _stop_and_keep_the_data(cluster: TeardownState) -> Plan:
     keep_data_conditions.check(cluster)
     warnings = [
         *protection.about_deleted_secrets(cluster.existing.values()),
-        *protection.about_deleted_claims(cluster.claims.values()),
+        *protection.about_deleted_claims([*cluster.claims.values(), *cluster.monitors_claims.values()]),
     ]
     plan = in_turn(stopping.protect_keys_and_claims(cluster), stopping.stop_daemons(cluster))
     return replace(plan, warnings=warnings)
@@ -93,7 +94,11 @@ def _stop_and_wipe(cluster: TeardownState) -> Plan:
         *before_the_wipe,
         wipe_jobs.plan(wipe),
         after_the_wipe.note_the_wipe(cluster, wipe),
-        [*after_the_wipe.release_claims(cluster), *after_the_wipe.delete_what_was_kept(cluster)],
+        [
+            *after_the_wipe.release_claims(cluster),
+            *after_the_wipe.delete_monitors_claims(cluster),
+            *after_the_wipe.delete_what_was_kept(cluster),
+        ],
     )
 
 

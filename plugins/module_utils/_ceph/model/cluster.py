@@ -92,6 +92,11 @@ class ExistingCluster:
         return [monitor for monitor in self.monitors if not monitor.retiring]
 
     @property
+    def nodes_with_monitor_data(self) -> set[str]:
+        """The names of the nodes that have a monitor's store in a folder."""
+        return {monitor.node for monitor in self.monitors if not monitor.claim}
+
+    @property
     def host_in_maintenance(self) -> str:
         """The hostname of the node that is in maintenance, or ""."""
         return self.record.maintenance
@@ -144,6 +149,15 @@ class Cluster(ExistingCluster):
     def image(self) -> str:
         """The image for pods, which has its digest once it has been probed."""
         return self.release.pinned if self.release else self.named_image
+
+    def misfit_of(self, monitor: Monitor) -> str:
+        """Says why the spec wants this monitor replaced, or "". Neither its address nor its store can move."""
+        if monitor.on_host != self.spec.network.on_host:
+            return "it is on the other network"
+        wants_claims = self.spec.mon.volume_claim_template is not None
+        if bool(monitor.claim) != wants_claims:
+            return "its store is not on a claim" if wants_claims else "its store is on a claim"
+        return ""
 
     def node(self, name: str) -> Node | None:
         """Finds a node by its name, or else by its hostname."""

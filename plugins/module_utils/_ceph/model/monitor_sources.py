@@ -6,10 +6,10 @@ import json
 import re
 from collections.abc import Mapping
 
-from ..._core.objects import Json, dig
+from ..._core.objects import Json, dig, labels_of
 from ..._kube.scheduling import HOSTNAME, Node
 from .. import names
-from ..record.monitor import MONITOR_ADDRESS, MSGR2_PORT, Monitor, address_in
+from ..record.monitor import MONITOR_ADDRESS, MSGR2_PORT, SEAT_LABEL, Monitor, address_in
 from .cluster import ExistingCluster
 
 
@@ -32,10 +32,14 @@ def in_endpoints(cluster: ExistingCluster) -> dict[str, Monitor]:
         for entry in endpoints["data"].split(","):
             name, endpoint = entry.split("=")
             address, port = endpoint.split(":")
+            is_on_a_claim = name in endpoints.get("onClaims", "").split(",")
+            can_move = is_on_a_claim and places[name] is None
             monitors[name] = Monitor(
                 name,
-                node=places[name]["Name"],
-                hostname=places[name]["Hostname"],
+                node="" if can_move else places[name]["Name"],
+                hostname="" if can_move else places[name]["Hostname"],
+                claim=names.daemon("mon", name) if is_on_a_claim else "",
+                seat=name if can_move else "",
                 on_host=not cluster.get("Service", names.daemon("mon", name)),
                 msgr2_only=int(port) == MSGR2_PORT,
                 address=address,
@@ -46,14 +50,16 @@ def in_endpoints(cluster: ExistingCluster) -> dict[str, Monitor]:
 
 
 def in_deployments(cluster: ExistingCluster, nodes: Mapping[str, Node]) -> dict[str, Monitor]:
-    """Returns the monitors whose Deployments name a node and an address."""
+    """Returns the monitors whose Deployments name an address, and a node or a claim."""
     node_by_hostname = {node.hostname: node.name for node in nodes.values()}
     monitors = {}
     for name, deployment in cluster.daemons("mon").items():
         pod_spec = deployment["spec"]["template"]["spec"]
         address, _colon, port = address_in(pod_spec).partition(":")
-        hostname = dig(pod_spec, "nodeSelector", HOSTNAME)
-        if address and hostname:
+        hostname = dig(pod_spec, "nodeSelector", HOSTNAME, default="")
+        claims = [dig(volume, "persistentVolumeClaim", "claimName") for volume in pod_spec.get("volumes", ())]
+        claim = next(filter(None, claims), "")
+        if address and (hostname or claim):
             monitors[name] = Monitor(
                 name,
                 node=node_by_hostname.get(hostname, hostname),
@@ -61,6 +67,8 @@ def in_deployments(cluster: ExistingCluster, nodes: Mapping[str, Node]) -> dict[
                 on_host=bool(pod_spec.get("hostNetwork")),
                 msgr2_only=bool(port),
                 address=address,
+                claim=claim,
+                seat=labels_of(deployment).get(SEAT_LABEL, ""),
             )
     return monitors
 

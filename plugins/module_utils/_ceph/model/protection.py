@@ -63,7 +63,7 @@ def about_deleted_claims(claims: Iterable[Json]) -> list[str]:
     volumes = " ".join(dig(claim, "spec", "volumeName", default="") for claim in deleted)
     retain = '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'
     return [
-        f"somebody deleted {listed(deleted)}, or the namespace. An OSD is on each, so a finalizer holds it. "
+        f"somebody deleted {listed(deleted)}, or the namespace. A daemon is on each, so a finalizer holds it. "
         f"To keep the data, save the claims and retain their volumes first: kubectl patch pv {volumes} -p '{retain}'. "
         f"To let go: {holds.how_to_let_go(deleted)}"
     ]

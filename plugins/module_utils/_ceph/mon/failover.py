@@ -20,10 +20,14 @@ from . import leaving
 @dataclass(frozen=True)
 class _Outage:
     monitor: Monitor
-    # None if the node is no longer in the Kubernetes cluster.
     node: Node | None
     seconds: float
     timeout: int
+
+    @property
+    def is_node_gone(self) -> bool:
+        """A monitor that can move may not have been seen on any node yet."""
+        return bool(self.monitor.node) and not self.node
 
 
 def plan(cluster: Cluster) -> Plan:
@@ -58,9 +62,9 @@ def _judge(cluster: Cluster, outage: _Outage) -> Plan:
 
 def _wait_out_the_timeout(outage: _Outage) -> Plan | None:
     """Gives a monitor time to come back, as long as its node exists."""
-    if not outage.node or outage.seconds >= outage.timeout:
+    if outage.is_node_gone or outage.seconds >= outage.timeout:
         return None
-    if not outage.node.unavailable:  # its pod is waited for like any other that is not in service
+    if not outage.node or not outage.node.unavailable:  # its pod is waited for like any other that is not in service
         return Plan()
     name = outage.monitor.name
     return Plan(
@@ -76,7 +80,7 @@ def _wait_for_a_free_node(cluster: Cluster, outage: _Outage) -> Plan | None:
 
 
 def _replace_it(cluster: Cluster, outage: _Outage) -> Plan:
-    reason = f"out of quorum for {outage.seconds:.0f} s" if outage.node else "its node is gone"
+    reason = "its node is gone" if outage.is_node_gone else f"out of quorum for {outage.seconds:.0f} s"
     return Plan(actions=[leaving.retire(cluster, outage.monitor, reason)])
 
 

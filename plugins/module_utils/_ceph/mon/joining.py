@@ -31,11 +31,15 @@ def new_monitors(cluster: Cluster) -> list[Monitor]:
 def store_places(cluster: Cluster, monitors: Sequence[Monitor]) -> list[Action]:
     """Returns the write that makes these the monitors in the record, or nothing if they are."""
     recorded = {monitor.name for monitor in cluster.monitors}
-    new_places = [f"mon.{monitor.name} on {monitor.node}" for monitor in monitors if monitor.name not in recorded]
+    new_places = [_place(monitor) for monitor in monitors if monitor.name not in recorded]
     reason = ", ".join(new_places) or "with their addresses"
     names_used = _names_used(cluster, monitors)
     writes = cluster.record.remember("the monitors' places", monitors=monitors, monitors_named=names_used)
     return [replace(write, reason=reason) for write in writes]
+
+
+def _place(monitor: Monitor) -> str:
+    return f"mon.{monitor.name} on {'a claim' if monitor.can_move else monitor.node}"
 
 
 def give_addresses(cluster: Cluster) -> list[Action]:
@@ -74,7 +78,7 @@ def _budgets(cluster: Cluster, monitors: Sequence[Monitor]) -> list[Json]:
     spare = min((len(monitors) - 1) // 2, _MOST_EVICTED_AT_ONCE)
     if not spare:
         return []
-    in_maintenance = [monitor for monitor in monitors if monitor.hostname == cluster.host_in_maintenance]
+    in_maintenance = [monitor for monitor in monitors if monitor.is_on(cluster.host_in_maintenance)]
     return disruption_budgets(cluster, "mon", "rook-ceph-mon-pdb", may_be_down=max(spare - len(in_maintenance), 0))
 
 

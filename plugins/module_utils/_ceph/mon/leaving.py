@@ -1,4 +1,4 @@
-"""Which monitors leave, and how: because there are too many, or because the network has changed.
+"""Which monitors leave, and how: because there are too many, or because the spec wants another network or store.
 
 `failover.py` has the third reason, that a monitor is out of quorum for good.
 
@@ -21,6 +21,8 @@ from ..model.admin import CephCommands, mon
 from ..model.cluster import Cluster
 from ..pods.placement import place_monitors
 from ..record.monitor import Monitor
+from . import claims
+from .claims import Claims
 
 # The verbs in the plan that begin a retirement, and that call it off.
 RETIRE = "retire"
@@ -32,7 +34,7 @@ KEEP = "keep"
 
 def retirements(cluster: Cluster) -> list[Action]:
     """Returns an action for each monitor that the spec wants retired, in the order in which they go."""
-    for rule in (_retire_the_surplus, _retire_those_on_the_other_network):
+    for rule in (_retire_the_surplus, _retire_the_misfits):
         if actions := rule(cluster):
             return actions
     return []
@@ -42,7 +44,7 @@ class _ReasonsToLeave(NamedTuple):
     """Of too many monitors, the one with the highest value goes first. An earlier field outweighs all later ones."""
 
     is_out_of_quorum: bool
-    is_on_the_other_network: bool
+    is_a_misfit: bool
     monitors_on_its_node: int
     # Higher for a newer monitor.
     position_in_the_record: int
@@ -59,7 +61,7 @@ def _retire_the_surplus(cluster: Cluster) -> list[Action]:
     def reasons_to_leave(monitor: Monitor) -> _ReasonsToLeave:
         return _ReasonsToLeave(
             is_out_of_quorum=monitor in out,
-            is_on_the_other_network=_is_on_the_other_network(cluster, monitor),
+            is_a_misfit=bool(cluster.misfit_of(monitor)),
             monitors_on_its_node=nodes.count(monitor.node),
             position_in_the_record=active.index(monitor),
         )
@@ -68,19 +70,16 @@ def _retire_the_surplus(cluster: Cluster) -> list[Action]:
     return [retire(cluster, monitor, f"mon.count is {wanted}") for monitor in surplus]
 
 
-def _retire_those_on_the_other_network(cluster: Cluster) -> list[Action]:
-    """Retires the monitors that are not on the spec's network. An address is fixed for life, so none can move."""
-    if obstacle_to_changing_network(cluster):
+def _retire_the_misfits(cluster: Cluster) -> list[Action]:
+    """Retires the monitors that are not on the spec's network, or whose stores are not where it wants them."""
+    if obstacle_to_replacing_misfits(cluster):
         return []
-    return [retire(cluster, monitor, "it is on the other network") for monitor in _on_the_other_network(cluster)]
+    return [retire(cluster, monitor, cluster.misfit_of(monitor)) for monitor in _misfits(cluster)]
 
 
-def obstacle_to_changing_network(cluster: Cluster) -> str:
-    """Says why the next monitor cannot be replaced by one on the spec's network, or "" if nothing is in the way.
-
-    The guards refuse such a spec, so only a heal meets this, and it has more pressing work.
-    """
-    moving = _on_the_other_network(cluster)
+def obstacle_to_replacing_misfits(cluster: Cluster) -> str:
+    """Says why the next monitor cannot be replaced by one that fits the spec, or "" if nothing is in the way."""
+    moving = _misfits(cluster)
     if not moving:
         return ""
     if any(monitor.retiring for monitor in cluster.monitors):  # a node is about to come free
@@ -104,16 +103,12 @@ def out_of_quorum(cluster: Cluster) -> list[Monitor]:
     return [
         monitor
         for monitor in cluster.active_monitors
-        if monitor.name not in cluster.report.quorum and monitor.hostname != cluster.host_in_maintenance
+        if monitor.name not in cluster.report.quorum and not monitor.is_on(cluster.host_in_maintenance)
     ]
 
 
-def _is_on_the_other_network(cluster: Cluster, monitor: Monitor) -> bool:
-    return monitor.on_host != cluster.spec.network.on_host
-
-
-def _on_the_other_network(cluster: Cluster) -> list[Monitor]:
-    return [monitor for monitor in cluster.active_monitors if _is_on_the_other_network(cluster, monitor)]
+def _misfits(cluster: Cluster) -> list[Monitor]:
+    return [monitor for monitor in cluster.active_monitors if cluster.misfit_of(monitor)]
 
 
 # Which monitors stay after all
@@ -133,10 +128,10 @@ def retirement_to_call_off(cluster: Cluster) -> Remember | None:
 
 
 def _is_needed_again(cluster: Cluster, monitor: Monitor) -> bool:
-    """Whether the monitor is on the spec's network, and there are too few others on it."""
-    if _is_on_the_other_network(cluster, monitor):
+    """Whether the monitor fits the spec, and too few others do."""
+    if cluster.misfit_of(monitor):
         return False
-    others = [other for other in cluster.active_monitors if not _is_on_the_other_network(cluster, other)]
+    others = [other for other in cluster.active_monitors if not cluster.misfit_of(other)]
     return len(others) < cluster.spec.mon.wanted
 
 
@@ -159,7 +154,7 @@ def _monitors_with(cluster: Cluster, monitor: Monitor, retiring: bool) -> list[M
     return [marked if other == monitor else other for other in cluster.monitors]
 
 
-def next_removal(cluster: Cluster) -> list[Action]:
+def next_removal(cluster: Cluster, its_claims: Claims) -> list[Action]:
     """Returns the next actions for the first retiring monitor: it leaves Ceph's map, and then the rest of it goes."""
     retiring = [monitor for monitor in cluster.monitors if monitor.retiring]
     if not (retiring and cluster.report and cluster.active_monitors):
@@ -168,16 +163,18 @@ def next_removal(cluster: Cluster) -> list[Action]:
     if monitor.name in cluster.report.monitors:
         return [_remove_from_the_map(cluster, monitor)]
     staying = [other for other in cluster.monitors if other != monitor]
-    hosts = sorted({*cluster.record.hosts, monitor.node})  # its folder stays there, until a wipe
+    hosts = list(cluster.record.hosts)
+    if not monitor.claim:
+        hosts = sorted({*hosts, monitor.node})  # its folder stays there, until a wipe
     forget = cluster.record.remember(f"that mon.{monitor.name} is gone", monitors=staying, hosts=hosts)
-    return [*_delete_objects(cluster, monitor), *forget]
+    return [*_delete_objects(cluster, its_claims, monitor), *forget]
 
 
-def foreseen_removal(cluster: Cluster, monitor: Monitor) -> list[Action]:
+def foreseen_removal(cluster: Cluster, its_claims: Claims, monitor: Monitor) -> list[Action]:
     """Returns all that is yet to be done to remove this monitor, for the plan."""
     if cluster.report and monitor.name not in cluster.report.monitors:
-        return _delete_objects(cluster, monitor)
-    return [_remove_from_the_map(cluster, monitor), *_delete_objects(cluster, monitor)]
+        return _delete_objects(cluster, its_claims, monitor)
+    return [_remove_from_the_map(cluster, monitor), *_delete_objects(cluster, its_claims, monitor)]
 
 
 def _remove_from_the_map(cluster: Cluster, monitor: Monitor) -> Action:
@@ -185,6 +182,6 @@ def _remove_from_the_map(cluster: Cluster, monitor: Monitor) -> Action:
     return CephCommands("remove", f"mon.{monitor.name}", "from the map", cluster.admin, [command])
 
 
-def _delete_objects(cluster: Cluster, monitor: Monitor) -> list[Action]:
+def _delete_objects(cluster: Cluster, its_claims: Claims, monitor: Monitor) -> list[Action]:
     objects = [cluster.get(kind, names.daemon("mon", monitor.name)) for kind in ("Deployment", "Service")]
-    return [Delete.of(body) for body in objects if body]
+    return [*(Delete.of(body) for body in objects if body), *claims.deletion(cluster, its_claims, monitor)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from ..._core.objects import Json, encoded
+from ..._core.objects import Json, encoded, merged
 from ..._kube.api_types import CONFIG_MAP, SECRET, SERVICE
 from ..._kube.ownership import owner_labels
 from .. import names
@@ -21,9 +21,10 @@ from ..pods.containers import (
 )
 from ..pods.deployments import daemon_deployment
 from ..pods.metadata import daemon_labels, daemon_selector, with_cluster_metadata
-from ..pods.mounts import DAEMON_MOUNTS, KEYRING_PATH, host_mount, keyring_mount
+from ..pods.mounts import DAEMON_MOUNTS, KEYRING_PATH, Mount, claim_mount, host_mount, keyring_mount
 from ..pods.templates import pod_template
-from ..record.monitor import ADDRESS_FLAG, MSGR1_PORT, MSGR2_PORT, Monitor
+from ..record.monitor import ADDRESS_FLAG, MSGR1_PORT, MSGR2_PORT, SEAT_LABEL, Monitor
+from .moving import apart_from_others
 
 # The part of the objects that are kept when the cluster is deleted, because they say where its data is.
 ADDRESSES = "addresses"
@@ -71,24 +72,27 @@ def _connection_secret(cluster: Cluster, monitors: Sequence[Monitor]) -> Json:
 
 
 def _endpoints_config_map(cluster: Cluster, monitors: Sequence[Monitor], names_used: int) -> Json:
-    places = {
-        monitor.name: {"Name": monitor.node, "Hostname": monitor.hostname, "Address": monitor.address}
-        for monitor in monitors
-    }
+    places = {monitor.name: _place_of(monitor) for monitor in monitors}
     data = {
         "data": ",".join(f"{monitor.name}={monitor.endpoint}" for monitor in monitors),
         "mapping": json.dumps({"node": places}),
         "maxMonId": str(names_used - 1),
         "outOfQuorum": "",
     }
+    if on_claims := [monitor.name for monitor in monitors if monitor.claim]:
+        data["onClaims"] = ",".join(on_claims)
     labels = owner_labels(cluster.ref, ADDRESSES)
     return with_cluster_metadata(cluster, CONFIG_MAP.build(cluster.ref.namespace, names.ENDPOINTS, labels, data=data))
 
 
+def _place_of(monitor: Monitor) -> Json | None:
+    if monitor.can_move:
+        return None
+    return {"Name": monitor.node, "Hostname": monitor.hostname, "Address": monitor.address}
+
+
 def deployment(cluster: Cluster, monitor: Monitor) -> Json:
-    host_folder = f"{cluster.spec.data_dir_host_path.rstrip('/')}/mon-{monitor.name}"
-    folder = host_mount("mon-folder", _FOLDER_PATH, host_folder)
-    store = host_mount("ceph-daemon-data", f"/var/lib/ceph/mon/ceph-{monitor.name}", f"{host_folder}/data")
+    folder, store = _folder_and_store(cluster, monitor)
     shared = [*DAEMON_MOUNTS, keyring_mount(names.MONITOR_KEYRING)]
     resources = resources_of(cluster, "mon")
 
@@ -100,10 +104,28 @@ def deployment(cluster: Cluster, monitor: Monitor) -> Json:
     daemon["ports"] = _container_ports(monitor)
 
     labels = daemon_labels(cluster, "mon", monitor.name) | {"mon_cluster": cluster.ref.namespace, "mon_daemon": "true"}
-    mounts = [*shared, store, folder]
-    pod = pod_template(cluster, "mon", labels, [daemon], mounts, hostname=monitor.hostname, on_host=monitor.on_host)
+    mounts = [*shared, folder] if monitor.claim else [*shared, store, folder]
+    if monitor.claim:
+        daemon["volumeMounts"][-1]["subPath"] = "data"
+    if monitor.can_move:
+        labels[SEAT_LABEL] = monitor.seat
+        pod = pod_template(cluster, "mon", labels, [daemon], mounts, own_placement=apart_from_others(cluster, monitor))
+    else:
+        pod = pod_template(cluster, "mon", labels, [daemon], mounts, hostname=monitor.hostname, on_host=monitor.on_host)
     pod["spec"]["initContainers"] = [init_container]
-    return daemon_deployment(cluster, "mon", monitor.name, pod)
+    body = daemon_deployment(cluster, "mon", monitor.name, pod)
+    return merged(body, {"spec": {"replicas": 0}}) if monitor.is_on(cluster.host_in_maintenance) else body
+
+
+def _folder_and_store(cluster: Cluster, monitor: Monitor) -> tuple[Mount, Mount]:
+    """The store is the folder's `data`. The init container builds it beside that, and so needs the whole folder."""
+    store_path = f"/var/lib/ceph/mon/ceph-{monitor.name}"
+    if monitor.claim:
+        volume = "ceph-daemon-data"
+        return claim_mount(volume, _FOLDER_PATH, monitor.claim), claim_mount(volume, store_path, monitor.claim)
+    host_folder = f"{cluster.spec.data_dir_host_path.rstrip('/')}/mon-{monitor.name}"
+    folder = host_mount("mon-folder", _FOLDER_PATH, host_folder)
+    return folder, host_mount("ceph-daemon-data", store_path, f"{host_folder}/data")
 
 
 def _arguments(monitor: Monitor) -> list[str]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..._core.objects import Json, condition, labels_of
@@ -16,7 +16,7 @@ from ..record.monitor import Monitor
 from ..restarts import changes, gate_exceptions, gates
 from ..restarts.gates import NextBatch
 from ..step import held_back
-from . import failover, joining, leaving, objects
+from . import claims, failover, joining, leaving, moving, objects
 from .warnings import warnings_about
 
 # With fewer, no monitor can stop without a pause in service, and asking would block for ever.
@@ -32,6 +32,9 @@ class MonitorState(Cluster):
     # Asked only if Ceph gives no report: the monitors that were in quorum, and whose own admin socket has not said
     # that they have left it.
     maybe_in_quorum: frozenset[str] = frozenset()
+    its_claims: claims.Claims = field(default_factory=claims.Claims)
+    # Read only if a monitor can move: the node of each monitor's pod.
+    nodes_by_monitor: Mapping[str, str] = field(default_factory=dict)
 
 
 def deployment_changes(
@@ -67,7 +70,8 @@ class _Work:
         cluster = self.cluster
         plan = gates.plan_restarts(cluster, self.deployments, self._next_to_restart)
         details = {"quorum": list(cluster.report.quorum)} if cluster.report else {}
-        return replace(plan, warnings=[*plan.warnings, *warnings_about(cluster)], details=details)
+        warnings = [*plan.warnings, *warnings_about(cluster), *claims.warnings(cluster, cluster.its_claims)]
+        return replace(plan, warnings=warnings, details=details)
 
     def _next_to_restart(self) -> NextBatch:
         name = next(iter(self.deployments.restarts))
@@ -82,6 +86,7 @@ class _Work:
         return [
             *joining.store_places(self.cluster, monitors),
             *joining.update_supporting_objects(self.cluster, monitors),
+            *claims.changes(self.cluster, self.cluster.its_claims, monitors),
             *deployment_changes(self.cluster, monitors).foreseen,
         ]
 
@@ -97,6 +102,7 @@ class _Work:
 
 
 def next_plan(cluster: MonitorState) -> Plan:
+    claims.refuse_if_every_store_is_gone(cluster, cluster.its_claims)
     work = _Work(cluster)
     for rule in _RULES:
         if plan := rule(work):
@@ -107,6 +113,11 @@ def next_plan(cluster: MonitorState) -> Plan:
 def _call_off_a_retirement(work: _Work) -> Plan | None:
     keep = leaving.retirement_to_call_off(work.cluster)
     return _store_and_foresee(work.cluster, keep) if keep else None
+
+
+def _note_where_monitors_have_moved(work: _Work) -> Plan | None:
+    note = moving.note_nodes(work.cluster, work.cluster.nodes_by_monitor)
+    return _store_and_foresee(work.cluster, note) if note else None
 
 
 def _wait_for_the_keys(work: _Work) -> Plan | None:
@@ -140,6 +151,11 @@ def _give_addresses(work: _Work) -> Plan | None:
 
 def _update_supporting_objects(work: _Work) -> Plan | None:
     actions = joining.update_supporting_objects(work.cluster, work.cluster.monitors)
+    return work.starting_with(actions) if actions else None
+
+
+def _make_and_grow_claims(work: _Work) -> Plan | None:
+    actions = claims.changes(work.cluster, work.cluster.its_claims, work.cluster.monitors)
     return work.starting_with(actions) if actions else None
 
 
@@ -184,7 +200,7 @@ def _add_one_monitor(work: _Work) -> Plan | None:
 
 
 def _remove_a_retiring_monitor(work: _Work) -> Plan | None:
-    removal = leaving.next_removal(work.cluster)
+    removal = leaving.next_removal(work.cluster, work.cluster.its_claims)
     if not removal:
         return None
     return Plan(actions=removal, later=[*work.deployments.foreseen, *work.retirements])
@@ -199,12 +215,14 @@ def _retire_one_monitor(work: _Work) -> Plan | None:
 
 # In the order in which they are asked. If none applies, the monitors that have changed restart, one at a time.
 _RULES: tuple[Callable[[_Work], Plan | None], ...] = (
+    _note_where_monitors_have_moved,
     _call_off_a_retirement,
     _wait_for_the_keys,
     _place_the_first_monitors,
     _note_the_quorum_and_its_versions,
     _give_addresses,
     _update_supporting_objects,
+    _make_and_grow_claims,
     _start_monitors_and_wait_for_a_quorum,
     _fail_over,
     _retire_a_surplus_monitor_that_is_out,

@@ -18,7 +18,7 @@ from ..model.record_repair import with_repaired_record
 from ..record.monitor import Monitor
 from ..spec.cluster import CephClusterSpec
 from ..step import GATE_OPTIONS, ClusterStep
-from . import joining, leaving, pod_reports
+from . import claims, joining, leaving, moving, pod_reports
 from .rules import FEWEST_TO_SPARE_ONE, MonitorState, deployment_changes, next_plan
 
 
@@ -40,7 +40,13 @@ class MonitorStep(ClusterStep[MonitorState]):
         maybe_in_quorum: frozenset[str] = frozenset()
         if changes.at_once and not cluster.report:
             maybe_in_quorum = pod_reports.maybe_in_quorum(cluster, live)
-        return MonitorState(**cluster.as_fields(), objection=objection, maybe_in_quorum=maybe_in_quorum)
+        return MonitorState(
+            **cluster.as_fields(),
+            objection=objection,
+            maybe_in_quorum=maybe_in_quorum,
+            its_claims=claims.observe(repaired, live),
+            nodes_by_monitor=moving.read_nodes(repaired, live),
+        )
 
     def plan(self, cluster: MonitorState) -> Plan:
         return _with_removals_foreseen(cluster, next_plan(cluster))
@@ -80,7 +86,7 @@ def _neighbours_in_this_run(cluster: Cluster, live: Live, context: Context) -> l
     return neighbours
 
 
-def _with_removals_foreseen(cluster: Cluster, plan: Plan) -> Plan:
+def _with_removals_foreseen(cluster: MonitorState, plan: Plan) -> Plan:
     """Completes the plan: whatever the step does first, it names each monitor that leaves, and no restart of it."""
     ends_here = plan.is_done or (plan.paused and not plan.actions)
     if ends_here or cluster.host_in_maintenance:
@@ -90,7 +96,7 @@ def _with_removals_foreseen(cluster: Cluster, plan: Plan) -> Plan:
         planned += leaving.retirements(cluster)
     departing = _departing_monitors(cluster, planned)
     for monitor in departing:
-        planned += leaving.foreseen_removal(cluster, monitor)
+        planned += leaving.foreseen_removal(cluster, cluster.its_claims, monitor)
     if departing and cluster.spec.mon.wanted < FEWEST_TO_SPARE_ONE:
         planned += joining.delete_budgets(cluster)
     planned = _without_restarts_of(cluster, departing, planned)

@@ -13,7 +13,7 @@ def warnings_about(cluster: Cluster) -> list[str]:
     return [
         *_nodes_outside_the_placement(cluster),
         *_other_protocols_than_the_spec(cluster),
-        *_stuck_on_the_old_network(cluster),
+        *_stuck_as_they_are(cluster),
         *_ports_shared_with_other_clusters(cluster),
         *_unknown_monitors_in_the_map(cluster),
     ]
@@ -24,7 +24,7 @@ def _nodes_outside_the_placement(cluster: Cluster) -> list[str]:
     warnings = []
     for monitor in cluster.monitors:
         node = cluster.nodes.get(monitor.node)
-        if node and (reason := mismatch(node, placement)):
+        if node and not monitor.can_move and (reason := mismatch(node, placement)):
             warnings.append(f"mon.{monitor.name} stays with its data on {monitor.node}, which {reason}")
     return warnings
 
@@ -36,11 +36,13 @@ def _other_protocols_than_the_spec(cluster: Cluster) -> list[str]:
     return [f"{names.list_daemons('mon', differing)} keep the protocols that they were created with"]
 
 
-def _stuck_on_the_old_network(cluster: Cluster) -> list[str]:
-    obstacle = leaving.obstacle_to_changing_network(cluster)
+def _stuck_as_they_are(cluster: Cluster) -> list[str]:
+    obstacle = leaving.obstacle_to_replacing_misfits(cluster)
     if not obstacle:
         return []
-    return [f"the monitors stay on their old network for now: {obstacle}"]
+    if any(monitor.on_host != cluster.spec.network.on_host for monitor in cluster.active_monitors):
+        return [f"the monitors stay on their old network for now: {obstacle}"]
+    return [f"the monitors' stores stay where they are for now, since each successor needs a free node: {obstacle}"]
 
 
 def _ports_shared_with_other_clusters(cluster: Cluster) -> list[str]:

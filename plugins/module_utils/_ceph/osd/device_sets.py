@@ -14,9 +14,10 @@ from ..._engine.plan import Action
 from ..._kube import scheduling
 from ..._kube.api_types import CLAIM
 from ..._kube.live import Live
-from ..._kube.ownership import owner_labels
+from ..._kube.ownership import owner_labels, part_of
 from ..._kube.pod_specs import Placement
 from ..._kube.quantities import quantity
+from ..model import monitor_claims
 from ..model.cluster import Cluster, ExistingCluster
 from ..pods.placement import placement_of
 from ..spec.device_sets import DEVICE_CLASS_ANNOTATION, DeviceSet
@@ -56,8 +57,9 @@ def _stem_of(claim: str) -> str:
 
 
 def observe_claims(cluster: ExistingCluster, live: Live) -> dict[str, Json]:
-    """The cluster's own claims, by name."""
-    return {ref.name: claim for ref, claim in live.owned(cluster.ref, CLAIM).items()}
+    """The claims of the cluster's OSDs, by name."""
+    claims = live.owned(cluster.ref, CLAIM).items()
+    return {ref.name: claim for ref, claim in claims if part_of(claim) != monitor_claims.PART}
 
 
 def selections(cluster: Cluster) -> dict[str, Selection]:

@@ -22,6 +22,10 @@ def host_mount(name: str, path: str, host_path: str) -> Mount:
     return (name, path, {"hostPath": {"path": host_path, "type": "DirectoryOrCreate"}})
 
 
+def claim_mount(name: str, path: str, claim: str) -> Mount:
+    return (name, path, {"persistentVolumeClaim": {"claimName": claim}})
+
+
 def projected_mount(name: str, path: str, sources: list[Json]) -> Mount:
     return (name, path, {"projected": {"sources": sources}})
 

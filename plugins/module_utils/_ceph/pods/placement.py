@@ -61,11 +61,11 @@ def refuse_unplaceable_monitors(cluster: Cluster) -> None:
 
     It goes by where the monitors would end up, since one that leaves frees its node.
     """
-    staying = [monitor for monitor in cluster.monitors if monitor.on_host == cluster.spec.network.on_host]
+    staying = [monitor for monitor in cluster.monitors if not cluster.misfit_of(monitor)]
     try:
         place_monitors(cluster, beside=[replace(monitor, retiring=False) for monitor in staying])
     except Refusal as refusal:
-        if len(staying) < len(cluster.monitors):
+        if any(monitor.on_host != cluster.spec.network.on_host for monitor in cluster.monitors):
             raise Refusal(f"the monitors cannot move to the other network: {refusal}") from None
         raise
     for monitor in staying:
@@ -93,14 +93,14 @@ def place_monitors(cluster: Cluster, beside: Sequence[Monitor] | None = None) ->
     may_share_a_node = spec.mon.allow_multiple_per_node and not spec.network.on_host
     usable = [node for node in candidates(cluster, "mon") if not _neighbour_on(cluster, node)]
     taken = _nodes_taken_by(cluster, present)
-    added = []
+    added: list[Monitor] = []
     for name in _unused_names(cluster, count=spec.mon.wanted - len(active)):
         free = [node for node in usable if may_share_a_node or node not in taken]
         if not free:
             raise _too_few_nodes(cluster, "mon", spec.mon.wanted, spec.network.on_host)
         best = min(free, key=lambda node: _rank(cluster, placement, node, taken))
         taken.append(best)
-        added.append(_new_monitor(cluster, name, best))
+        added.append(_new_monitor(cluster, name, best, beside=[*present, *added]))
     return added
 
 
@@ -127,13 +127,13 @@ class _Rank(NamedTuple):
 
 def _rank(cluster: Cluster, placement: Placement, node: Node, taken: list[Node]) -> _Rank:
     monitors_in_each_domain = []
-    for label in _domain_labels(cluster, placement):
+    for label in domain_labels(cluster, placement):
         domains_taken = [other.labels.get(label) for other in taken]
         monitors_in_each_domain.append(domains_taken.count(node.labels.get(label)))
     return _Rank(taken.count(node), monitors_in_each_domain, -scheduling.preference(node, placement), node.name)
 
 
-def _domain_labels(cluster: Cluster, placement: Placement) -> list[str]:
+def domain_labels(cluster: Cluster, placement: Placement) -> list[str]:
     """Returns the nodes' labels over which monitors are spread, the most important first."""
     labels = []
     if cluster.spec.mon.failure_domain_label:
@@ -156,15 +156,25 @@ def _unused_names(cluster: Cluster, count: int) -> list[str]:
     return unused
 
 
-def _new_monitor(cluster: Cluster, name: str, node: Node) -> Monitor:
+def _new_monitor(cluster: Cluster, name: str, node: Node, beside: Sequence[Monitor]) -> Monitor:
     network = cluster.spec.network
+    claim = names.daemon("mon", name) if cluster.spec.mon.volume_claim_template else ""
+    if claim and not network.on_host:
+        # The node only shows that there is room. The scheduler chooses one, as it alone knows where a volume can be.
+        return Monitor(name, "", "", False, network.msgr2_only, claim=claim, seat=_vacated_seat(beside) or name)
     address = _monitor_address_on(node) if network.on_host else ""
     if network.on_host and not address:
         raise Refusal(
             f"the node {node.name} has no internal IPv4 address for a monitor. Name the address that it is to use: "
             f"kubectl annotate node {node.name} {MONITOR_ADDRESS}=ADDRESS"
         )
-    return Monitor(name, node.name, node.hostname, network.on_host, network.msgr2_only, address)
+    return Monitor(name, node.name, node.hostname, network.on_host, network.msgr2_only, address, claim=claim)
+
+
+def _vacated_seat(monitors: Sequence[Monitor]) -> str:
+    """Returns the seat of a retiring monitor that has no successor yet, or ""."""
+    taken = {monitor.seat for monitor in monitors if not monitor.retiring}
+    return next((monitor.seat for monitor in monitors if monitor.seat and monitor.seat not in taken), "")
 
 
 def _monitor_address_on(node: Node) -> str:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..._core.objects import Json
+from ..._engine.record_keys import ONLY_IF_SET
 
 # A node's annotation that gives its monitor another address than the node's own.
 MONITOR_ADDRESS = "network.rook.io/mon-ip"
 ADDRESS_FLAG = "--public-addr="
+SEAT_LABEL = "daytwo.io/mon-seat"
 MSGR1_PORT = 6789
 MSGR2_PORT = 3300
 
 
 @dataclass(frozen=True)
 class Monitor:
-    """A monitor's place is fixed for life: its data is on that node, and the others know it by that address."""
+    """A monitor's place is fixed for life: its data is on that node, and the others know it by that address.
+
+    Only one on a claim and on the pod network can move. Its node is the one on which it was last seen, or "".
+    """
 
     name: str
     node: str
@@ -28,6 +33,17 @@ class Monitor:
     address: str = ""
     # On its way out: it is not restarted or waited for, and is removed once the others are in quorum.
     retiring: bool = False
+    # The claim that holds its store, if that is not in a folder of its node.
+    claim: str = field(default="", metadata=ONLY_IF_SET)
+    # Of a monitor that can move: it shares a node only with one of the same seat, which is the one that it replaces.
+    seat: str = field(default="", metadata=ONLY_IF_SET)
+
+    @property
+    def can_move(self) -> bool:
+        return bool(self.claim) and not self.on_host
+
+    def is_on(self, hostname: str) -> bool:
+        return bool(hostname) and self.hostname == hostname
 
     @property
     def endpoint(self) -> str:

@@ -17,6 +17,7 @@ from .component_keys import VALID_KEYS, component_findings
 from .csi import Csi
 from .health_check import HealthCheck
 from .managers import Dashboard, Managers, Monitoring
+from .monitor_claims import MonitorClaimTemplate
 from .network import Network
 from .security import Security
 from .storage import Storage
@@ -42,11 +43,11 @@ class Monitors(Section):
     count: int = option("Zero means 3.", default=3, ge=0, le=9)
     allow_multiple_per_node: bool = option("Pod network only.", default=False)
     failure_domain_label: str = option("A node label to spread monitors over, before the zone.", default="")
+    volume_claim_template: MonitorClaimTemplate | None = option(
+        "Each monitor keeps its store on a claim like this, by default of 10Gi.", default=None
+    )
     stretch_cluster: Any = refused(_NO_STRETCH, switch="zones")
     zones: Any = refused("monitors are not assigned to named zones; use failureDomainLabel and placement.mon")
-    volume_claim_template: Any = refused(
-        "monitors on volume claims are not implemented; without it they keep their data under dataDirHostPath"
-    )
     external_mon_ids: Any = refused("external monitors are not implemented", alias="externalMonIDs")
     floating_mon: Any = refused("floating monitors are not implemented")
     preferred_count: Any = retired("Rook 1.0", "count says how many run")

@@ -52,6 +52,8 @@ def of_cluster(cluster: Resource[CephClusterSpec]) -> Iterator[Need]:
     yield from _named(ref, "Deployment", "rook-ceph-mon-[a-z]", "rook-ceph-osd-[0-9]+", is_pattern=True)
     if not spec.network.on_host:
         yield from _named(ref, "Service", "rook-ceph-mon-[a-z]", is_pattern=True)
+    if spec.mon.volume_claim_template:
+        yield from _named(ref, "PersistentVolumeClaim", "rook-ceph-mon-[a-z]", is_pattern=True)
     for index in range(spec.mgr.wanted):
         yield from _daemon(ref, "mgr", names.letters(index))
     if spec.mgr.wanted > 1:

@@ -1,13 +1,13 @@
 """A small Kubernetes with accepted Ceph clusters in it, and the classes and volumes that name them."""
 
 import json
-from dataclasses import asdict
 
 from plugins.module_utils._ceph.csi.deployment.step import DriverStep
 from plugins.module_utils._ceph.csi.step import CsiStep
 from plugins.module_utils._ceph.record.monitor import Monitor
 from plugins.module_utils._core.objects import Ref, encoded, merged
 from plugins.module_utils._engine.record import record_secret
+from plugins.module_utils._engine.record_keys import as_json
 from plugins.module_utils._kube.ownership import owner_labels
 from tests.unit.ceph.world import IMAGES
 from tests.unit.support.applying_cluster import ApplyingCluster
@@ -64,7 +64,7 @@ class Kubernetes(ApplyingCluster):
         self.add(cluster_wide("v1", "Namespace", ref.namespace))
         self.remove("Secret", "rook-ceph-spare-record")
         monitor = Monitor("a", "n0", "n0", on_host=False, msgr2_only=False, address=address)
-        values = {"spec": cluster["spec"], "images": IMAGES, "monitors": [asdict(monitor)], "monitors_named": 1}
+        values = {"spec": cluster["spec"], "images": IMAGES, "monitors": [as_json(monitor)], "monitors_named": 1}
         values |= {"pulling": {"image": "old", "secrets": []}, **record}
         self.add({**record_secret(ref), "data": encoded({key: json.dumps(value) for key, value in values.items()})})
 

@@ -1,6 +1,6 @@
 """A CephCluster's record is lost, or comes back from a backup."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +10,7 @@ from plugins.module_utils._ceph.record.monitor import Monitor
 from plugins.module_utils._ceph.record.spare import SpareRecord
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref
+from plugins.module_utils._engine.record_keys import as_json
 from plugins.module_utils._playbooks.runs import StartRun
 from tests.unit.ceph.world import (
     IMAGES,
@@ -102,7 +103,7 @@ def test_a_record_from_before_the_first_quorum_founds_no_new_cluster():
 
 def test_a_finished_restore_of_the_quorum_is_not_begun_again():
     places = [on_host("a", 0), on_host("d", 3), on_host("e", 4)]
-    note = {"sole_survivor": {"name": "a", "old_pod": "1"}, "monitors": [asdict(places[0])]}
+    note = {"sole_survivor": {"name": "a", "old_pod": "1"}, "monitors": [as_json(places[0])]}
     cluster = mended(replace(remembering(after_a_failover(places, 5), **note), report=None))
     assert (cluster.monitors, cluster.record.sole_survivor) == (places, None)
 

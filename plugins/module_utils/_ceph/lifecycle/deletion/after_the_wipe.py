@@ -41,6 +41,12 @@ def release_claims(cluster: TeardownState) -> list[Action]:
     ]
 
 
+def delete_monitors_claims(cluster: TeardownState) -> list[Action]:
+    """They go before the keys, since no new cluster can start beside them."""
+    staying = [claim for claim in cluster.monitors_claims.values() if holds.is_held(claim) or not is_terminating(claim)]
+    return [holds.destroy(claim, cluster.consent) for claim in staying]
+
+
 def delete_what_was_kept(cluster: TeardownState) -> list[Action]:
     kept = [body for body in cluster.existing.values() if outlives_the_daemons(body, cluster)]
     kept.sort(key=lambda body: _turn_of(body, cluster))

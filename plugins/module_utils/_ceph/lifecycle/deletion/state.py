@@ -30,6 +30,7 @@ class TeardownState(ExistingCluster):
     # Our objects of kinds that other operators serve.
     custom_resources: tuple[Json, ...] = ()
     claims: Mapping[str, Json] = field(default_factory=dict)
+    monitors_claims: Mapping[str, Json] = field(default_factory=dict)
     csi: Leftovers = field(default_factory=Leftovers)
     is_namespace_going: bool = False
     # In check mode, the names of what earlier steps would have destroyed.

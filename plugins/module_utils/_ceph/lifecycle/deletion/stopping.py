@@ -58,7 +58,7 @@ def _note_the_deletion(cluster: TeardownState) -> list[Action]:
         return []
     # A later wipe has to find the nodes.
     hosts = set(cluster.record.hosts)
-    hosts.update(monitor.node for monitor in cluster.monitors)
+    hosts.update(cluster.nodes_with_monitor_data)
     hosts.update(osd.hostname for osd in deployed_osds(cluster) if osd.hostname)
 
     notes: Json = {"deleting": True, "hosts": sorted(hosts) or None}

@@ -97,7 +97,7 @@ class ClusterWithDisks(Cluster):
     def hosts(self) -> set[str]:
         """Every node that is known to have had a monitor's folder or an OSD's disk."""
         hosts = set(self.deployed_by_node)
-        hosts.update(monitor.node for monitor in self.monitors)
+        hosts.update(self.nodes_with_monitor_data)
         hosts.update(place for place in self.stored if not device_sets.claim_at(place))
         for name in self.record.hosts:
             node = self.node(name)

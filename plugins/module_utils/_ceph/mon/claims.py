@@ -1,0 +1,120 @@
+"""The claims of monitors: made before a monitor starts, grown with the template, and deleted once it has left."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..._core.errors import Refusal
+from ..._core.objects import Json, Ref, dig, merged
+from ..._engine.actions import Create, Patch, refuse_foreign
+from ..._engine.context import Context
+from ..._engine.plan import Action
+from ..._engine.safety import holds
+from ..._engine.safety.destruction import Destroy, Target
+from ..._kube.api_types import CLAIM, STORAGE_CLASS
+from ..._kube.live import Live, unless_forbidden
+from ..._kube.quantities import quantity
+from ..model import monitor_claims, protection
+from ..model.cluster import Cluster
+from ..pods.metadata import daemon_labels
+from ..record.monitor import Monitor
+from ..spec.monitor_claims import MonitorClaimTemplate
+
+
+@dataclass(frozen=True)
+class Claims:
+    by_name: Mapping[str, Json] = field(default_factory=dict)
+    # The names of those whose StorageClass lets them grow.
+    expandable: frozenset[str] = frozenset()
+
+
+def observe(cluster: Cluster, live: Live) -> Claims:
+    if not cluster.spec.mon.volume_claim_template and not any(monitor.claim for monitor in cluster.monitors):
+        return Claims()
+    by_name = monitor_claims.read(cluster.ref, live)
+
+    def is_expandable(claim: Json) -> bool:
+        class_name = claim["spec"].get("storageClassName")
+        storage_class = unless_forbidden(lambda: live.given(STORAGE_CLASS, "", class_name)) if class_name else None
+        return bool(dig(storage_class, "allowVolumeExpansion")) and dig(claim, "status", "phase") == "Bound"
+
+    too_small = [name for name, claim in by_name.items() if _is_too_small(cluster, claim)]
+    return Claims(by_name, frozenset(name for name in too_small if is_expandable(by_name[name])))
+
+
+class CreateClaim(Create):
+    """Never takes over a claim of that name that somebody else made, since it may hold another monitor's store."""
+
+    def vet(self, context: Context, live: Live) -> None:
+        refuse_foreign(self.wanted, context, live, adoptable=False)
+
+
+def changes(cluster: Cluster, claims: Claims, monitors: Sequence[Monitor]) -> list[Action]:
+    """Creates the missing claims of these monitors, and grows those that are smaller than the template."""
+    template = cluster.spec.mon.volume_claim_template or MonitorClaimTemplate()
+    actions: list[Action] = []
+    for monitor in monitors:
+        if not monitor.claim or monitor.retiring:
+            continue
+        live = claims.by_name.get(monitor.claim)
+        if not live:
+            claim = _claim(cluster, template, monitor)
+            actions.append(CreateClaim("create", str(Ref.of(claim)), f"for mon.{monitor.name}", claim))
+        elif monitor.claim in claims.expandable:
+            larger = {"spec": {"resources": template.claim_spec["resources"]}}
+            actions.append(Patch.of(live, larger, f"it grows to {template.size}"))
+    return actions
+
+
+def _claim(cluster: Cluster, template: MonitorClaimTemplate, monitor: Monitor) -> Json:
+    labels = daemon_labels(cluster, "mon", monitor.name)
+    claim = CLAIM.build(cluster.ref.namespace, monitor.claim, labels, spec=template.claim_spec)
+    return holds.held(merged({"metadata": template.metadata.as_json()}, claim))
+
+
+def refuse_if_every_store_is_gone(cluster: Cluster, claims: Claims) -> None:
+    """Blank claims would take the names under which the old volumes have to come back."""
+    if cluster.report or not cluster.record.has_had_quorum or not cluster.monitors:
+        return
+    gone = [monitor.claim for monitor in cluster.monitors if monitor.claim and monitor.claim not in claims.by_name]
+    if len(gone) == len(cluster.monitors):
+        raise Refusal(
+            f"the claims {', '.join(gone)} with the monitors' stores are gone, and blank ones would not open "
+            "this cluster's data. Bind their volumes to claims with the same names and labels"
+        )
+
+
+def deletion(cluster: Cluster, claims: Claims, monitor: Monitor) -> list[Action]:
+    """Deletes the claim of a monitor that leaves. Ceph's report shows a quorum, which has all that it had."""
+    claim = claims.by_name.get(monitor.claim)
+    if not claim or not cluster.report:
+        return []
+    name = str(Ref.of(claim))
+    delete = holds.DeleteHeld("delete", name, "the other monitors have its data", claim)
+    return [Destroy.of(delete, [Target.empty(name, cluster.report.read_at)])]
+
+
+def warnings(cluster: Cluster, claims: Claims) -> list[str]:
+    found = protection.about_deleted_claims(claims.by_name.values())
+    in_use = {monitor.claim for monitor in cluster.monitors}
+    for name, claim in claims.by_name.items():
+        if name not in in_use:
+            found.append(f"no monitor uses the claim {name}. Before you delete it, run {holds.how_to_let_go([claim])}")
+        elif _has_another_class(cluster, claim):
+            found.append(f"the claim {name} keeps its StorageClass; the template holds for new monitors only")
+        elif _is_too_small(cluster, claim) and name not in claims.expandable:
+            found.append(f"the claim {name} keeps its size; only a bound claim whose class allows expansion can grow")
+    return found
+
+
+def _is_too_small(cluster: Cluster, claim: Json) -> bool:
+    template = cluster.spec.mon.volume_claim_template
+    requested = quantity(dig(claim, "spec", "resources", "requests", "storage")) or 0
+    return template is not None and requested < (quantity(template.size) or 0)
+
+
+def _has_another_class(cluster: Cluster, claim: Json) -> bool:
+    template = cluster.spec.mon.volume_claim_template
+    wanted = template.spec.storage_class_name if template else None
+    return wanted is not None and wanted != claim["spec"].get("storageClassName")
