@@ -26,6 +26,7 @@ action_groups:
     - ceph_object_user
     - ceph_osd
     - ceph_quorum_restore
+    - ceph_replace_osd
     - ceph_restore
     - ceph_rgw
     - ceph_subvolume_group

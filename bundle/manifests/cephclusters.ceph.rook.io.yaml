@@ -1276,10 +1276,10 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   keyRotation:
-                    description: 'No effect: it is for disks'' keys, and encrypted OSDs are not implemented.'
+                    description: 'No effect: the keys of encrypted disks are not rotated.'
                     x-kubernetes-preserve-unknown-fields: true
                   kms:
-                    description: 'Not supported: encrypted OSDs are not implemented.'
+                    description: 'Not supported: a key management service is not implemented; without it, the disks'' keys are kept in Secrets.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               skipUpgradeChecks:
@@ -1291,8 +1291,8 @@ spec:
                     description: Let a changed `deviceClass` reach existing OSDs.
                     type: boolean
                   allowOsdCrushWeightUpdate:
-                    description: 'No effect: CRUSH weights are left alone.'
-                    x-kubernetes-preserve-unknown-fields: true
+                    description: Raise the weight of an OSD whose claim has grown.
+                    type: boolean
                   backfillFullRatio:
                     description: Usage at which backfill stops.
                     maximum: 1
@@ -1305,14 +1305,14 @@ spec:
                         description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                         x-kubernetes-preserve-unknown-fields: true
                       databaseSizeMB:
-                        description: 'No effect: it sizes a volume on a metadataDevice.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                        x-kubernetes-int-or-string: true
                       deviceClass:
                         description: CRUSH device class; else hdd, ssd or nvme.
                         pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                         type: string
                       encryptedDevice:
-                        description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                        description: Encrypt new OSDs with dm-crypt.
                         x-kubernetes-preserve-unknown-fields: true
                       initialWeight:
                         description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1321,11 +1321,11 @@ spec:
                         description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                         x-kubernetes-preserve-unknown-fields: true
                       metadataDevice:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: A faster disk, partition or logical volume for the databases of new OSDs.
+                        type: string
                       osdsPerDevice:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: How many OSDs share each new disk, in equal parts.
+                        x-kubernetes-int-or-string: true
                       primaryAffinity:
                         description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                         x-kubernetes-preserve-unknown-fields: true
@@ -1333,7 +1333,7 @@ spec:
                         description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                         x-kubernetes-preserve-unknown-fields: true
                       walSizeMB:
-                        description: 'No effect: it sizes a volume on a metadataDevice.'
+                        description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -1353,14 +1353,14 @@ spec:
                               description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                               x-kubernetes-preserve-unknown-fields: true
                             databaseSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                              x-kubernetes-int-or-string: true
                             deviceClass:
                               description: CRUSH device class; else hdd, ssd or nvme.
                               pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               type: string
                             encryptedDevice:
-                              description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: Encrypt new OSDs with dm-crypt.
                               x-kubernetes-preserve-unknown-fields: true
                             initialWeight:
                               description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1369,11 +1369,11 @@ spec:
                               description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                               x-kubernetes-preserve-unknown-fields: true
                             metadataDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: A faster disk, partition or logical volume for the databases of new OSDs.
+                              type: string
                             osdsPerDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: How many OSDs share each new disk, in equal parts.
+                              x-kubernetes-int-or-string: true
                             primaryAffinity:
                               description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                               x-kubernetes-preserve-unknown-fields: true
@@ -1381,7 +1381,7 @@ spec:
                               description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                               x-kubernetes-preserve-unknown-fields: true
                             walSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
+                              description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -1392,7 +1392,7 @@ spec:
                           description: The same, and it wins over `name`.
                           type: string
                         name:
-                          description: 'A disk or partition: `sdb`, `/dev/sdb` or `/dev/disk/by-id/...`.'
+                          description: 'A disk, partition, multipath disk or logical volume: `sdb`, `/dev/disk/by-id/...` or `/dev/vg/lv`.'
                           type: string
                       type: object
                     type: array
@@ -1435,14 +1435,14 @@ spec:
                               description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                               x-kubernetes-preserve-unknown-fields: true
                             databaseSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                              x-kubernetes-int-or-string: true
                             deviceClass:
                               description: CRUSH device class; else hdd, ssd or nvme.
                               pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               type: string
                             encryptedDevice:
-                              description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: Encrypt new OSDs with dm-crypt.
                               x-kubernetes-preserve-unknown-fields: true
                             initialWeight:
                               description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1451,11 +1451,11 @@ spec:
                               description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                               x-kubernetes-preserve-unknown-fields: true
                             metadataDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: A faster disk, partition or logical volume for the databases of new OSDs.
+                              type: string
                             osdsPerDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: How many OSDs share each new disk, in equal parts.
+                              x-kubernetes-int-or-string: true
                             primaryAffinity:
                               description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                               x-kubernetes-preserve-unknown-fields: true
@@ -1463,7 +1463,7 @@ spec:
                               description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                               x-kubernetes-preserve-unknown-fields: true
                             walSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
+                              description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -1483,14 +1483,14 @@ spec:
                                     description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   databaseSizeMB:
-                                    description: 'No effect: it sizes a volume on a metadataDevice.'
-                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                                    x-kubernetes-int-or-string: true
                                   deviceClass:
                                     description: CRUSH device class; else hdd, ssd or nvme.
                                     pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                     type: string
                                   encryptedDevice:
-                                    description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                                    description: Encrypt new OSDs with dm-crypt.
                                     x-kubernetes-preserve-unknown-fields: true
                                   initialWeight:
                                     description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1499,11 +1499,11 @@ spec:
                                     description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   metadataDevice:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: A faster disk, partition or logical volume for the databases of new OSDs.
+                                    type: string
                                   osdsPerDevice:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: How many OSDs share each new disk, in equal parts.
+                                    x-kubernetes-int-or-string: true
                                   primaryAffinity:
                                     description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                                     x-kubernetes-preserve-unknown-fields: true
@@ -1511,7 +1511,7 @@ spec:
                                     description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   walSizeMB:
-                                    description: 'No effect: it sizes a volume on a metadataDevice.'
+                                    description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                                     x-kubernetes-preserve-unknown-fields: true
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
@@ -1522,7 +1522,7 @@ spec:
                                 description: The same, and it wins over `name`.
                                 type: string
                               name:
-                                description: 'A disk or partition: `sdb`, `/dev/sdb` or `/dev/disk/by-id/...`.'
+                                description: 'A disk, partition, multipath disk or logical volume: `sdb`, `/dev/disk/by-id/...` or `/dev/vg/lv`.'
                                 type: string
                             type: object
                           type: array
@@ -1581,8 +1581,8 @@ spec:
                           minimum: 0
                           type: integer
                         encrypted:
-                          description: 'Not supported: encryption is not implemented.'
-                          x-kubernetes-preserve-unknown-fields: true
+                          description: Encrypt new OSDs with dm-crypt. Each one's key is in a Secret.
+                          type: boolean
                         name:
                           description: Its claims are `<name>-data-<index>`, with `-` for any dot.
                           pattern: ^[a-z0-9]([-a-z0-9.]{0,48}[a-z0-9])?$
@@ -2746,7 +2746,7 @@ spec:
                           description: 'No effect: an early example had this name, but Rook reads tuneDeviceClass.'
                           x-kubernetes-preserve-unknown-fields: true
                         volumeClaimTemplates:
-                          description: 'One, of any name, with `volumeMode: Block`. Its annotation `crushDeviceClass` sets the class.'
+                          description: 'One of any name, or `data` with `metadata` or `wal`, each with `volumeMode: Block`. The annotation `crushDeviceClass` on the one for data sets the class.'
                           items:
                             properties:
                               apiVersion:

@@ -1279,10 +1279,10 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   keyRotation:
-                    description: 'No effect: it is for disks'' keys, and encrypted OSDs are not implemented.'
+                    description: 'No effect: the keys of encrypted disks are not rotated.'
                     x-kubernetes-preserve-unknown-fields: true
                   kms:
-                    description: 'Not supported: encrypted OSDs are not implemented.'
+                    description: 'Not supported: a key management service is not implemented; without it, the disks'' keys are kept in Secrets.'
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               skipUpgradeChecks:
@@ -1294,8 +1294,8 @@ spec:
                     description: Let a changed `deviceClass` reach existing OSDs.
                     type: boolean
                   allowOsdCrushWeightUpdate:
-                    description: 'No effect: CRUSH weights are left alone.'
-                    x-kubernetes-preserve-unknown-fields: true
+                    description: Raise the weight of an OSD whose claim has grown.
+                    type: boolean
                   backfillFullRatio:
                     description: Usage at which backfill stops.
                     maximum: 1
@@ -1308,14 +1308,14 @@ spec:
                         description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                         x-kubernetes-preserve-unknown-fields: true
                       databaseSizeMB:
-                        description: 'No effect: it sizes a volume on a metadataDevice.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                        x-kubernetes-int-or-string: true
                       deviceClass:
                         description: CRUSH device class; else hdd, ssd or nvme.
                         pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                         type: string
                       encryptedDevice:
-                        description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                        description: Encrypt new OSDs with dm-crypt.
                         x-kubernetes-preserve-unknown-fields: true
                       initialWeight:
                         description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1324,11 +1324,11 @@ spec:
                         description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                         x-kubernetes-preserve-unknown-fields: true
                       metadataDevice:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: A faster disk, partition or logical volume for the databases of new OSDs.
+                        type: string
                       osdsPerDevice:
-                        description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                        x-kubernetes-preserve-unknown-fields: true
+                        description: How many OSDs share each new disk, in equal parts.
+                        x-kubernetes-int-or-string: true
                       primaryAffinity:
                         description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                         x-kubernetes-preserve-unknown-fields: true
@@ -1336,7 +1336,7 @@ spec:
                         description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                         x-kubernetes-preserve-unknown-fields: true
                       walSizeMB:
-                        description: 'No effect: it sizes a volume on a metadataDevice.'
+                        description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -1356,14 +1356,14 @@ spec:
                               description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                               x-kubernetes-preserve-unknown-fields: true
                             databaseSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                              x-kubernetes-int-or-string: true
                             deviceClass:
                               description: CRUSH device class; else hdd, ssd or nvme.
                               pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               type: string
                             encryptedDevice:
-                              description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: Encrypt new OSDs with dm-crypt.
                               x-kubernetes-preserve-unknown-fields: true
                             initialWeight:
                               description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1372,11 +1372,11 @@ spec:
                               description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                               x-kubernetes-preserve-unknown-fields: true
                             metadataDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: A faster disk, partition or logical volume for the databases of new OSDs.
+                              type: string
                             osdsPerDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: How many OSDs share each new disk, in equal parts.
+                              x-kubernetes-int-or-string: true
                             primaryAffinity:
                               description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                               x-kubernetes-preserve-unknown-fields: true
@@ -1384,7 +1384,7 @@ spec:
                               description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                               x-kubernetes-preserve-unknown-fields: true
                             walSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
+                              description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -1395,7 +1395,7 @@ spec:
                           description: The same, and it wins over `name`.
                           type: string
                         name:
-                          description: 'A disk or partition: `sdb`, `/dev/sdb` or `/dev/disk/by-id/...`.'
+                          description: 'A disk, partition, multipath disk or logical volume: `sdb`, `/dev/disk/by-id/...` or `/dev/vg/lv`.'
                           type: string
                       type: object
                     type: array
@@ -1438,14 +1438,14 @@ spec:
                               description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                               x-kubernetes-preserve-unknown-fields: true
                             databaseSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                              x-kubernetes-int-or-string: true
                             deviceClass:
                               description: CRUSH device class; else hdd, ssd or nvme.
                               pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               type: string
                             encryptedDevice:
-                              description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                              description: Encrypt new OSDs with dm-crypt.
                               x-kubernetes-preserve-unknown-fields: true
                             initialWeight:
                               description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1454,11 +1454,11 @@ spec:
                               description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                               x-kubernetes-preserve-unknown-fields: true
                             metadataDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: A faster disk, partition or logical volume for the databases of new OSDs.
+                              type: string
                             osdsPerDevice:
-                              description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                              x-kubernetes-preserve-unknown-fields: true
+                              description: How many OSDs share each new disk, in equal parts.
+                              x-kubernetes-int-or-string: true
                             primaryAffinity:
                               description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                               x-kubernetes-preserve-unknown-fields: true
@@ -1466,7 +1466,7 @@ spec:
                               description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                               x-kubernetes-preserve-unknown-fields: true
                             walSizeMB:
-                              description: 'No effect: it sizes a volume on a metadataDevice.'
+                              description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                               x-kubernetes-preserve-unknown-fields: true
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -1486,14 +1486,14 @@ spec:
                                     description: 'Not supported: OSDs go under the root ''default''; set pools apart with deviceClass.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   databaseSizeMB:
-                                    description: 'No effect: it sizes a volume on a metadataDevice.'
-                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: Each OSD's share of the `metadataDevice`; else equal parts of it.
+                                    x-kubernetes-int-or-string: true
                                   deviceClass:
                                     description: CRUSH device class; else hdd, ssd or nvme.
                                     pattern: ^$|^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                     type: string
                                   encryptedDevice:
-                                    description: 'Not supported: encryption is not implemented; it needs ceph-volume''s LVM mode, and only raw mode is implemented.'
+                                    description: Encrypt new OSDs with dm-crypt.
                                     x-kubernetes-preserve-unknown-fields: true
                                   initialWeight:
                                     description: 'Not supported: a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig.'
@@ -1502,11 +1502,11 @@ spec:
                                     description: 'No effect: it was retired after Rook 1.11; BlueStore has no journal.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   metadataDevice:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; without it, each OSD keeps its metadata on its own disk.'
-                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: A faster disk, partition or logical volume for the databases of new OSDs.
+                                    type: string
                                   osdsPerDevice:
-                                    description: 'Not supported: it needs ceph-volume''s LVM mode, and only raw mode is implemented; remove it, or list partitions.'
-                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: How many OSDs share each new disk, in equal parts.
+                                    x-kubernetes-int-or-string: true
                                   primaryAffinity:
                                     description: 'No effect: run ceph osd primary-affinity once the OSD exists.'
                                     x-kubernetes-preserve-unknown-fields: true
@@ -1514,7 +1514,7 @@ spec:
                                     description: 'No effect: it was retired after Rook 1.5; every OSD is BlueStore.'
                                     x-kubernetes-preserve-unknown-fields: true
                                   walSizeMB:
-                                    description: 'No effect: it sizes a volume on a metadataDevice.'
+                                    description: 'No effect: Rook does not use it either; the log lies with the database, on the metadataDevice.'
                                     x-kubernetes-preserve-unknown-fields: true
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
@@ -1525,7 +1525,7 @@ spec:
                                 description: The same, and it wins over `name`.
                                 type: string
                               name:
-                                description: 'A disk or partition: `sdb`, `/dev/sdb` or `/dev/disk/by-id/...`.'
+                                description: 'A disk, partition, multipath disk or logical volume: `sdb`, `/dev/disk/by-id/...` or `/dev/vg/lv`.'
                                 type: string
                             type: object
                           type: array
@@ -1584,8 +1584,8 @@ spec:
                           minimum: 0
                           type: integer
                         encrypted:
-                          description: 'Not supported: encryption is not implemented.'
-                          x-kubernetes-preserve-unknown-fields: true
+                          description: Encrypt new OSDs with dm-crypt. Each one's key is in a Secret.
+                          type: boolean
                         name:
                           description: Its claims are `<name>-data-<index>`, with `-` for any dot.
                           pattern: ^[a-z0-9]([-a-z0-9.]{0,48}[a-z0-9])?$
@@ -2749,7 +2749,7 @@ spec:
                           description: 'No effect: an early example had this name, but Rook reads tuneDeviceClass.'
                           x-kubernetes-preserve-unknown-fields: true
                         volumeClaimTemplates:
-                          description: 'One, of any name, with `volumeMode: Block`. Its annotation `crushDeviceClass` sets the class.'
+                          description: 'One of any name, or `data` with `metadata` or `wal`, each with `volumeMode: Block`. The annotation `crushDeviceClass` on the one for data sets the class.'
                           items:
                             properties:
                               apiVersion:

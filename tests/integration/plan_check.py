@@ -10,7 +10,10 @@ from tests.integration import witnesses
 from tests.lab import lifecycle, playbooks
 
 # Verbs of the plan that restart, stop, rotate or delete something.
-DISRUPTIVE = ("restart", "stop", "rotate", "delete", "remove", "replace", "purge", "retire", "wipe", "forget")
+DISRUPTIVE = (
+    *("restart", "stop", "rotate", "delete", "remove", "replace"),
+    *("purge", "destroy", "retire", "wipe", "forget"),
+)
 READ_ONLY = ("status", "render", "node_report", "ceph_export")
 # The same interpreter by another path, which makes each step an ordinary module.
 AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}

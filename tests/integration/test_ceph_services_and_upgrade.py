@@ -11,7 +11,7 @@ import yaml
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, ceph, rooks, small_cluster
-from tests.integration.plan_check import play
+from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import (
     eventually,
     example_documents,
@@ -24,8 +24,10 @@ from tests.integration.support import (
     repeating,
     secret,
 )
+from tests.lab import nodes
+from tests.lab.layout import NODES
 from tests.lab.playbooks import command, start
-from tests.lab.processes import kubectl
+from tests.lab.processes import kubectl, run
 
 BUCKET = ("examples/ceph-services/bucket-class.yaml", "examples/ceph-services/bucket.yaml")
 FILES = ("pool", "pool-ec", "filesystem", "subvolumegroup", "object", "object-user", "ceph-client")
@@ -222,6 +224,32 @@ def test_what_holds_data_is_deleted_only_when_confirmed(services):
     assert sorted(ceph("osd", "pool", "ls")) == [".mgr", ".rgw.root", "ec-pool", "myfs-metadata", "myfs-replicated"]
     assert "mon_allow_pool_delete" not in json.dumps(ceph("config", "dump"))
     assert (names("app", "secrets"), names(NAMESPACE, "deployments", "-l", "app=rook-ceph-rgw")) == ([], [])
+
+
+def test_a_failed_disk_is_replaced_under_the_same_id(services):
+    """Three hosts hold three copies, so Ceph can never call the OSD safe to destroy."""
+    (old,) = [osd for osd in ceph("osd", "dump")["osds"] if osd["osd"] == 1]
+    node = NODES[ceph("osd", "find", "1")["crush_location"]["host"]]
+    replacing = {"target_namespace": NAMESPACE, "osd": "osd.1"}
+    assert "the data has nowhere to go" in refusal(play("ceph_replace_osd", **replacing, confirm_replace="osd.1"))
+
+    kubectl("-n", NAMESPACE, "scale", "deploy/rook-ceph-osd-1", "--replicas=0")
+    eventually(lambda: not support.pods("ceph-osd-id=1"))
+    run("blkdiscard", "--force", nodes.loop_device(node, "sdb"))
+    message = refusal(play("ceph_replace_osd", **replacing))
+    assert f"The disk is /dev/sdb (8 GiB) on {node.name}. To go on, add -e confirm_replace=osd.1" in message
+
+    replaced = ok(in_both_modes("ceph_replace_osd", **replacing, confirm_replace="osd.1"))
+    assert (
+        f"format /dev/sdb on {node.name} (blank, and selected for an OSD; /dev/sdb: replaces osd.1)" in replaced.actions
+    )
+    osds = {osd["osd"]: osd for osd in ceph("osd", "dump")["osds"]}
+    assert [(osd_id, osd["up"], osd["in"]) for osd_id, osd in osds.items()] == [(0, 1, 1), (1, 1, 1), (2, 1, 1)]
+    assert osds[1]["uuid"] != old["uuid"]
+    eventually(lambda: {state["state_name"] for state in ceph("status")["pgmap"]["pgs_by_state"]} == {"active+clean"})
+
+    again = ok(play("ceph_replace_osd", **replacing, confirm_replace="osd.1"))
+    assert (again.says("osd.1 has been replaced"), again.writes) == (True, [])
 
 
 def test_a_preserved_file_system_comes_back_with_its_files(services):

@@ -61,7 +61,9 @@ def mentions(target, subject):
 def is_in_cephs_log(verb, target):
     subjects = r"the (pool|file system|subvolume group) |client\.|osd\.\d|mon\.|the key of (mon|mgr|osd|mds|client)\."
     is_csi = "csi-" in target and verb == "rotate"  # which makes a new user
-    return verb in ("delete", "remove", "rotate", "purge") and bool(re.match(subjects, target)) and not is_csi
+    return (
+        verb in ("delete", "remove", "rotate", "purge", "destroy") and bool(re.match(subjects, target)) and not is_csi
+    )
 
 
 class Watch:

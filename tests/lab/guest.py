@@ -5,14 +5,16 @@ from __future__ import annotations
 import base64
 import contextlib
 import hashlib
+import itertools
 import json
 import os
 import shlex
 import shutil
 import signal
 import socket
+import string
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -63,25 +65,37 @@ def start(disks: Sequence[Disk] = ()) -> None:
     say(f"starting {NAME}, a virtual machine")
     _write_settings()
     processes.run("cp", "--sparse=always", system / "root.img", GUEST.folder)
-    for disk in disks:
-        _make_blank(disk)
-    _store_disks(disks)
     network.add_tap(GUEST)
-    power_on()
+    power_on(disks)
 
 
 def reboot_with_other_device_names() -> None:
     """A power cut, after which the kernel finds the disks in another order."""
+    old_names = {disk: _kernel_names(disk) for disk in attached_disks()}
+    order = min(itertools.permutations(old_names), key=lambda order: _names_that_stay(order, old_names))
     run("sync")
     power_off()
-    first, *others = attached_disks()
-    _store_disks([*others, first])
-    power_on()
+    power_on(order)
 
 
-def power_on() -> None:
+def _kernel_names(disk: Disk) -> set[str]:
+    """One for each path to it."""
+    rows = [line.split() for line in run("lsblk --scsi --noheadings --output=KNAME,WWN").splitlines()]
+    return {name for name, *world_wide_name in rows if world_wide_name == [f"{disk.world_wide_name:#x}"]}
+
+
+def _names_that_stay(order: Sequence[Disk], old_names: Mapping[Disk, set[str]]) -> int:
+    paths = [disk for disk in order for _path in range(disk.paths)]
+    return sum(f"sd{letter}" in old_names[disk] for letter, disk in zip(string.ascii_lowercase, paths, strict=False))
+
+
+def power_on(disks: Sequence[Disk]) -> None:
+    """The disks come one by one while it boots. The kernel would name by chance those that it finds at once."""
+    _store_disks([])
     processes.start(NAME, HUB, *_qemu_command())
     wait_until(_agent_answers, f"{NAME} to boot", _BOOT_SECONDS)
+    for disk in disks:
+        plug_in(disk)
     boot_id = run("cat /proc/sys/kernel/random/boot_id").strip()
     wait_until(lambda: nodes.is_ready_since(GUEST, boot_id), f"{NAME} to be ready", _BOOT_SECONDS)
 
@@ -120,18 +134,15 @@ def pull_out(disk: Disk) -> None:
 def plug_in(disk: Disk) -> None:
     """While the guest runs. The disk is blank, unless it was in the guest before."""
     if not disk.file.exists():
-        _make_blank(disk)
+        processes.run("truncate", f"--size={disk.gibibytes}G", disk.file)
     for drive, device in _drives_and_devices(disk):
         open_files = [node["node-name"] for node in _ask(_MONITOR, "query-named-block-nodes", {})]
         if drive["node-name"] not in open_files:
             _ask(_MONITOR, "blockdev-add", drive)
         _ask(_MONITOR, "device_add", device)
     _store_disks([*attached_disks(), disk])
-    wait_until(lambda: run(f"ls {disk.by_id}", check=False), f"{disk.serial} to appear")
-
-
-def _make_blank(disk: Disk) -> None:
-    processes.run("truncate", f"--size={disk.gibibytes}G", disk.file)
+    wait_until(lambda: len(_kernel_names(disk)) == disk.paths, f"{disk.serial} to appear")
+    run("udevadm settle")
 
 
 def _store_disks(disks: Sequence[Disk]) -> None:
@@ -187,8 +198,7 @@ def _drives_and_devices(disk: Disk) -> list[tuple[dict[str, Any], dict[str, Any]
 
 def _qemu_command() -> list[str]:
     system = guest_system.built()
-    # Without a scan in order, the kernel would name the disks by chance.
-    kernel_options = "root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet mitigations=off scsi_mod.scan=sync"
+    kernel_options = "root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet mitigations=off"
     shared_folders = {
         "lab": f"path={_SHARED}",
         "images": f"path={layout.IMAGE_STORE},readonly=on",
@@ -208,9 +218,6 @@ def _qemu_command() -> list[str]:
     ]
     for tag, folder in shared_folders.items():
         command += ["-virtfs", f"local,{folder},mount_tag={tag},security_model=passthrough"]
-    for disk in attached_disks():
-        for drive, device in _drives_and_devices(disk):
-            command += ["-blockdev", json.dumps(drive), "-device", json.dumps(device)]
     return command
 
 

@@ -66,7 +66,7 @@ def observe(live: Live) -> list[OsdDevice]:
         is_current = bool(survey.get("boot")) and survey["boot"] == boot_ids.get(survey["node"])
         devices += _surveyed(survey, Ref.of(config_map).namespace, is_current)
         if is_current:
-            located |= {(survey["node"], disk["label"]["uuid"]) for disk in survey["disks"] if disk["label"]}
+            located |= {(survey["node"], uuid) for disk in survey["disks"] for uuid in _osd_uuids(disk)}
     return [*devices, *_of_deployments(live, located)]
 
 
@@ -80,11 +80,16 @@ def _survey_in(body: Json) -> Json:
         ) from None
 
 
+def _osd_uuids(disk: Json) -> list[str]:
+    """The OSDs in a surveyed disk's own label, and on its logical volumes."""
+    return [part["uuid"] for part in (disk["label"], *disk.get("volumes", ())) if part]
+
+
 def _surveyed(survey: Json, namespace: str, is_current: bool) -> Iterator[OsdDevice]:
     node = survey["node"]
     user = f"an OSD in {namespace}"
     for disk in survey["disks"]:
-        if disk["label"]:
+        if _osd_uuids(disk):
             is_of_a_claim = _CLAIMED_DEVICE in disk["names"]
             described = user if is_current or is_of_a_claim else f"{user} ({_UNSURVEYED})"
             yield OsdDevice(node, (disk["path"], *disk["names"]), described, has_every_name=is_current)

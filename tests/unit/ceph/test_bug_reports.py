@@ -3,7 +3,7 @@
 The lab shows most of them on real Ceph too; here each is one decision.
 """
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pytest
 
@@ -22,6 +22,7 @@ from plugins.module_utils._ceph.spec.services.filesystem import FilesystemSpec, 
 from plugins.module_utils._core.errors import Refusal
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._core.resources import typed
+from plugins.module_utils._engine.record_keys import as_json
 from tests.unit.ceph.world import (
     NEW,
     NODES,
@@ -70,12 +71,12 @@ def test_16522_a_full_cluster_gets_its_new_disks_while_restarts_wait():
 
 def test_10650_a_failover_that_was_cut_short_goes_on_and_shares_no_address():
     cluster = reporting(running(), quorum=("a", "b"))
-    marked = [asdict(replace(each, retiring=each.name == "c")) for each in cluster.monitors]
+    marked = [as_json(replace(each, retiring=each.name == "c")) for each in cluster.monitors]
     (action,) = monitors(remembering(cluster, monitors=marked), settle=True).actions
     assert action.reason == "mon.d on n3"
 
     successor = Monitor("d", "n3", "n3", True, False, "10.0.0.3")
-    four = remembering(cluster, monitors=[*marked, asdict(successor)], monitors_named=4)
+    four = remembering(cluster, monitors=[*marked, as_json(successor)], monitors_named=4)
     assert targets(monitors(four, settle=True).actions) == ["create mon-d"]
     joined = with_objects(four, [mon_objects.deployment(four, successor)])
     joined = reporting(joined, monitors=tuple("abcd"), quorum=tuple("abd"))

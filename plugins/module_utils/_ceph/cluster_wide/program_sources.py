@@ -15,8 +15,13 @@ from ..programs import (
     crash_post,
     daemon_probe,
     disk_commands,
+    disk_encryption,
+    disk_erasing,
+    disk_lvm,
+    disk_lvm_preparation,
     disk_preparation,
     disk_survey,
+    disk_tools,
     disk_wipe,
     disks,
     manager_role,
@@ -26,8 +31,8 @@ from ..programs import (
 )
 
 _FOR_DAEMONS = (crash_post, daemon_probe, manager_role, monitor_store, recovery_watcher)
-_FOR_DISKS = (disks, disk_commands, disk_survey, disk_preparation, osd_activation, disk_wipe)
-_SHARED = (block_devices, bluestore_labels)
+_FOR_DISKS = (disks, disk_commands, disk_survey, disk_preparation, disk_lvm_preparation, osd_activation, disk_wipe)
+_SHARED = (block_devices, bluestore_labels, disk_encryption, disk_erasing, disk_lvm, disk_tools)
 
 
 def programs_config_map(cluster: ExistingCluster) -> Json:

@@ -14,8 +14,8 @@ from ..._kube.ownership import owner_of, part_of
 from ..._kube.workloads import is_terminating
 from .. import names
 
-# After a rotation, the key on the OSD's disk no longer works.
-_OSD_KEYRING = re.compile(r"rook-ceph-osd-[0-9a-f-]{36}-keyring")
+# After a rotation, the key on the OSD's disk no longer works. The other is the key of an encrypted disk.
+_OSD_KEYS = re.compile(r"rook-ceph-osd-([0-9a-f-]{36}-keyring|encryption-key-.+)")
 
 
 def is_vital(body: Json) -> bool:
@@ -23,7 +23,7 @@ def is_vital(body: Json) -> bool:
     if body["kind"] != "Secret" or owner_of(body).kind != names.KIND:
         return False
     name = body["metadata"]["name"]
-    return name == names.IDENTITY or part_of(body) == RECORD or bool(_OSD_KEYRING.fullmatch(name))
+    return name == names.IDENTITY or part_of(body) == RECORD or bool(_OSD_KEYS.fullmatch(name))
 
 
 def held_if_vital(wanted: Json) -> Json:

@@ -52,6 +52,8 @@ class Osd:
     never_started: bool = False
     destroyed: bool = False
     device_class: str = ""
+    # The epoch in which an OSD with this id last came up.
+    up_from: int = 0
 
     @property
     def is_down_and_out(self) -> bool:
@@ -265,6 +267,7 @@ def _osds(osd_map: Json, crush: Json) -> dict[int, Osd]:
             never_started="new" in entry["state"] and not entry["up_from"],
             destroyed="destroyed" in entry["state"],
             device_class=device_classes.get(entry["osd"], ""),
+            up_from=entry["up_from"],
         )
         for entry in osd_map["osds"]
     }

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 
 from ..._core.errors import Refusal
 from ..._core.objects import Json, Ref, dig, merged
-from ..._engine.actions import Create, Patch, refuse_foreign
+from ..._engine.actions import Create, refuse_foreign
 from ..._engine.context import Context
 from ..._engine.plan import Action
 from ..._engine.safety import holds
 from ..._engine.safety.destruction import Destroy, Target
-from ..._kube.api_types import CLAIM, STORAGE_CLASS
-from ..._kube.live import Live, unless_forbidden
+from ..._kube.api_types import CLAIM
+from ..._kube.live import Live
 from ..._kube.quantities import quantity
-from ..model import monitor_claims, protection
+from ..model import claim_growth, monitor_claims, protection
 from ..model.cluster import Cluster
 from ..pods.metadata import daemon_labels
 from ..record.monitor import Monitor
@@ -33,14 +33,8 @@ def observe(cluster: Cluster, live: Live) -> Claims:
     if not cluster.spec.mon.volume_claim_template and not any(monitor.claim for monitor in cluster.monitors):
         return Claims()
     by_name = monitor_claims.read(cluster.ref, live)
-
-    def is_expandable(claim: Json) -> bool:
-        class_name = claim["spec"].get("storageClassName")
-        storage_class = unless_forbidden(lambda: live.given(STORAGE_CLASS, "", class_name)) if class_name else None
-        return bool(dig(storage_class, "allowVolumeExpansion")) and dig(claim, "status", "phase") == "Bound"
-
     too_small = [name for name, claim in by_name.items() if _is_too_small(cluster, claim)]
-    return Claims(by_name, frozenset(name for name in too_small if is_expandable(by_name[name])))
+    return Claims(by_name, frozenset(name for name in too_small if claim_growth.can_grow(by_name[name], live)))
 
 
 class CreateClaim(Create):
@@ -62,8 +56,7 @@ def changes(cluster: Cluster, claims: Claims, monitors: Sequence[Monitor]) -> li
             claim = _claim(cluster, template, monitor)
             actions.append(CreateClaim("create", str(Ref.of(claim)), f"for mon.{monitor.name}", claim))
         elif monitor.claim in claims.expandable:
-            larger = {"spec": {"resources": template.claim_spec["resources"]}}
-            actions.append(Patch.of(live, larger, f"it grows to {template.size}"))
+            actions.append(claim_growth.expand(live, str(template.size)))
     return actions
 
 
@@ -104,7 +97,7 @@ def warnings(cluster: Cluster, claims: Claims) -> list[str]:
         elif _has_another_class(cluster, claim):
             found.append(f"the claim {name} keeps its StorageClass; the template holds for new monitors only")
         elif _is_too_small(cluster, claim) and name not in claims.expandable:
-            found.append(f"the claim {name} keeps its size; only a bound claim whose class allows expansion can grow")
+            found.append(f"the claim {name} keeps its size; {claim_growth.WHY_NOT}")
     return found
 
 

@@ -8,9 +8,9 @@ from ..model.cluster import Cluster
 from ..pods import containers, deployments, metadata
 from ..pods import templates as pods
 from ..pods.mounts import DAEMON_MOUNTS, Mount, keyring_mount
-from . import device_sets
-from .disks import jobs, raw_osds
-from .placement import DEVICE, LOCATION, UUID, OsdPlacement, hostname_of
+from . import device_sets, encryption_keys
+from .disks import jobs, program_calls
+from .placement import DEVICE, GROWN_TO, LOCATION, MODE, UUID, OsdPlacement, hostname_of
 
 # What Ceph's packages set in /etc/sysconfig/ceph, which nothing reads in a container.
 _ALLOCATOR_CACHE = {"name": "TCMALLOC_MAX_TOTAL_THREAD_CACHE_BYTES", "value": str(128 * 2**20)}
@@ -19,9 +19,13 @@ _ALLOCATOR_CACHE = {"name": "TCMALLOC_MAX_TOTAL_THREAD_CACHE_BYTES", "value": st
 def deployment(cluster: Cluster, osd: OsdPlacement) -> Json:
     pod = _pod(cluster, osd)
     if osd.claim:
-        pod = device_sets.attach(cluster, osd.claim, pod)
+        pod = device_sets.attach(cluster, osd.claim, osd.metadata_roles, pod)
+    if osd.grown_to:
+        pod = metadata.with_annotation(pod, GROWN_TO, str(osd.grown_to))
     body = deployments.daemon_deployment(cluster, "osd", str(osd.id), pod)
-    annotations = present({UUID: osd.uuid, LOCATION: osd.location, DEVICE: osd.device})
+    annotations = present(
+        {UUID: osd.uuid, LOCATION: osd.location, DEVICE: osd.device, MODE: "lvm" if osd.is_lvm else ""}
+    )
     return merged(body, {"metadata": {"annotations": annotations}})
 
 
@@ -40,16 +44,17 @@ def _pod(cluster: Cluster, osd: OsdPlacement) -> Json:
 
     # The Secret exists only once the key has been rotated. Until then, the key on the disk holds.
     key_volume, key_path, key_source = keyring_mount(keyring_name(osd.uuid))
-    rotated_key: Mount = (key_volume, key_path, merged(key_source, {"secret": {"optional": True}}))
-    activate = raw_osds.activation_container(cluster, osd, mounts, resources)
-    activate["volumeMounts"].append({"name": key_volume, "mountPath": key_path})
+    keys: list[Mount] = [(key_volume, key_path, merged(key_source, {"secret": {"optional": True}}))]
+    if osd.encrypted:
+        keys.append(encryption_keys.key_mount(osd.claim or osd.uuid, is_optional=False))
+    activate = program_calls.activation_container(cluster, osd, [*mounts, *keys], resources)
 
     pod = pods.pod_template(
         cluster,
         "osd",
         _labels(cluster, osd),
         [daemon],
-        [*mounts, rotated_key],
+        [*mounts, *keys],
         hostname=osd.hostname,
         on_host=cluster.spec.network.on_host,
         own_placement=device_sets.placement(cluster, osd.claim, "osd"),
@@ -72,8 +77,8 @@ def _own_resources(cluster: Cluster, osd: OsdPlacement) -> Resources | None:
 
 
 def _data_folder(osd: OsdPlacement) -> Mount:
-    # On a claim it holds a device file, which a node's own file system may forbid.
-    medium = {"medium": "Memory"} if osd.claim else {}
+    # On a claim or a logical volume it holds device files, which a node's own file system may forbid.
+    medium = {"medium": "Memory"} if osd.claim or osd.is_lvm else {}
     return ("activate-osd", f"/var/lib/ceph/osd/ceph-{osd.id}", {"emptyDir": medium})
 
 
@@ -93,6 +98,8 @@ def _labels(cluster: Cluster, osd: OsdPlacement) -> dict[str, str]:
         "osd-store": "bluestore",
         "portable": "false" if osd.hostname else "true",
     }
+    if osd.encrypted:
+        labels["encrypted"] = "true"
     for bucket in osd.location.split():
         bucket_type, bucket_name = bucket.split("=")
         labels[f"topology-location-{bucket_type}"] = bucket_name

@@ -21,7 +21,7 @@ def updates(cluster: ClusterWithDisks) -> list[Action]:
     """Gives each such OSD its new class, if `allowDeviceClassUpdate` is set."""
     if not cluster.spec.storage.allow_device_class_update:
         return []
-    return [_set_class(cluster, change.osd, change.new_class) for change in _changes(cluster)]
+    return [set_class(cluster, change.osd, change.new_class) for change in _changes(cluster)]
 
 
 def warnings(cluster: ClusterWithDisks) -> list[str]:
@@ -38,12 +38,12 @@ def _changes(cluster: ClusterWithDisks) -> Iterator[_ClassChange]:
     for place in cluster.selections:
         survey = cluster.trusted_survey(place) or Survey()
         for selected in cluster.selected_disks(place, survey):
-            osd = cluster.osd_on(selected.disk)
-            if osd and selected.device_class is not None and selected.device_class != osd.device_class:
-                yield _ClassChange(osd, selected.device_class)
+            for osd in cluster.osds_on(selected.disk):
+                if selected.device_class is not None and selected.device_class != osd.device_class:
+                    yield _ClassChange(osd, selected.device_class)
 
 
-def _set_class(cluster: ClusterWithDisks, osd: Osd, new_class: str) -> Action:
+def set_class(cluster: ClusterWithDisks, osd: Osd, new_class: str) -> Action:
     ids = [str(osd.id)]
     commands = [
         mon("osd crush rm-device-class", ids=ids),

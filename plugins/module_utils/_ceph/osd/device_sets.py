@@ -1,11 +1,14 @@
 """The claims of `storageClassDeviceSets`.
 
-Each claim is treated like a node that has one disk. A "place" is either: a node's name, or "claim NAME".
+The claim for an OSD's data is treated like a node that has one disk, and any claims for its metadata go with it.
+A "place" is either: a node's name, or "claim NAME".
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ..._core.objects import Json, Ref, dig, merged
 from ..._engine.actions import Create, refuse_foreign
@@ -16,20 +19,24 @@ from ..._kube.api_types import CLAIM
 from ..._kube.live import Live
 from ..._kube.ownership import owner_labels, part_of
 from ..._kube.pod_specs import Placement
-from ..._kube.quantities import quantity
 from ..model import monitor_claims
 from ..model.cluster import Cluster, ExistingCluster
 from ..pods.placement import placement_of
-from ..spec.device_sets import DEVICE_CLASS_ANNOTATION, DeviceSet
+from ..programs.block_devices import CLAIMED_DEVICE, CLAIMED_DEVICES
+from ..spec.device_sets import DEVICE_CLASS_ANNOTATION, TEMPLATE_NAMES, ClaimTemplate, DeviceSet
 from ..spec.storage import Device, OsdConfig, Selection
 
-# Where programs/block_devices.py looks for it.
-CLAIMED_DEVICE = "/mnt/osd"
 CLAIM_LABEL = "ceph.rook.io/pvc"
 SET_LABEL = "ceph.rook.io/DeviceSet"
 # No node's name has a space.
 _PLACE_PREFIX = "claim "
 _SLOW_VOLUME = ["--osd-recovery-sleep=0.1", "--osd-snap-trim-sleep=2", "--osd-delete-sleep=2"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterWithClaims(Cluster):
+    # The cluster's own claims, by name.
+    claims: Mapping[str, Json] = field(default_factory=dict)
 
 
 def place_of(claim: str) -> str:
@@ -56,6 +63,22 @@ def _stem_of(claim: str) -> str:
     return claim.rpartition("-data-")[0]
 
 
+def is_for_data(claim: str) -> bool:
+    return bool(re.search(r"-data-\d+$", claim))
+
+
+def claim_for(role: str, data_claim: str) -> str:
+    """The name of the claim for the same OSD's `block`, `db` or `wal`."""
+    stem, _data, index = data_claim.rpartition("-data-")
+    return data_claim if role == "block" else f"{stem}-{TEMPLATE_NAMES[role]}-{index}"
+
+
+def claims_of_osd(claims: Mapping[str, Json], data_claim: str) -> dict[str, Json]:
+    """Those of the claims that belong with this one, and itself, by role."""
+    names = {role: claim_for(role, data_claim) for role in TEMPLATE_NAMES}
+    return {role: claims[name] for role, name in names.items() if name in claims}
+
+
 def observe_claims(cluster: ExistingCluster, live: Live) -> dict[str, Json]:
     """The claims of the cluster's OSDs, by name."""
     claims = live.owned(cluster.ref, CLAIM).items()
@@ -67,8 +90,8 @@ def selections(cluster: Cluster) -> dict[str, Selection]:
     storage = cluster.spec.storage
     by_place: dict[str, Selection] = {}
     for device_set in storage.storage_class_device_sets:
-        own_class = device_set.template.metadata.annotations.get(DEVICE_CLASS_ANNOTATION)
-        config = OsdConfig(device_class=own_class or storage.config.device_class)
+        own_class = device_set.templates["block"].metadata.annotations.get(DEVICE_CLASS_ANNOTATION)
+        config = OsdConfig(device_class=own_class or storage.config.device_class, encrypted_device=device_set.encrypted)
         selection = Selection(devices=(Device(name=CLAIMED_DEVICE),), config=config)
         for claim in device_set.claims:
             by_place[place_of(claim)] = selection
@@ -82,45 +105,28 @@ class CreateClaim(Create):
         refuse_foreign(self.wanted, context, live, adoptable=False)
 
 
-def missing_claims(cluster: Cluster, claims: Mapping[str, Json]) -> list[Action]:
-    """The creation of each claim that the spec asks for and that is not among `claims`."""
+def missing_claims(cluster: ClusterWithClaims) -> list[Action]:
+    """The creation of the claims of each OSD that the spec asks for, and that has no claim for its data yet.
+
+    That claim comes last. So once it exists, the OSD has all the claims that it will ever have.
+    """
     actions: list[Action] = []
     for device_set in cluster.spec.storage.storage_class_device_sets:
-        for name in device_set.claims:
-            if name not in claims:
-                claim = _claim(cluster, device_set, name)
-                actions.append(CreateClaim("create", str(Ref.of(claim)), "", claim))
+        for data_claim in device_set.claims:
+            if data_claim in cluster.claims:
+                continue
+            for role, template in reversed(device_set.templates.items()):
+                claim = _claim(cluster, device_set, template, claim_for(role, data_claim))
+                if claim["metadata"]["name"] not in cluster.claims:
+                    actions.append(CreateClaim("create", str(Ref.of(claim)), "", claim))
     return actions
 
 
-def _claim(cluster: Cluster, device_set: DeviceSet, name: str) -> Json:
+def _claim(cluster: Cluster, device_set: DeviceSet, template: ClaimTemplate, name: str) -> Json:
     labels = {SET_LABEL: device_set.name, **owner_labels(cluster.ref, "osd")}
-    claim = CLAIM.build(cluster.ref.namespace, name, labels, spec=device_set.claim_spec)
-    users_metadata = {key: value for key, value in device_set.template.metadata.as_json().items() if key != "name"}
+    claim = CLAIM.build(cluster.ref.namespace, name, labels, spec=template.spec.as_json())
+    users_metadata = {key: value for key, value in template.metadata.as_json().items() if key != "name"}
     return merged({"metadata": users_metadata}, claim)
-
-
-def claims_unlike_their_template(cluster: Cluster, claims: Mapping[str, Json]) -> list[str]:
-    """A warning for each device set whose template has changed since some of its claims were made."""
-    warnings = []
-    for device_set in cluster.spec.storage.storage_class_device_sets:
-        existing = [name for name in device_set.claims if name in claims]
-        unlike = [name for name in existing if _differs(claims[name]["spec"], device_set.claim_spec)]
-        if unlike:
-            warnings.append(
-                f"{', '.join(unlike)} keep their size and class: "
-                f"the template of {device_set.name} holds for new claims only"
-            )
-    return warnings
-
-
-def _differs(live_spec: Json, wanted_spec: Json) -> bool:
-    live_size = quantity(dig(live_spec, "resources", "requests", "storage"))
-    wanted_size = quantity(dig(wanted_spec, "resources", "requests", "storage"))
-    if live_size != wanted_size:
-        return True
-    wanted_class = wanted_spec.get("storageClassName")
-    return wanted_class is not None and wanted_class != live_spec.get("storageClassName")
 
 
 def placement(cluster: Cluster, claim: str, component: str) -> Placement:
@@ -143,19 +149,33 @@ def osd_arguments(cluster: Cluster, claim: str) -> list[str]:
     return []
 
 
-def attach(cluster: Cluster, claim: str, pod: Json) -> Json:
-    """The pod with the claim's volume as a block device in every container.
+def metadata_roles_in(pod_spec: Json) -> tuple[str, ...]:
+    """Which of `db` and `wal` a pod has a claim for."""
+    volumes = {volume["name"] for volume in pod_spec.get("volumes", ())}
+    return tuple(role for role in ("db", "wal") if _volume_name(role) in volumes)
+
+
+def _volume_name(role: str) -> str:
+    return "claim" if role == "block" else f"claim-{role}"
+
+
+def attach(cluster: Cluster, claim: str, other_roles: Sequence[str], pod: Json) -> Json:
+    """The pod with the claim's volume, and those for the OSD's other roles, as block devices in every container.
 
     The pod must not mount the host's /dev: container runtimes then leave out the devices that it asks for.
     """
     device_set = set_of(cluster, claim)
     spec = pod["spec"]
-    devices = {"volumeDevices": [{"name": "claim", "devicePath": CLAIMED_DEVICE}]}
+    roles = list(dict.fromkeys(["block", *other_roles]))
+    devices = {"volumeDevices": [{"name": _volume_name(role), "devicePath": CLAIMED_DEVICES[role]} for role in roles]}
+    volumes = [
+        {"name": _volume_name(role), "persistentVolumeClaim": {"claimName": claim_for(role, claim)}} for role in roles
+    ]
     changes: Json = {}
     for key in ("containers", "initContainers"):
         if key in spec:
             changes[key] = [{**container, **devices} for container in spec[key]]
-    changes["volumes"] = [*spec["volumes"], {"name": "claim", "persistentVolumeClaim": {"claimName": claim}}]
+    changes["volumes"] = [*spec["volumes"], *volumes]
     if device_set and device_set.scheduler_name:
         changes["schedulerName"] = device_set.scheduler_name
     set_name = device_set.name if device_set else _stem_of(claim)

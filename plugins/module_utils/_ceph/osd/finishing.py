@@ -9,7 +9,7 @@ from ..._engine.plan import Action, Plan
 from ..model.admin import CephCommands, mon
 from ..releases import RELEASE_NAMES
 from ..restarts.stages import outdated, wait_for_reported_version
-from . import device_classes
+from . import claim_sizes, device_classes
 from .pending_work import PendingWork
 from .state import OsdState
 
@@ -21,7 +21,12 @@ def finish(cluster: OsdState, work: PendingWork, done: Plan) -> Plan:
         waiting = wait_for_reported_version(cluster, "osd")
         if waiting:
             return replace(waiting, warnings=done.warnings, details=done.details)
-    actions = [*device_classes.updates(cluster), *_require_osd_release(cluster), *_notes_for_the_wipe(cluster)]
+    actions = [
+        *device_classes.updates(cluster),
+        *claim_sizes.new_weights(cluster, work.placements),
+        *_require_osd_release(cluster),
+        *_notes_for_the_wipe(cluster),
+    ]
     return replace(done, actions=actions)
 
 

@@ -8,10 +8,11 @@ from ..._kube.scheduling import Node
 from ..model.report import Osd
 from ..restarts.changes import DaemonChanges, sort_changes
 from ..restarts.osd_batches import batches_by_failure_domain
-from . import device_sets, topology
+from . import claim_sizes, device_sets, topology
 from .deployments import deployment
 from .disks.disk import Disk
 from .disks.state import ClusterWithDisks
+from .disks.surveys import Survey
 from .placement import OsdPlacement, Placements, crush_host, deployed_osds, is_portable
 from .removal.candidates import stopped_for_removal
 
@@ -29,7 +30,9 @@ def osds_to_run(cluster: ClusterWithDisks) -> dict[int, OsdPlacement]:
     for placement in deployed.values():
         osd = cluster.osds_by_uuid.get(placement.uuid)
         if osd and osd.id == placement.id and not osd.destroyed:
-            placements[osd.id] = replace(placement, device_class=osd.device_class or placement.device_class)
+            device_class = osd.device_class or placement.device_class
+            placements[osd.id] = replace(placement, device_class=device_class)
+    placements = {osd_id: claim_sizes.with_growth(cluster, placement) for osd_id, placement in placements.items()}
     stopped = stopped_for_removal(cluster)
     return {osd_id: placements[osd_id] for osd_id in sorted(placements) if placements[osd_id].uuid not in stopped}
 
@@ -44,9 +47,11 @@ def _osds_on_surveyed_disks(cluster: ClusterWithDisks) -> dict[int, OsdPlacement
         node = cluster.node_of(place, survey)
         if not node:
             continue
-        for disk in survey.disks:
-            if osd := cluster.osd_on(disk):
-                placements[osd.id] = _first_placement(cluster, osd, disk, node, device_sets.claim_at(place))
+        # A logical volume that the spec lists has the last word, since its name leads to the disks below it.
+        for disk in sorted(survey.disks, key=lambda disk: disk.mapper == "lvm"):
+            for osd in cluster.osds_on(disk):
+                placement = _first_placement(cluster, osd, disk, node, device_sets.claim_at(place))
+                placements[osd.id] = _with_its_format(placement, survey)
     return placements
 
 
@@ -67,11 +72,24 @@ def _first_placement(cluster: ClusterWithDisks, osd: Osd, disk: Disk, node: Node
     return replace(placement, device=_lasting_name(disk))
 
 
+def _with_its_format(placement: OsdPlacement, survey: Survey) -> OsdPlacement:
+    parts = [part for part in survey.parts if part.uuid == placement.uuid]
+    return replace(
+        placement,
+        is_lvm=any(part.volume for part in parts),
+        encrypted=any(part.encrypted for part in parts),
+        metadata_roles=tuple(sorted(part.role for part in parts if placement.claim and not part.is_data)),
+    )
+
+
 def _lasting_name(disk: Disk) -> str:
     """The disk's name under /dev/disk/by-id, if it has one.
 
-    A stacked device goes by its kernel name, which tells the OSD's pod where else to look.
+    A loop, RAID or ZFS device goes by its kernel name, which tells the OSD's pod where else to look.
     """
+    if disk.mapper:
+        by_uuid = [name for name in disk.names if name.startswith("/dev/disk/by-id/dm-uuid-")]
+        return (by_uuid or disk.lasting_names or [disk.path])[0]
     by_id = [name for name in disk.names if name.startswith("/dev/disk/by-id/")]
     if by_id and not disk.is_stacked:
         return by_id[0]

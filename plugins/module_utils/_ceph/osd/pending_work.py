@@ -14,13 +14,15 @@ from ..._engine.safety import holds
 from ..model import protection
 from ..model.cluster import has_do_not_reconcile_label
 from ..restarts.changes import DaemonChanges
-from . import device_classes, drains, recovery_watcher, warnings
+from . import claim_sizes, device_classes, device_sets, drains, encryption_keys, recovery_watcher, warnings
+from .disks import closing
 from .disks.provisioning import Provisioning, provision
 from .inventory import deployment_changes, osds_to_run
 from .placement import Placements
 from .removal import actions as removal_actions
 from .removal import lost_osds, purge_conditions
 from .removal.candidates import removals_under_way
+from .replacement import filling
 from .state import OsdState
 
 
@@ -30,7 +32,7 @@ class PendingWork:
     placements: Placements
     changes: DaemonChanges
     disks: Provisioning
-    # Finalizers, the flags and budgets for drains, and the pruning of leftovers.
+    # Finalizers, keys, replacements, the sizes of claims, the flags and budgets for drains, and pruning.
     upkeep: list[Action]
     # Taking lost OSDs out, and returned ones in.
     losses: Plan
@@ -66,7 +68,11 @@ class PendingWork:
         return [
             *self.disks.warnings,
             *warnings.about_skipped_disks(cluster, self.disks.skipped),
+            *filling.warnings(cluster),
             *device_classes.warnings(cluster),
+            *claim_sizes.warnings(cluster),
+            *warnings.about_other_formats(cluster),
+            *warnings.about_lost_keys(cluster, self.placements, cluster.lost_keys),
             *warnings.about_changed_topology(cluster, self.placements),
             *warnings.about_fragile_release(cluster),
             *warnings.about_osds_that_could_be_removed(cluster, self.placements),
@@ -114,6 +120,7 @@ def pending_work(cluster: OsdState) -> PendingWork:
             if of_lost_osds and not unverified:
                 unverified = "whether Ceph can do without the lost OSDs at once"
     removal = _followed_by(removal, _foreseen_pruning_after(removal, cluster, placements))
+    disks.later += [*filling.foreseen_retries(cluster), *claim_sizes.foreseen_restarts(cluster, placements)]
 
     return PendingWork(
         cluster=cluster,
@@ -134,7 +141,12 @@ def _followed_by(plan: Plan, foreseen: list[Action]) -> Plan:
 def _upkeep(cluster: OsdState, placements: Placements, being_removed: set[int]) -> list[Action]:
     staying = [osd for osd in placements.values() if osd.id not in being_removed]
     watcher_and_budgets = drains.watcher_and_budgets(cluster, placements)
-    actions = holds.hold(cluster.claims.get(osd.claim) for osd in staying)
+    claims = [device_sets.claims_of_osd(cluster.claims, osd.claim) for osd in staying if osd.claim]
+    actions = holds.hold(claim for by_role in claims for claim in by_role.values())
+    actions += encryption_keys.copies(cluster, [osd for osd in staying if osd.uuid not in cluster.lost_keys])
+    actions += filling.actions(cluster, placements)
+    actions += claim_sizes.expansions(cluster)
+    actions += closing.tidy_up(cluster)
     actions += drains.noout_on_drained_host(cluster, placements)
     if drains.needs_watcher(cluster, placements):
         actions += recovery_watcher.key(cluster)

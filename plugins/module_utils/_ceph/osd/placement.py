@@ -15,6 +15,10 @@ from . import device_sets, topology
 UUID = "daytwo.io/osd-uuid"
 LOCATION = "daytwo.io/crush-location"
 DEVICE = "daytwo.io/device"
+# It is `lvm` for an OSD on logical volumes. A raw OSD does not have it.
+MODE = "daytwo.io/osd-mode"
+# On the pod, so that a change restarts the OSD, which takes up new room only when it starts.
+GROWN_TO = "daytwo.io/grown-to"
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,18 @@ class OsdPlacement:
     topology: Mapping[str, str] = field(default_factory=dict)
     # Where its disk was first seen. It is tried first, and never updated, since that would restart the OSD.
     device: str = ""
+    is_lvm: bool = False
+    encrypted: bool = False
+    # Which of `db` and `wal` have a claim of their own.
+    metadata_roles: tuple[str, ...] = ()
+    # The bytes of all its claims together, once one of them has grown. Until then it is 0.
+    grown_to: int = 0
 
     @classmethod
     def of(cls, deployment: Json) -> OsdPlacement:
         labels = labels_of(deployment)
-        selector = deployment["spec"]["template"]["spec"].get("nodeSelector", {})
+        pod = deployment["spec"]["template"]
+        selector = pod["spec"].get("nodeSelector", {})
         return cls(
             id=int(labels[names.DAEMON_ID]),
             uuid=annotation(deployment, UUID),
@@ -45,6 +56,10 @@ class OsdPlacement:
             claim=labels.get(device_sets.CLAIM_LABEL, ""),
             topology={label: value for label, value in selector.items() if label in topology.LABELS},
             device=annotation(deployment, DEVICE),
+            is_lvm=annotation(deployment, MODE) == "lvm",
+            encrypted=labels.get("encrypted") == "true",
+            metadata_roles=device_sets.metadata_roles_in(pod["spec"]),
+            grown_to=int(annotation(pod, GROWN_TO) or 0),
         )
 
 

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Sequence
 from dataclasses import replace
 
-from ..._core.errors import InvalidInput
 from ..._core.kinds import Resource
 from ..._engine.context import Context
 from ..._engine.plan import Plan
 from ..._kube.live import Live
-from ..model.cluster import Cluster
+from ..model.admin import ENOENT
 from ..model.observe import observe_cluster
 from ..restarts.osd_batches import ask_clearance
 from ..spec.cluster import CephClusterSpec
 from ..step import GATE_OPTIONS, ClusterStep
-from . import device_sets, restart_gates
-from .disks import observation, surveys
+from . import claim_sizes, encryption_keys, restart_gates
 from .finishing import finish
 from .inventory import deployment_changes, osds_to_run
 from .pending_work import pending_work
 from .removal.candidates import safe_to_destroy_questions
-from .state import OsdState
+from .replacement import filling
+from .state import OsdState, observe_disks
 
 
 class OsdStep(ClusterStep[OsdState]):
@@ -36,7 +33,12 @@ class OsdStep(ClusterStep[OsdState]):
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> OsdState:
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
-        state = _observe_disks(cluster, live, context)
+        state = observe_disks(filling.as_if_destroyed(cluster, context.gone_by_now(resource.namespace)), live, context)
+        state = replace(
+            state,
+            expandable_claims=claim_sizes.observe_expandable_claims(state, live),
+            lost_keys=_lost_keys(state, live),
+        )
         if state.report and state.report.managers.available:
             return _with_the_managers_answers(state, live)
         return state
@@ -51,36 +53,12 @@ class OsdStep(ClusterStep[OsdState]):
         return finish(cluster, work, restarts)
 
 
-def _observe_disks(cluster: Cluster, live: Live, context: Context) -> OsdState:
-    stored = surveys.stored_surveys(cluster)
-    has_claims = cluster.spec.storage.storage_class_device_sets or any(device_sets.claim_at(place) for place in stored)
-    state = OsdState(
-        **cluster.as_fields(),
-        claims=device_sets.observe_claims(cluster, live) if has_claims else {},
-        stored=stored,
-        jobs=observation.observe_jobs(cluster, live),
-        pods_of_deleted_jobs=observation.observe_pods_of_deleted_jobs(cluster, live),
-        task=_task_id(context),
-        rescan=context.params.get("rescan_disks", False),
-        confirmed_wipes=frozenset(handle.strip() for handle in context.params.get("confirm_wipe", ())),
-        confirmed=_osd_ids(context.params.get("remove_osds", ())),
-        observation_began_at=live.started,
-    )
-    return observation.with_fresh_surveys(state, live, context)
-
-
-def _task_id(context: Context) -> str:
-    """An id that lasts for this task. In the operator it is that of the attempt, which spans many tasks."""
-    attempt = context.memory.get("attempt", secrets.token_hex(4))
-    task_id: str = context.scratch.setdefault("task", str(attempt))
-    return task_id
-
-
-def _osd_ids(names: Sequence[str]) -> frozenset[int]:
-    numbers = [str(name).strip().removeprefix("osd.") for name in names if name]
-    if not all(number.isdecimal() for number in numbers):
-        raise InvalidInput("remove_osds: name each OSD by its id, as in osd.3")
-    return frozenset(int(number) for number in numbers)
+def _lost_keys(state: OsdState, live: Live) -> frozenset[str]:
+    lacking = [osd.uuid for osd in osds_to_run(state).values() if encryption_keys.lacks_its_copy(state, osd)]
+    if not state.report:
+        return frozenset()
+    replies = state.admin.ask_by_key(live.client, {uuid: encryption_keys.question_about(uuid) for uuid in lacking})
+    return frozenset(uuid for uuid, reply in replies.items() if reply.code == ENOENT)
 
 
 def _with_the_managers_answers(state: OsdState, live: Live) -> OsdState:

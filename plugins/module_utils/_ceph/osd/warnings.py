@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from .. import names
-from . import drains, topology
+from . import drains, encryption_keys, topology
 from .disks.formatting import SkippedDisk
 from .disks.state import ClusterWithDisks
 from .disks.surveys import Survey
@@ -85,4 +87,36 @@ def about_unreadable_disks(cluster: ClusterWithDisks) -> list[str]:
                 for disk in survey.disks
                 if disk.is_unreadable
             ]
+    return warnings
+
+
+def about_other_formats(cluster: ClusterWithDisks) -> list[str]:
+    """Names the OSDs that were made before the spec asked for encryption or a metadata device."""
+    unencrypted = []
+    without_metadata = []
+    for place in cluster.selections:
+        survey = cluster.trusted_survey(place) or Survey()
+        for selected in cluster.selected_disks(place, survey):
+            for osd in cluster.osds_on(selected.disk):
+                parts = [part for part in survey.parts if part.uuid == osd.uuid]
+                if selected.config.is_encrypted and not any(part.encrypted for part in parts):
+                    unencrypted.append(osd.id)
+                if selected.config.metadata_path and all(part.is_data for part in parts):
+                    without_metadata.append(osd.id)
+    ids_by_state = {"not encrypted": unencrypted, "no metadata found on another device": without_metadata}
+    return [
+        f"{names.list_daemons('osd', sorted(osd_ids))}: {state}. An OSD keeps the format that it was made with; "
+        "to change that, replace it with ceph_replace_osd"
+        for state, osd_ids in ids_by_state.items()
+        if osd_ids
+    ]
+
+
+def about_lost_keys(cluster: ClusterWithDisks, placements: Placements, not_in_monitors: Collection[str]) -> list[str]:
+    """Names the encrypted OSDs whose key is nowhere in the cluster."""
+    warnings = []
+    for osd in placements.values():
+        secret = encryption_keys.secret_name(osd.claim or osd.uuid)
+        if osd.encrypted and not cluster.get("Secret", secret) and (osd.claim or osd.uuid in not_in_monitors):
+            warnings.append(f"osd.{osd.id} cannot start without the Secret {secret}; put it back with ceph_restore")
     return warnings

@@ -35,6 +35,7 @@ def summarise_placement_groups(listing: Dict[str, Any], osd_map: Dict[str, Any])
         "outdated": outdated,
         "inactive": sum("active" not in state or "stale" in state for state in states),
         "unclean": sum("clean" not in state for state in states),
+        "unfound": sum(group.get("stat_sum", {}).get("num_objects_unfound", 0) for group in groups),
     }
 
 

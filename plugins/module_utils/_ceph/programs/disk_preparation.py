@@ -1,16 +1,18 @@
-"""Makes OSDs of blank disks."""
+"""Makes OSDs of blank disks: the last checks for every format, and the raw format itself."""
 
-import configparser
+import contextlib
 import os
-import subprocess
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import Dict, List, Optional
+from typing import Callable, Dict, List, Optional, Sequence
 
-from .block_devices import Json, usable_devices
+from .block_devices import Json, is_claimed, usable_devices
 from .bluestore_labels import erase_labels, read_label
-from .disk_survey import describe
+from .disk_encryption import encrypt, is_encrypted_by_this_cluster, opened
+from .disk_erasing import erase_start
+from .disk_lvm import Group, settings_for
+from .disk_lvm_preparation import discard_leftovers, make_osds
+from .disk_survey import describe, groups_on_node
+from .disk_tools import Failed, restrain_ceph_volume, run_ceph_volume, write_configuration
 
 
 def may_erase(label: Json, order: Json) -> bool:
@@ -20,18 +22,50 @@ def may_erase(label: Json, order: Json) -> bool:
     return bool(label["uuid"] == order["unfinished"])
 
 
-def examine_again(order: Json) -> Optional[Json]:
+def examine_again(name: str, groups: Sequence[Group]) -> Optional[Json]:
     """The ordered disk as it is now. The order may be old, and names move."""
-    for number, names in usable_devices([order["name"]]):
-        if order["name"] in names:
-            return describe(number, names)
+    for number, names in usable_devices([name]):
+        if name in names:
+            return describe(number, names, groups)
     return None
 
 
-def is_unused_and_as_ordered(disk: Json, order: Json) -> bool:
-    if disk["obstacle"] or disk["bytes"] != order["bytes"]:
+def is_unused_and_as_ordered(disk: Json, order: Json, role: str) -> bool:
+    if disk["bytes"] != order["bytes"]:
+        return False
+    if disk["group"]:  # it takes one more volume of the kind that it has
+        return bool(order["share"]) and all(volume["role"] == role for volume in disk["volumes"])
+    if disk["obstacle"]:
         return False
     return not disk["label"] or may_erase(disk["label"], order)
+
+
+def blank_disks_for(order: Json, groups: Sequence[Group]) -> Dict[str, Json]:
+    """The order's disks by role, with what may be erased gone. Empty unless every one of them is as ordered."""
+    parts = {"block": order, **{each["role"]: each for each in order["metadata"]}}
+    disks = {}
+    for role, ordered in parts.items():
+        disk = examine_again(ordered["name"], groups)
+        if not disk or not is_unused_and_as_ordered(disk, ordered, role):
+            return {}
+        disks[role] = disk
+    if len({disk["path"] for disk in disks.values()}) < len(disks):
+        return {}
+    if not all(erase_what_is_left(disk) for disk in disks.values()):
+        return {}
+    return disks
+
+
+def erase_what_is_left(disk: Json) -> bool:
+    """Erases its label, or our own LUKS header. False if that brings something else to light."""
+    path = disk["path"]
+    if is_claimed(disk["names"]) and is_encrypted_by_this_cluster(path):
+        erase_start(path)
+    elif disk["label"]:
+        erase_labels(path)
+    else:
+        return True
+    return not describe(os.stat(path).st_rdev, disk["names"])["obstacle"]
 
 
 def erase_label_of_failed_preparation(path: str) -> None:
@@ -40,57 +74,66 @@ def erase_label_of_failed_preparation(path: str) -> None:
         erase_labels(path)
 
 
-def format_with_ceph_volume(path: str, device_class: str) -> str:
-    """Why it failed, if it did."""
-    command = ["ceph-volume", "raw", "prepare", "--bluestore", "--no-tmpfs", "--data", path]
-    command += ["--crush-device-class", device_class]
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-    if not done.returncode:
-        return ""
-    erase_label_of_failed_preparation(path)
-    last_lines = done.stdout.decode(errors="replace").strip().splitlines()[-12:]
-    return "\n".join(last_lines) or "killed"
+def format_raw(order: Json, paths: Dict[str, str]) -> None:
+    arguments = ["--bluestore", "--no-tmpfs", "--crush-device-class", order["class"]]
+    for role, path in paths.items():
+        arguments += ["--data" if role == "block" else "--block." + role, path]
+    (osd_id,) = order["ids"]
+    if osd_id is not None:
+        arguments += ["--osd-id", str(osd_id)]
+    try:
+        run_ceph_volume("raw", "prepare", *arguments, lvm_settings=settings_for([]))
+    except Failed:
+        if not (read_label(paths["block"]) or {}).get("finished"):
+            for path in paths.values():
+                erase_label_of_failed_preparation(path)
+        raise
 
 
-def prepare_one(order: Json) -> str:
-    """Why it failed, if it did. A disk that is no longer as ordered is left alone, and the next survey says why."""
-    disk = examine_again(order)
-    if not disk or not is_unused_and_as_ordered(disk, order):
-        return ""
-    path = disk["path"]
-    if disk["label"]:
-        erase_labels(path)
-        without_label = describe(os.stat(path).st_rdev, disk["names"])
-        if without_label["obstacle"]:
-            return ""
-    return format_with_ceph_volume(path, order["class"])
+def prepare_raw(order: Json) -> None:
+    paths = {role: disk["path"] for role, disk in blank_disks_for(order, groups=()).items()}
+    if not paths:
+        return
+    with contextlib.ExitStack() as while_formatting:
+        if order["encrypted"]:
+            for role, path in list(paths.items()):
+                encrypt(path, order["claim"])
+                paths[role] = while_formatting.enter_context(opened(path))
+        format_raw(order, paths)
 
 
-def write_configuration(options: Dict[str, str]) -> None:
-    settings = configparser.ConfigParser(strict=False, interpolation=None)
-    override = Path("/etc/ceph/ceph.conf")
-    if override.exists():
-        settings.read_string("\n".join(line.strip() for line in override.read_text(encoding="utf-8").splitlines()))
-    settings.read_dict({"global": {"fsid": os.environ["ROOK_FSID"], "mon_host": os.environ["ROOK_CEPH_MON_HOST"]}})
-    settings.read_dict({"osd": options})
-    with open("/tmp/ceph.conf", "w", encoding="utf-8") as file:
-        settings.write(file)
-    # Which disks to use is decided before ceph-volume is asked.
-    os.environ.update(CEPH_CONF=file.name, CEPH_VOLUME_ALLOW_LOOP_DEVICES="true", CEPH_VOLUME_SKIP_RESTORECON="1")
+def prepare_lvm(order: Json, listed: Sequence[str]) -> None:
+    disks = blank_disks_for(order, groups_on_node(listed))
+    if disks:
+        make_osds(order, disks, listed)
 
 
-def hide_nvme_command() -> None:
-    """ceph-volume would run `nvme format`, which on some drives erases every namespace. It can do without."""
-    folder = tempfile.mkdtemp()
-    command = Path(folder, "nvme")
-    command.write_text("#!/bin/sh\nexit 1\n")
-    command.chmod(0o755)
-    os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
+def failure_of(work: Callable[..., None], *arguments: object) -> str:
+    """Why the work failed, if it did. One disk's failure does not keep the others from becoming OSDs."""
+    try:
+        work(*arguments)
+    except (Failed, OSError) as failure:
+        return str(failure)
+    return ""
 
 
-def prepare(orders: List[Json]) -> Dict[str, str]:
-    write_configuration({name: value for order in orders for name, value in order.get("options", {}).items()})
-    hide_nvme_command()
+def prepare(orders: List[Json], listed: Sequence[str]) -> Dict[str, str]:
+    """The failures, by disk. A disk that is no longer as ordered is left alone, and the next survey says why."""
+    write_configuration({name: value for order in orders for name, value in order["options"].items()})
+    restrain_ceph_volume()
+    failures = {}
+    for order in orders:
+        if order["leftovers"] is not None:
+            leftovers = {(uuid, role) for uuid, role in order["leftovers"]}
+            failures[order["name"]] = failure_of(discard_leftovers, leftovers, listed)
+    orders = [order for order in orders if not failures.get(order["name"])]
+
+    raw = [order for order in orders if not order["share"]]
     with ThreadPoolExecutor(4) as pool:
-        failures = list(pool.map(prepare_one, orders))
-    return {orders[index]["name"]: failure for index, failure in enumerate(failures) if failure}
+        results = {order["name"]: pool.submit(failure_of, prepare_raw, order) for order in raw}
+    failures.update({name: result.result() for name, result in results.items()})
+    # One at a time, since ceph-volume reads LVM's metadata without a lock.
+    for order in orders:
+        if order["share"]:
+            failures[order["name"]] = failure_of(prepare_lvm, order, listed)
+    return {name: failure for name, failure in failures.items() if failure}

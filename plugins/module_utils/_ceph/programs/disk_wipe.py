@@ -3,36 +3,42 @@
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
-from typing import Dict, Sequence
+from typing import Dict, List, NamedTuple, Sequence
 
-from .block_devices import Json
+from .block_devices import Json, claimed_devices, sysfs_of
 from .bluestore_labels import LABEL_BYTES, LABEL_OFFSETS, erase_labels, parse_label
-from .disk_survey import OWN_SIGNATURE, signatures, survey
+from .disk_encryption import close_encrypted, is_encrypted_by_this_cluster
+from .disk_erasing import (
+    LVM_BYTES,
+    deactivate_group,
+    empty_volumes,
+    erase_start,
+    give_up_volumes,
+    has_found_another_use,
+    open_unless_in_use,
+    overwrite,
+    size_of,
+    takes_the_whole_disk,
+    volume_has_found_another_use,
+)
+from .disk_lvm import Group, Volume, activate_volume, is_of_this_cluster, osd_part
+from .disk_survey import groups_on_node, survey
 
 # The node's dataDirHostPath, in a Job that wipes.
 HOST_FOLDER = Path("/host")
-CHUNK_BYTES = 4 * 2**20
-FLUSH_BYTES = 256 * 2**20
-BLUEFS_SUPERBLOCK = range(LABEL_BYTES, 2 * LABEL_BYTES)
 
 
-def overwrite(descriptor: int, start: int, end: int, source: str) -> None:
-    position, flushed = start, start
-    while position < end:
-        length = min(CHUNK_BYTES, end - position)
-        position += os.pwrite(descriptor, os.urandom(length) if source == "random" else bytes(length), position)
-        if position - flushed >= FLUSH_BYTES or position == end:  # unwritten pages count against the pod's memory
-            os.fsync(descriptor)
-            flushed = position
+class Sanitize(NamedTuple):
+    method: str
+    source: str
+    passes: int
 
 
-def overwrite_all_but_the_label(descriptor: int, source: str, passes: int) -> None:
-    """The label is how the next Job finds this disk, should this one be cut short."""
-    size = os.lseek(descriptor, 0, os.SEEK_END)
-    for _pass in range(passes):
-        overwrite(descriptor, LABEL_BYTES, size, source)
+def overwrite_from(start: int, descriptor: int, how: Sanitize) -> None:
+    """What lies before the start is how the next Job finds this disk, should this one be cut short."""
+    for _pass in range(how.passes):
+        overwrite(descriptor, start, size_of(descriptor), how.source)
 
 
 def keep_label_in_front(descriptor: int) -> None:
@@ -62,42 +68,61 @@ def read_receipts() -> Dict[str, str]:
     return {path.name: path.read_text() for path in receipts_folder().glob("*") if path.stat().st_size}
 
 
-def has_signature_over_bluefs(path: str) -> bool:
-    """No client's data lies in that block, so a signature there is not from an image that the OSD stores."""
-    offsets = subprocess.check_output(["wipefs", "--no-act", "--noheadings", "--output=OFFSET", path])
-    return any(int(offset, 16) in BLUEFS_SUPERBLOCK for offset in offsets.split())
+def receipt_name(part: Json) -> str:
+    """The OSD's uuid for its data, and UUID-db or UUID-wal for its metadata."""
+    role = part.get("role", "block")
+    return str(part["uuid"]) if role == "block" else "{}-{}".format(part["uuid"], role)
 
 
-def has_found_another_use(path: str) -> bool:
-    """Whether something was made over a removed OSD.
-
-    A file system can leave a copy of the label further in. An md RAID leaves even the one in front.
-    """
-    with open(path, "rb", buffering=0) as device:
-        starts_with_label = parse_label(device.read(LABEL_BYTES))
-    if starts_with_label:
-        return has_signature_over_bluefs(path)
-    return bool(set(signatures(path)) - {OWN_SIGNATURE})
-
-
-def open_unless_in_use(path: str) -> int:
-    """Fails while an OSD still runs on the disk."""
-    return os.open(path, os.O_RDWR | os.O_EXCL)
-
-
-def wipe_disk(path: str, uuid: str, method: str, source: str, passes: int) -> None:
+def wipe_disk(path: str, receipt: str, how: Sanitize) -> None:
     if has_found_another_use(path):
-        write_receipt(uuid, "reused")
+        write_receipt(receipt, "reused")
         return
-    descriptor = open_unless_in_use(path)
-    try:
-        if method == "complete":
+    with open_unless_in_use(path) as descriptor:
+        if how.method == "complete":
             keep_label_in_front(descriptor)
-            overwrite_all_but_the_label(descriptor, source, passes)
-        write_receipt(uuid, method)
-    finally:
-        os.close(descriptor)
+            overwrite_from(LABEL_BYTES, descriptor, how)
+        write_receipt(receipt, how.method)
     erase_labels(path)
+
+
+def overwrite_volumes(group: Group, volumes: List[Volume], how: Sanitize) -> None:
+    """On a disk that is all ours, the free space is overwritten too. It may have held the share of a replaced OSD."""
+    if takes_the_whole_disk(group, volumes):
+        deactivate_group(group)
+        starts = dict.fromkeys(group.disks.values(), LVM_BYTES)
+    else:
+        starts = {activate_volume(group, volume): 0 for volume in volumes}
+    for path, start in starts.items():
+        with open_unless_in_use(path) as descriptor:
+            overwrite_from(start, descriptor, how)
+
+
+def wipe_group(group: Group, how: Sanitize) -> None:
+    """Wipes the volumes that carry this cluster's fsid. Any others in the group stay as they are."""
+    ours = []
+    for volume in filter(is_of_this_cluster, group.volumes):
+        if volume_has_found_another_use(group, volume):
+            write_receipt(receipt_name(osd_part(volume) or {}), "reused")
+        else:
+            ours.append(volume)
+    if not ours and not takes_the_whole_disk(group, ours):
+        return
+    empty_volumes(group, ours)
+    if how.method == "complete":
+        overwrite_volumes(group, ours, how)
+    for volume in ours:
+        write_receipt(receipt_name(osd_part(volume) or {}), how.method)
+    give_up_volumes(group, ours)
+
+
+def wipe_encrypted_claim(path: str, how: Sanitize) -> None:
+    """It takes no key. Without its header, nothing on the volume can be decrypted."""
+    if how.method == "complete":
+        close_encrypted(sysfs_of(path))
+        with open_unless_in_use(path) as descriptor:
+            overwrite_from(LABEL_BYTES, descriptor, how)
+    erase_start(path)
 
 
 def remove_monitor_folder(marker: Path) -> None:
@@ -121,11 +146,26 @@ def folder_carries_our_fsid(marker: Path) -> bool:
     return marker.read_text() == os.environ["ROOK_FSID"]
 
 
+def raw_disks_to_wipe(disks: List[Json]) -> List[Json]:
+    """The label of a metadata device names only its OSD, so it is wiped before the disk that shows whose that is."""
+    data = [disk for disk in disks if disk_carries_our_fsid(disk)]
+    uuids = {disk["label"]["uuid"] for disk in data}
+    labelled = [disk for disk in disks if disk["label"] and disk not in data]
+    metadata = [disk for disk in labelled if "role" in disk["label"] and disk["label"]["uuid"] in uuids]
+    return [*metadata, *data]
+
+
 def wipe(method: str, source: str, passes: str, listed: Sequence[str]) -> None:
+    how = Sanitize(method, source, int(passes))
+    for path in claimed_devices().values():
+        if is_encrypted_by_this_cluster(path):
+            wipe_encrypted_claim(path, how)
     disks = survey(listed)
-    for disk in disks:
-        if disk_carries_our_fsid(disk):
-            wipe_disk(disk["path"], disk["label"]["uuid"], method, source, int(passes))
+    for disk in raw_disks_to_wipe(disks):
+        wipe_disk(disk["path"], receipt_name(disk["label"]), how)
+    if any(disk["volumes"] or disk["group"] for disk in disks):
+        for group in groups_on_node(listed):
+            wipe_group(group, how)
     for marker in HOST_FOLDER.glob("mon-*/data/cluster_fsid"):
         if folder_carries_our_fsid(marker):
             remove_monitor_folder(marker)

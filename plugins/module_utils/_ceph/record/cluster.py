@@ -85,6 +85,27 @@ class OsdRemoval:
     weight: float
 
 
+@dataclass(frozen=True)
+class OsdReplacement:
+    """An OSD whose disk is being replaced, or was. The new disk gets its id."""
+
+    # Of the old OSD.
+    uuid: str
+    # Its node, or "claim NAME".
+    place: str
+    # The old disk, in words for whoever has to pull it.
+    disk: str
+    # The size of the old OSD, and whether its disk rotated. They are 0 and None if no survey had seen it.
+    bytes: int = 0
+    rotational: bool | None = None
+    # The epoch in which the old OSD last came up. While Ceph's map has no later one, no successor has ever run.
+    up_from: int = 0
+    # The uuids of the successors whose preparation failed or was cut short.
+    attempts: Sequence[str] = ()
+    # The new OSD has come up. The note stays, so that the same command does not replace the new disk as well.
+    is_done: bool = False
+
+
 class ClusterRecord(Record):
     # Images and versions
 
@@ -130,6 +151,8 @@ class ClusterRecord(Record):
     taken_out = Key[Sequence[str]](())
     # By the OSD's uuid.
     removing = Key[Mapping[str, OsdRemoval]]({}, by_name(one(OsdRemoval)))
+    # By the OSD's id.
+    replacing = Key[Mapping[str, OsdReplacement]]({}, by_name(one(OsdReplacement)))
     # The flags that are ours to clear: the cluster's, and those of single hosts.
     noout = Key(False)
     noout_hosts = Key[Sequence[str]](())

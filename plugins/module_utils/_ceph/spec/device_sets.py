@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from ..._core.objects import Json
 from ..._core.spec import Finding, Section, ignored, option, refused, retired
 from ..._kube.pod_specs import KubernetesSection, LabelSelector, Placement, Resources, label_findings
 from ..._kube.quantities import quantity
 
 DEVICE_CLASS_ANNOTATION = "crushDeviceClass"
+# What a template must be named where a set has several, by the part of the OSD that its volume holds.
+TEMPLATE_NAMES = {"block": "data", "db": "metadata", "wal": "wal"}
 
 
 class ClaimMetadata(KubernetesSection):
@@ -70,7 +71,8 @@ class DeviceSet(Section):
     )
     count: int = option("How many OSDs.", ge=0, le=10_000)
     volume_claim_templates: tuple[ClaimTemplate, ...] = option(
-        f"One, of any name, with `volumeMode: Block`. Its annotation `{DEVICE_CLASS_ANNOTATION}` sets the class.",
+        "One of any name, or `data` with `metadata` or `wal`, each with `volumeMode: Block`. "
+        f"The annotation `{DEVICE_CLASS_ANNOTATION}` on the one for data sets the class.",
         min_length=1,
     )
     portable: bool = option("The volume can move between nodes, so each OSD is its own host in CRUSH.", default=False)
@@ -81,7 +83,7 @@ class DeviceSet(Section):
     tune_device_class: bool = option("Slow down recovery and trimming, for slow volumes.", default=False)
     tune_fast_device_class: Any = ignored("set the options for fast volumes in cephConfig", upstream_default=False)
     tune_slow_device_class: Any = ignored("an early example had this name, but Rook reads tuneDeviceClass")
-    encrypted: Any = refused("encryption is not implemented", upstream_default=False)
+    encrypted: bool = option("Encrypt new OSDs with dm-crypt. Each one's key is in a Secret.", default=False)
     config: Any = ignored("Rook does not use it either")
 
     @property
@@ -91,21 +93,22 @@ class DeviceSet(Section):
 
     @property
     def claims(self) -> list[str]:
-        """The names of its claims, one for each OSD."""
+        """The names of its claims for data, one for each OSD."""
         return [f"{self.stem}-data-{index}" for index in range(self.count)]
 
     @property
-    def template(self) -> ClaimTemplate:
-        return self.volume_claim_templates[0]
-
-    @property
-    def claim_spec(self) -> Json:
-        return dict(self.template.spec.as_json())
+    def templates(self) -> dict[str, ClaimTemplate]:
+        """The templates by role: `block`, and perhaps `db` and `wal`."""
+        if len(self.volume_claim_templates) == 1:
+            return {"block": self.volume_claim_templates[0]}
+        by_name = {template.metadata.name or "data": template for template in self.volume_claim_templates}
+        return {role: by_name[name] for role, name in TEMPLATE_NAMES.items() if name in by_name}
 
     def findings(self) -> Iterator[Finding]:
-        if len(self.volume_claim_templates) > 1:
-            text = "has more than one: separate metadata and wal volumes are not implemented; keep the one for data"
+        if "block" not in self.templates or len(self.templates) < len(self.volume_claim_templates):
+            text = "has several, so one must be named data, and the others metadata or wal, each name once"
             yield Finding(("volumeClaimTemplates",), text)
-        elif self.template.spec.volume_name and self.count > 1:
-            text = f"can bind only one of the set's {self.count} claims; use a selector"
-            yield Finding(("volumeClaimTemplates", 0, "spec", "volumeName"), text)
+        for index, template in enumerate(self.volume_claim_templates):
+            if template.spec.volume_name and self.count > 1:
+                text = f"can bind only one of the set's {self.count} claims; use a selector"
+                yield Finding(("volumeClaimTemplates", index, "spec", "volumeName"), text)

@@ -7,8 +7,6 @@ from typing import Any, Literal
 
 from ..._core.spec import Finding, Section, ignored, option, refused
 
-_NO_ENCRYPTION = "encrypted OSDs are not implemented"
-
 
 class Rotation(Section):
     key_rotation_policy: Literal["", "Disabled", "KeyGeneration"] = option(
@@ -70,7 +68,5 @@ class Cephx(Section):
 
 class Security(Section):
     cephx: Cephx = option(default=Cephx)
-    kms: Any = refused(_NO_ENCRYPTION)
-    key_rotation: Any = ignored(
-        f"it is for disks' keys, and {_NO_ENCRYPTION}", upstream_default={"schedule": "@weekly"}
-    )
+    kms: Any = refused("a key management service is not implemented; without it, the disks' keys are kept in Secrets")
+    key_rotation: Any = ignored("the keys of encrypted disks are not rotated", upstream_default={"schedule": "@weekly"})

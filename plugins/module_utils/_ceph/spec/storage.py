@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
+from ..._core.objects import FieldPath
 from ..._core.spec import Finding, Section, ignored, option, refused, retired
 from ..._kube.pod_specs import Resources
 from .device_filters import in_pythons_syntax
 from .device_sets import DeviceSet
 
-_NEEDS_LVM = "it needs ceph-volume's LVM mode, and only raw mode is implemented"
 _FROM_LABELS = "a node's place in CRUSH comes from its topology labels"
 _NO_WEIGHT = "a new OSD is weighted by its size; set osd_crush_initial_weight in cephConfig"
-_NEEDS_METADATA_DEVICE = "it sizes a volume on a metadataDevice"
-_DEVICE_MAPPER = re.compile(r"/dev/(mapper/|dm-|disk/by-id/dm-)")
-# LVM names its volumes /dev/<group>/<volume>. These folders are udev's, for other things.
-_LOGICAL_VOLUME = re.compile(r"/dev/(?!(disk|md|zvol)/)[^/]+/")
 DEVICE_CLASS = r"^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+
+# Rook passes over a smaller databaseSizeMB.
+SMALLEST_DATABASE_MB = 1024
+_MOST_OSDS_PER_DEVICE = 64
+# The settings that a device takes from its node, and a node from the cluster.
+_INHERITED = ("device_class", "osds_per_device", "encrypted_device", "metadata_device", "database_size")
 
 # Ceph's defaults.
 _NEAR_FULL_RATIO = 0.85
@@ -26,13 +29,30 @@ _BACKFILL_FULL_RATIO = 0.9
 _FULL_RATIO = 0.95
 
 
+def _whole_number(given: str | int | None) -> int | None:
+    """Rook's settings are all text. None if it is not a number."""
+    return int(given) if given is not None and re.fullmatch(r"[0-9]{1,12}", str(given)) else None
+
+
+def _device_path(given: str) -> str:
+    return given if given.startswith("/") else f"/dev/{given}"
+
+
 class OsdConfig(Section):
     device_class: str | None = option("CRUSH device class; else hdd, ssd or nvme.", default=None, pattern=DEVICE_CLASS)
-    osds_per_device: Any = refused(f"{_NEEDS_LVM}; remove it, or list partitions", upstream_default="1")
-    encrypted_device: Any = refused(f"encryption is not implemented; {_NEEDS_LVM}", upstream_default="false")
-    metadata_device: Any = refused(f"{_NEEDS_LVM}; without it, each OSD keeps its metadata on its own disk")
-    database_size: Any = ignored(_NEEDS_METADATA_DEVICE, alias="databaseSizeMB")
-    wal_size: Any = ignored(_NEEDS_METADATA_DEVICE, alias="walSizeMB")
+    osds_per_device: str | int | None = option("How many OSDs share each new disk, in equal parts.", default=None)
+    encrypted_device: Literal["", "true", "false"] | bool | None = option(
+        "Encrypt new OSDs with dm-crypt.", default=None
+    )
+    metadata_device: str | None = option(
+        "A faster disk, partition or logical volume for the databases of new OSDs.", default=None
+    )
+    database_size: str | int | None = option(
+        "Each OSD's share of the `metadataDevice`; else equal parts of it.", default=None, alias="databaseSizeMB"
+    )
+    wal_size: Any = ignored(
+        "Rook does not use it either; the log lies with the database, on the metadataDevice", alias="walSizeMB"
+    )
     journal_size: Any = retired("Rook 1.11", "BlueStore has no journal", alias="journalSizeMB")
     store_type: Any = retired("Rook 1.5", "every OSD is BlueStore", upstream_default="bluestore")
     crush_root: Any = refused(
@@ -42,14 +62,49 @@ class OsdConfig(Section):
     primary_affinity: Any = ignored("run ceph osd primary-affinity once the OSD exists", upstream_default="1")
 
     takes_any_key = True
+    once_ignored = ("databaseSizeMB",)
+
+    def within(self, outer: OsdConfig) -> OsdConfig:
+        """These settings, with those of the node or the cluster wherever one is not set."""
+        unset = [name for name in _INHERITED if getattr(self, name) in (None, "")]
+        return replace(self, **{name: getattr(outer, name) for name in unset})
+
+    @property
+    def osd_count(self) -> int:
+        return _whole_number(self.osds_per_device) or 1
+
+    @property
+    def is_encrypted(self) -> bool:
+        return self.encrypted_device in (True, "true")
+
+    @property
+    def metadata_path(self) -> str:
+        """The absolute path of the `metadataDevice`. Empty if there is none."""
+        return _device_path(self.metadata_device) if self.metadata_device else ""
+
+    @property
+    def database_bytes(self) -> int:
+        """0 if the size is left to us."""
+        megabytes = _whole_number(self.database_size) or 0
+        return megabytes * 2**20 if megabytes >= SMALLEST_DATABASE_MB else 0
 
     def findings(self) -> Iterator[Finding]:
+        if self.osds_per_device and not 1 <= (_whole_number(self.osds_per_device) or 0) <= _MOST_OSDS_PER_DEVICE:
+            yield Finding(("osdsPerDevice",), f"must be a whole number from 1 to {_MOST_OSDS_PER_DEVICE}")
+        if self.metadata_path and not self.metadata_path.startswith("/dev/"):
+            yield Finding(("metadataDevice",), "must be a device under /dev")
+        if self.database_size and _whole_number(self.database_size) is None:
+            yield Finding(("databaseSizeMB",), "must be a whole number of megabytes, such as 61440")
+        elif _whole_number(self.database_size) and not self.database_bytes:
+            yield Finding(("databaseSizeMB",), f"has no effect below {SMALLEST_DATABASE_MB}, as in Rook", fatal=False)
         if self.initial_weight == 0:  # without quotes, it would pass for a field that is not set
             yield Finding(("initialWeight",), f"has no effect: {_NO_WEIGHT}", fatal=False)
 
 
 class Device(Section):
-    name: str = option("A disk or partition: `sdb`, `/dev/sdb` or `/dev/disk/by-id/...`.", default="")
+    name: str = option(
+        "A disk, partition, multipath disk or logical volume: `sdb`, `/dev/disk/by-id/...` or `/dev/vg/lv`.", default=""
+    )
     fullpath: str = option("The same, and it wins over `name`.", default="")
     config: OsdConfig = option(default=OsdConfig)
     old_full_path: Any = refused("Rook now passes over this spelling; write fullpath", alias="fullPath")
@@ -57,26 +112,13 @@ class Device(Section):
     @property
     def path(self) -> str:
         """The device's absolute path."""
-        given = self.fullpath or self.name
-        return given if given.startswith("/") else f"/dev/{given}"
+        return _device_path(self.fullpath or self.name)
 
     def findings(self) -> Iterator[Finding]:
         field = ("fullpath",) if self.fullpath else ("name",)
         if not (self.name or self.fullpath):
             if not self.old_full_path:  # that spelling has a message of its own
                 yield Finding(field, "is required")
-        elif _DEVICE_MAPPER.match(self.path):
-            yield Finding(
-                field,
-                "is a device-mapper device (a logical volume, a multipath disk or an encrypted volume), "
-                "and OSDs on those are not implemented; name a disk or a partition",
-            )
-        elif _LOGICAL_VOLUME.match(self.path):
-            yield Finding(
-                field,
-                f"is named like a logical volume: {_NEEDS_LVM}. "
-                "If it is a link to a disk or a partition, give its name under /dev/disk",
-            )
         elif not self.path.startswith("/dev/"):
             yield Finding(field, "must be a device under /dev")
 
@@ -111,6 +153,15 @@ class Selection(Section):
     def selectors_in_use(self) -> list[str]:
         """The names of the selectors that are set, the winner first."""
         return [name for name, value in self.selectors.items() if value]
+
+    @property
+    def configs(self) -> list[OsdConfig]:
+        """The settings of each listed device, or else those of every disk that is selected."""
+        return [device.config.within(self.config) for device in self.devices] or [self.config]
+
+    @property
+    def metadata_paths(self) -> list[str]:
+        return sorted({config.metadata_path for config in self.configs if config.metadata_path})
 
     def findings(self) -> Iterator[Finding]:
         in_use = self.selectors_in_use
@@ -149,12 +200,14 @@ class Storage(Selection):
     )
     migration: Any = ignored("OSDs are never rebuilt in place")
     schedule_always: Any = ignored("a node that is cordoned or down gets its OSDs from a later run")
-    allow_osd_crush_weight_update: Any = ignored("CRUSH weights are left alone")
+    allow_osd_crush_weight_update: bool = option("Raise the weight of an OSD whose claim has grown.", default=False)
     flapping_restart_interval_hours: Any = ignored("Kubernetes restarts a flapping OSD with its usual back-off")
     topology_aware: Any = retired("Rook 1.1", _FROM_LABELS)
     node_count: Any = retired("Rook 1.5")
     volume_sources: Any = retired("Rook 1.6", "OSDs on claims come from storageClassDeviceSets")
     disruption_management: Any = retired("Rook 1.5", "it belongs beside storage, not in it")
+
+    once_ignored = ("allowOsdCrushWeightUpdate",)
 
     def findings(self) -> Iterator[Finding]:
         yield from super().findings()
@@ -165,6 +218,7 @@ class Storage(Selection):
                 "To use the list, write useAllNodes: false; to use every node, remove the list",
             )
         yield from self._differences_from_rook()
+        yield from self._database_size_without_a_device()
         yield from _duplicate_findings("nodes", [node.name for node in self.nodes])
         set_names = [device_set.stem for device_set in self.storage_class_device_sets]
         yield from _duplicate_findings("storageClassDeviceSets", set_names)
@@ -188,6 +242,19 @@ class Storage(Selection):
             if ours != rooks:
                 text = f"selects this node's disks. Rook would go by storage.{rooks}; for that, remove this line"
                 yield Finding(("nodes", index, ours), text, fatal=False)
+
+    def _database_size_without_a_device(self) -> Iterator[Finding]:
+        configs: dict[FieldPath, OsdConfig] = {}
+        selections: dict[FieldPath, Selection] = {(): self}
+        selections.update({("nodes", index): node for index, node in enumerate(self.nodes)})
+        for path, selection in selections.items():
+            configs[path] = selection.config
+            configs.update({(*path, "devices", index): each.config for index, each in enumerate(selection.devices)})
+        if any(config.metadata_device for config in configs.values()):
+            return
+        for path, config in configs.items():
+            if config.database_bytes:
+                yield Finding((*path, "config", "databaseSizeMB"), "has no effect without metadataDevice", fatal=False)
 
     def _ratios_rise(self) -> bool:
         near_full = self.near_full_ratio or _NEAR_FULL_RATIO

@@ -12,7 +12,7 @@ from plugins.module_utils._ceph.lifecycle.export import Export
 from plugins.module_utils._ceph.lifecycle.restore import Restore
 from plugins.module_utils._ceph.mon import objects as mon_objects
 from plugins.module_utils._ceph.osd import deployments, device_sets
-from plugins.module_utils._ceph.osd.disks import raw_osds, surveys
+from plugins.module_utils._ceph.osd.disks import program_calls, surveys
 from plugins.module_utils._ceph.osd.disks.disk import Disk
 from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.pods import keyrings
@@ -193,9 +193,9 @@ def test_nothing_is_wiped_while_a_node_is_down():
 
 
 def test_nothing_is_wiped_while_a_claim_is_being_deleted():
-    claim = owned("v1", "PersistentVolumeClaim", "data-0", "osd", spec={"volumeName": "pv"})
-    cluster = cluster_with(claim, survey(device_sets.place_of("data-0"), "u9"), deleted=["data-0"])
-    assert "ns/data-0 is being deleted, so no Job can wipe its volume" in wipe(cluster, **CONFIRMED)["msg"]
+    claim = owned("v1", "PersistentVolumeClaim", "a-data-0", "osd", spec={"volumeName": "pv"})
+    cluster = cluster_with(claim, survey(device_sets.place_of("a-data-0"), "u9"), deleted=["a-data-0"])
+    assert "ns/a-data-0 is being deleted, so no Job can wipe its volume" in wipe(cluster, **CONFIRMED)["msg"]
 
 
 def test_a_node_that_is_gone_is_named_as_not_wiped():
@@ -267,7 +267,7 @@ def finished_wipe(monkeypatch, *bodies, method="quick", places=("n0", "n1", "n2"
     """A real run, after Jobs that found no disk."""
     monkeypatch.setattr(teardown, "observe_probe", lambda job, _live: Probe(job, Phase.SUCCEEDED, '{"wiped": {}}'))
     pod = {"template": {"spec": {"containers": [{"command": ["wipe", "quick"]}]}}}
-    jobs = [owned("batch/v1", "Job", raw_osds.wipe_job_name(at), "wipe", spec=pod) for at in places]
+    jobs = [owned("batch/v1", "Job", program_calls.wipe_job_name(at), "wipe", spec=pod) for at in places]
     cluster = cluster_with(*bodies, *jobs, live(program_sources.programs_config_map(WORLD)), **state)
     policy = {"confirmation": "yes-really-destroy-data", "sanitizeDisks": {"method": method}}
     result = cluster.run(teardown.Teardown(), [merged(CLUSTER, {"spec": {"cleanupPolicy": policy}})], **CONFIRMED)
@@ -288,8 +288,8 @@ def test_a_real_wipe_names_the_node_that_it_left_out(monkeypatch):
 
 
 def test_a_claims_quick_wipe_does_not_pass_for_a_complete_one(monkeypatch):
-    place = device_sets.place_of("data-0")
-    claim = owned("v1", "PersistentVolumeClaim", "data-0", "osd", spec={"volumeName": "pv"})
+    place = device_sets.place_of("a-data-0")
+    claim = owned("v1", "PersistentVolumeClaim", "a-data-0", "osd", spec={"volumeName": "pv"})
     state = {"places": (place, "n0", "n1", "n2")}
     _cluster, result = finished_wipe(monkeypatch, claim, survey(place, "u9"), method="complete", **state)
     assert "was not overwritten" in result["msg"]

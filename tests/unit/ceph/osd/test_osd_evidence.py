@@ -10,7 +10,7 @@ from plugins.module_utils._ceph.model.admin import Reply
 from plugins.module_utils._ceph.model.destructive import name_if_destructive
 from plugins.module_utils._ceph.model.report import Osd
 from plugins.module_utils._ceph.osd import deployments
-from plugins.module_utils._ceph.osd.disks import half_made_osd_cleanup, observation, raw_osds, surveys
+from plugins.module_utils._ceph.osd.disks import half_made_osd_cleanup, observation, program_calls, surveys
 from plugins.module_utils._ceph.osd.disks.disk import Disk
 from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.osd.inventory import osds_to_run
@@ -197,7 +197,7 @@ def test_an_old_note_of_a_preparation_purges_nothing():
 
 @pytest.mark.parametrize(("disk", "expected"), [(BLANK, ["purge osd.9"]), (UNREADABLE, [])])
 def test_an_id_with_no_disk_is_purged_after_a_preparation_that_was_cut_short(disk, expected):
-    job = raw_osds.survey_job(WITH_NEW_ID, "n0", [])
+    job = program_calls.survey_job(WITH_NEW_ID, "n0", [])
     looked = Probe(job, Phase.SUCCEEDED, json.dumps({"disks": [vars(disk)]}))
     (found,) = stored_by(plan(WITH_NEW_ID, stored={"n0": Survey(preparing=True)}, jobs={"n0": looked}))
     assert everything(plan(WITH_NEW_ID, stored={"n0": found})) == expected
@@ -307,7 +307,7 @@ def test_a_heal_goes_on_past_restarts_that_a_pool_forbids():
 
 @pytest.mark.parametrize("phase", [None, Phase.RUNNING, Phase.FAILED])
 def test_the_plan_names_the_purge_that_may_follow_an_unfinished_preparation(phase):
-    jobs = {"n0": Probe(raw_osds.survey_job(WITH_NEW_ID, "n0", []), phase)} if phase else {}
+    jobs = {"n0": Probe(program_calls.survey_job(WITH_NEW_ID, "n0", []), phase)} if phase else {}
     planned = plan(WITH_NEW_ID, stored={"n0": Survey(preparing=True)}, jobs=jobs)
     assert "purge osd.9 (if it turns out to have no disk)" in map(str, planned.later)
     assert "purge osd.9" not in targets(planned.actions)

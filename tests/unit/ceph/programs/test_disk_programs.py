@@ -8,7 +8,14 @@ import sys
 import pytest
 
 from plugins.module_utils._ceph.cluster_wide import program_sources
-from plugins.module_utils._ceph.programs import block_devices, disk_preparation, disk_survey, disk_wipe, osd_activation
+from plugins.module_utils._ceph.programs import (
+    block_devices,
+    disk_preparation,
+    disk_survey,
+    disk_tools,
+    disk_wipe,
+    osd_activation,
+)
 from tests.unit.ceph.world import running
 
 
@@ -83,20 +90,36 @@ def test_the_program_starts_from_its_config_map_as_the_kubelet_mounts_it(tmp_pat
     for name, source in program_sources.programs_config_map(running())["data"].items():
         (version / name).write_text(source)
         (version.parent / name).symlink_to(version / name)
-    command = [sys.executable, version.parent / "disks.py", "prepare", "[]"]
+    command = [sys.executable, version.parent / "disks.py", "format", "[]"]
     done = subprocess.run(command, env={}, capture_output=True, text=True, check=False)
-    assert done.stderr == "nothing is written: this Job was started without leave to prepare\n"
+    assert done.stderr == "nothing is written: this Job was started without leave to format\n"
 
 
 def test_ceph_volume_cannot_format_an_nvme_drive(tmp_path, monkeypatch):
     (real := tmp_path / "nvme").write_text("#!/bin/sh\nexit 0\n")
     real.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(disk_preparation.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(disk_tools.tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr(disk_preparation, "write_configuration", lambda _options: None)
     assert subprocess.call(["nvme"]) == 0
-    disk_preparation.prepare([])
+    disk_preparation.prepare([], [])
     assert subprocess.call(["nvme"]) == 1
+
+
+def test_ceph_volume_cannot_roll_back_by_id(tmp_path, monkeypatch):
+    (real := tmp_path / "ceph").write_text("#!/bin/sh\nexit 0\n")
+    real.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(disk_tools.tempfile, "tempdir", str(tmp_path))
+    disk_tools.restrain_ceph_volume()
+    assert subprocess.call(["ceph", "osd", "new", "a"]) == 0
+    assert subprocess.call(["ceph", "osd", "purge-new", "osd.3"]) == 1
+
+
+def test_a_tools_output_is_passed_on_without_cephs_keys():
+    key = "AQBvaBFZAAAAABAA9VHgwCg3rWn8fMaX8KL01A=="
+    output = f"ceph-authtool --add-key {key}\nlvchange --addtag ceph.cephx_lockbox_secret={key} a/b\nkey = {key}"
+    assert disk_tools.last_lines(output.encode()) == output.replace(key, "(hidden)")
 
 
 @pytest.mark.parametrize(
@@ -127,7 +150,7 @@ def test_the_job_erases_no_label_inside_a_file_system(node, monkeypatch, label):
     monkeypatch.setattr(disk_survey, "signatures", lambda _path: ["xfs"])
     monkeypatch.setattr(disk_preparation, "erase_labels", lambda path: pytest.fail(f"{path} was written"))
     order = {"name": "/dev/sdb", "bytes": 20000000 * 512, "class": "ssd", "unfinished": "a", "given_up": "a"}
-    assert disk_preparation.prepare_one(order) == ""
+    assert disk_preparation.blank_disks_for({**order, "metadata": [], "share": 0}, groups=()) == {}
     assert disk_survey.describe(1, ["/dev/sdb"])["obstacle"] == "holds xfs"
 
 
@@ -154,6 +177,6 @@ def test_a_wipe_leaves_a_raid_member_that_still_starts_with_our_label(tmp_path, 
     (disk := tmp_path / "disk").write_bytes(content)
     assert "linux_raid_member" in disk_survey.signatures(str(disk))
 
-    disk_wipe.wipe_disk(str(disk), "a", "complete", "zero", 1)
+    disk_wipe.wipe_disk(str(disk), "a", disk_wipe.Sanitize("complete", "zero", 1))
     assert disk.read_bytes() == (content if is_left_alone else bytes(2**21))
     assert disk_wipe.read_receipts() == {"a": "reused" if is_left_alone else "complete"}

@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 
-from plugins.module_utils._ceph.programs import bluestore_labels, disk_commands, disk_wipe
+from plugins.module_utils._ceph.programs import bluestore_labels, disk_commands, disk_erasing, disk_wipe
 
 BLOCK = 4096
 LABEL = (bluestore_labels.LABEL_MAGIC + b"0" * 36).ljust(BLOCK, b"\0")
 DATA = b"precious" * 512
+NO_LVM = {"obstacle": "", "volumes": [], "group": None}
 
 
 class CutShort(Exception):
@@ -24,16 +25,16 @@ def disk(tmp_path, monkeypatch):
 
     def survey(_listed):
         has_label = bluestore_labels.LABEL_MAGIC in path.read_bytes()
-        return [{"path": str(path), "label": {"uuid": "u0", "fsid": "ours"} if has_label else None, "obstacle": ""}]
+        return [{**NO_LVM, "path": str(path), "label": {"uuid": "u0", "fsid": "ours"} if has_label else None}]
 
     (tmp_path / "host").mkdir()
     monkeypatch.setenv("ROOK_FSID", "ours")
     monkeypatch.setattr(disk_wipe, "survey", survey)
-    monkeypatch.setattr(disk_wipe, "signatures", lambda _path: [])
+    monkeypatch.setattr(disk_erasing, "signatures", lambda _path: [])
     monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
     for module in (bluestore_labels, disk_wipe):
         monkeypatch.setattr(module, "LABEL_OFFSETS", (0, 2 * BLOCK))
-    monkeypatch.setattr(disk_wipe, "CHUNK_BYTES", BLOCK)
+    monkeypatch.setattr(disk_erasing, "CHUNK_BYTES", BLOCK)
     monkeypatch.setattr(disk_wipe, "HOST_FOLDER", tmp_path / "host")
     return path
 
@@ -60,7 +61,7 @@ def test_a_complete_wipe_that_was_cut_short_is_finished_by_the_next(disk, monkey
 
 
 def test_a_disk_that_cannot_be_read_fails_the_wipe_after_the_others_are_done(disk, monkeypatch):
-    broken = {"path": "/dev/sda", "label": None, "obstacle": "cannot be read: Input/output error"}
+    broken = {**NO_LVM, "path": "/dev/sda", "label": None, "obstacle": "cannot be read: Input/output error"}
     found = [broken, *disk_wipe.survey([])]
     monkeypatch.setattr(disk_wipe, "survey", lambda _listed: found)
     with pytest.raises(SystemExit, match="/dev/sda cannot be read"):
@@ -70,7 +71,7 @@ def test_a_disk_that_cannot_be_read_fails_the_wipe_after_the_others_are_done(dis
 
 def test_a_file_system_over_an_old_copy_of_the_label_is_left_alone(disk, monkeypatch):
     disk.write_bytes(before := DATA + disk.read_bytes()[BLOCK:])
-    monkeypatch.setattr(disk_wipe, "signatures", lambda _path: ["ext4"])
+    monkeypatch.setattr(disk_erasing, "signatures", lambda _path: ["ext4"])
     disk_wipe.wipe("complete", "zero", "1", [])
     assert disk.read_bytes() == before
 
@@ -86,10 +87,10 @@ def test_a_monitors_folder_is_known_as_ours_until_its_store_is_gone(disk, monkey
     assert [path.name for path in disk.parent.glob("host/mon-*")] == ["mon-b"]
 
 
-@pytest.mark.parametrize("arguments", [["wipe", "quick", "zero", "1"], ["prepare", "[]"]])
+@pytest.mark.parametrize("arguments", [["wipe", "quick", "zero", "1"], ["format", "[]"]])
 def test_a_job_that_was_not_started_by_a_destroying_action_writes_nothing(disk, monkeypatch, arguments):
     monkeypatch.setattr(disk_commands.sys, "argv", ["disks.py", *arguments])
-    monkeypatch.setattr(disk_commands, "prepare", lambda _orders: {})
+    monkeypatch.setattr(disk_commands, "prepare", lambda _orders, _listed: {})
     with pytest.raises(SystemExit, match="nothing is written"):
         disk_commands.main()
     assert disk.read_bytes().startswith(LABEL)

@@ -105,6 +105,8 @@ def test_the_crd_takes_the_empty_values_and_free_keys_too():
         (CLUSTER, "storage: {directories: [{path: /a}]}", "storage.directories", "these folders get none"),
         (CLUSTER, "storage: {config: {storeType: filestore}}", "storage.config.storeType", "BlueStore"),
         (CLUSTER, "storage: {config: {walSizeMB: '512'}}", "storage.config.walSizeMB", "metadataDevice"),
+        (CLUSTER, "storage: {config: {databaseSizeMB: '512'}}", "storage.config.databaseSizeMB", "below 1024"),
+        (CLUSTER, "storage: {config: {databaseSizeMB: 2048}}", "storage.config.databaseSizeMB", "metadataDevice"),
         (CLUSTER, "storage: {config: {memoryTarget: 4G}}", "storage.config.memoryTarget", "no such key"),
         (CLUSTER, "storage: {config: {initialWeight: 0}}", "storage.config.initialWeight", "cephConfig"),
         (CLUSTER, "network: {selectors: {public: a}}", "network.selectors", "only with provider: multus"),
@@ -137,8 +139,8 @@ def test_runs_with_one_warning(kind, text, path, words):
         (CLUSTER, "cephVersion: {image: ''}", "cephVersion.image", "is required"),
         (CLUSTER, "storage: {nodes: [{name: a}]}", "storage.nodes", "write useAllNodes: false"),
         (CLUSTER, "storage: {config: {encryption: 'true'}}", "storage.config.encryption", "'encryptedDevice'"),
-        (CLUSTER, "storage: {devices: [{name: mapper/mpatha}]}", "storage.devices[0].name", "multipath"),
-        (CLUSTER, "storage: {devices: [{fullpath: /dev/vg/lv}]}", "storage.devices[0].fullpath", "logical volume"),
+        (CLUSTER, "storage: {config: {metadataDevice: /mnt/a}}", "storage.config.metadataDevice", "under /dev"),
+        (CLUSTER, "storage: {config: {databaseSizeMB: 60G}}", "storage.config.databaseSizeMB", "megabytes"),
         (CLUSTER, "storage: {devices: [{fullPath: /dev/sdc}]}", "storage.devices[0].fullPath", "write fullpath"),
         (CLUSTER, "storage: {devices: [], deviceFilter: '[[:digits:]]'}", "storage.deviceFilter", "not known"),
         (CLUSTER, "resources: {OSD: {}}", "resources.OSD", "did you mean 'osd'"),
@@ -149,7 +151,7 @@ def test_runs_with_one_warning(kind, text, path, words):
             "network.addressRanges.public[0]",
             "only IPv4",
         ),
-        (CLUSTER, device_set(f"[{{{VOLUME}}}, {{{VOLUME}}}]"), f"{SET}.volumeClaimTemplates", "metadata and wal"),
+        (CLUSTER, device_set(f"[{{{VOLUME}}}, {{{VOLUME}}}]"), f"{SET}.volumeClaimTemplates", "metadata or wal"),
         (CLUSTER, device_set(f"[{{{ONE_VOLUME}}}]"), f"{SET}.volumeClaimTemplates[0].spec.volumeName", "only one"),
         (POOL, "mirroring: {enabled: true}", "mirroring", "not implemented"),
         (POOL, "parameters: {size: '2'}", "parameters.size", "contradicts"),
@@ -207,9 +209,9 @@ def test_a_stored_spec_loses_no_field_that_ever_counted():
 
 
 def test_a_slip_hides_no_refusal():
-    text = "{mon: {cuont: 3, zones: [{name: a}]}, network: {provider: multus}, storage: {config: {metadataDevice: a}}}"
+    text = "{mon: {cuont: 3, zones: [{name: a}]}, network: {provider: multus}, storage: {config: {crushRoot: a}}}"
     found = paths(checked(CLUSTER, text)[1])
-    assert found == ["mon.zones", "storage.config.metadataDevice", "network.provider", "mon.cuont"]
+    assert found == ["mon.zones", "storage.config.crushRoot", "network.provider", "mon.cuont"]
 
 
 @pytest.mark.parametrize(

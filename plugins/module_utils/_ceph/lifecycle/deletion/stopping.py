@@ -23,7 +23,8 @@ def protect_keys_and_claims(cluster: TeardownState) -> list[Action]:
         return []
     vital = [body for body in cluster.existing.values() if protection.is_vital(body)]
     in_use = {labels_of(deployment).get(device_sets.CLAIM_LABEL) for deployment in cluster.daemons("osd").values()}
-    claims = [claim for name, claim in cluster.claims.items() if name in in_use]
+    for_data = [name for name in cluster.claims if name in in_use]
+    claims = [claim for name in for_data for claim in device_sets.claims_of_osd(cluster.claims, name).values()]
     return holds.hold([*vital, *claims])
 
 

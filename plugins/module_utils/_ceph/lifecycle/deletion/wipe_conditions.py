@@ -8,7 +8,8 @@
    `StartWriting` (../../osd/disks/jobs.py) give a Job the variable without which its program writes nothing.
 5. On the node, `wipe` in ../../programs/disk_wipe.py touches only disks and folders that carry this cluster's fsid.
    `wipe_disk` leaves a disk that has found another use, and fails on one that is still open elsewhere.
-   Unless `sanitizeDisks.method` is `complete`, it overwrites only the disk's labels.
+   Unless `sanitizeDisks.method` is `complete`, it overwrites only the disk's labels and LUKS headers.
+   `wipe_group` does the same for logical volumes, by their tags, and leaves every other volume of the group.
 
 The keys are deleted only when every known disk is reported as wiped (wipe_receipts.py).
 
@@ -86,7 +87,8 @@ def no_unwiped_claim_may_be_terminating(cluster: TeardownState) -> None:
     wipe = cluster.wipe
     if not wipe:
         return
-    unwiped = [cluster.claims[device_sets.claim_at(place)] for place in wipe.claims if not wipe.is_done_at(place)]
+    for_data = [device_sets.claim_at(place) for place in wipe.claims if not wipe.is_done_at(place)]
+    unwiped = [claim for name in for_data for claim in device_sets.claims_of_osd(cluster.claims, name).values()]
     deleted = [claim for claim in unwiped if is_terminating(claim)]
     if deleted:
         raise Refusal(

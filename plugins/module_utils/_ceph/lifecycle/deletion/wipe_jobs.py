@@ -11,7 +11,7 @@ from ...._engine.plan import Action, Plan, in_turn
 from ...._engine.probes import Phase
 from ...._engine.safety.destruction import Destroy, Target
 from ...cluster_wide import program_sources
-from ...osd.disks import raw_osds
+from ...osd.disks import program_calls
 from ...osd.disks.jobs import StartWriting
 from .wipe_places import Wipe
 from .wipe_receipts import fail_for_missed_disks
@@ -57,7 +57,7 @@ def _run_jobs(wipe: Wipe, places: list[str]) -> Plan:
 
 
 def _start_job(wipe: Wipe, place: str) -> Action:
-    job = raw_osds.wipe_job(wipe.cluster, place, wipe.sanitize, wipe.cluster.listed_devices(place))
+    job = program_calls.wipe_job(wipe.cluster, place, wipe.sanitize, wipe.cluster.listed_devices(place))
     what = f"this cluster's disks and folders on {place}"
     start = StartWriting("wipe", what, wipe.sanitize.method, job)
     return Destroy.of(start, [Target(what)], wipe.consent)

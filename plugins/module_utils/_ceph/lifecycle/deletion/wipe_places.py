@@ -10,7 +10,7 @@ from ...._core.objects import Ref, dig
 from ...._engine.probes import Phase, Probe
 from ...._engine.safety.consent import Consent
 from ...osd import device_sets
-from ...osd.disks import raw_osds
+from ...osd.disks import program_calls
 from ...osd.disks.state import ClusterWithDisks
 from ...osd.placement import deployed_osds
 from ...spec.cleanup import Sanitize
@@ -45,7 +45,7 @@ class Wipe:
     def claims(self) -> list[str]:
         """The places of the claims. One that never got a volume has nothing to wipe."""
         bound = [name for name, claim in self.cluster.claims.items() if dig(claim, "spec", "volumeName")]
-        return sorted(device_sets.place_of(name) for name in bound)
+        return sorted(device_sets.place_of(name) for name in bound if device_sets.is_for_data(name))
 
     @property
     def places(self) -> list[str]:
@@ -60,7 +60,7 @@ class Wipe:
         return f"{', '.join(lost)}: the Node is gone, so its disks and folders are not wiped"
 
     def job_at(self, place: str) -> Probe | None:
-        return self.jobs.get(Ref("Job", self.cluster.ref.namespace, raw_osds.wipe_job_name(place)))
+        return self.jobs.get(Ref("Job", self.cluster.ref.namespace, program_calls.wipe_job_name(place)))
 
     def is_done_at(self, place: str) -> bool:
         probe = self.job_at(place)

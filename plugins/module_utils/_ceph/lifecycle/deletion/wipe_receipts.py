@@ -23,7 +23,7 @@ def fail_for_missed_disks(wipe: Wipe) -> list[Action]:
     problems = []
     places = []
     for place, survey in cluster.stored.items():
-        missed = [uuid for uuid in sorted(survey.osd_uuids(cluster.fsid)) if not _is_wiped(uuid, receipts, wipe)]
+        missed = [uuid for uuid in sorted(survey.receipts_needed(cluster.fsid)) if not _is_wiped(uuid, receipts, wipe)]
         if missed:
             places.append(place)
             problems += [_problem(uuid, place, receipts) for uuid in missed]
@@ -60,7 +60,7 @@ def _receipts(wipe: Wipe) -> dict[str, str]:
     receipts: dict[str, str] = {}
     for place in wipe.places:
         receipts.update(_reported_by(wipe.job_at(place)))
-    # A claim has one volume, which its Job cannot miss.
+    # The Job of a claim cannot miss its volumes.
     for place in wipe.claims:
         method = _method_of(wipe.job_at(place))
         for uuid in wipe.cluster.stored_survey(place).osd_uuids(wipe.cluster.fsid):

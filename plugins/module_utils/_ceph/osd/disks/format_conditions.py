@@ -6,6 +6,8 @@
 4. The spec selects the disk (selection.py).
 5. DISK_CONDITIONS hold for it. Two kinds of disk may have a label, and need only the FITNESS_CONDITIONS beside their
    own: another cluster's OSD (foreign_disk_wipe_conditions.py), and our half-made OSD (half_made_osd_conditions.py).
+   A disk that has some of its `osdsPerDevice` already gets the others in the free space of its volume group.
+   If the OSD is to have its metadata elsewhere, that device is fit and has room (metadata_devices.py).
 6. PLACE_CONDITIONS hold for its node or claim.
 7. `topology_must_fit_into_crush` holds for all the nodes that get OSDs.
 8. The `Destroy` action in _engine/safety/destruction.py requires that the survey was read just now, and calls the disk
@@ -14,7 +16,7 @@
 
 The last checks run on the node, just before the write: `is_unused_and_as_ordered` in
 ../../programs/disk_preparation.py, which rests on `obstacle` in disk_survey.py. If ceph-volume then fails,
-`erase_label_of_failed_preparation` erases the unfinished label that it has left.
+the unfinished label or the logical volumes that it has left are erased.
 
 A rule with "must" in its name gives the reason why it does not hold, or empty text if it holds.
 """
@@ -67,18 +69,26 @@ class Candidate:
 
 
 def must_hold_no_osd_of_this_cluster(candidate: Candidate) -> str:
-    # A disk with an OSD that Ceph still has never gets this far, so this finds those of removed OSDs.
-    if candidate.disk.is_labelled_by(candidate.cluster.fsid):
-        return "holds an OSD that was removed from this cluster"
-    return ""
+    cluster = candidate.cluster
+    ours = [part for part in candidate.disk.parts if part.fsid == cluster.fsid or part.uuid in cluster.osds_by_uuid]
+    if not ours:
+        return ""
+    if not ours[0].is_data:
+        return "holds the metadata of OSDs"
+    if osd := cluster.osds_by_uuid.get(ours[0].uuid):
+        return f"holds osd.{osd.id}"
+    for osd_id, note in cluster.record.replacing.items():
+        if note.uuid == ours[0].uuid:
+            return f"is the old disk of osd.{osd_id}, and can be taken out"
+    return "holds an OSD that was removed from this cluster"
 
 
 def must_hold_no_osd_of_another_cluster(candidate: Candidate) -> str:
     disk = candidate.disk
-    if not disk.label:
+    if not disk.parts:
         return ""
-    reason = f"holds an OSD of another Ceph cluster {disk.fsid}".strip()
-    return f"{reason}, and {disk.obstacle}" if disk.obstacle else reason
+    reason = f"holds an OSD of another Ceph cluster {disk.parts[0].fsid}".strip()
+    return f"{reason}, and {disk.obstacle}" if disk.label and disk.obstacle else reason
 
 
 def must_be_blank_readable_and_unused(candidate: Candidate) -> str:
@@ -86,9 +96,10 @@ def must_be_blank_readable_and_unused(candidate: Candidate) -> str:
     return candidate.disk.obstacle
 
 
-def must_not_be_a_device_mapper_volume(candidate: Candidate) -> str:
-    if posixpath.basename(candidate.disk.path).startswith("dm-"):
-        return "is a device-mapper volume (LVM, multipath or encrypted), and OSDs on those are not implemented"
+def mapped_device_must_be_a_logical_volume_or_multipath(candidate: Candidate) -> str:
+    is_mapped = posixpath.basename(candidate.disk.path).startswith("dm-") or candidate.disk.mapper
+    if is_mapped and candidate.disk.mapper not in ("lvm", "multipath"):
+        return "is a device-mapper device, and of those only logical volumes and whole multipath disks are used"
     return ""
 
 
@@ -113,7 +124,7 @@ def must_be_large_enough(candidate: Candidate) -> str:
 # No confirmation lifts these.
 FITNESS_CONDITIONS = (
     must_be_blank_readable_and_unused,
-    must_not_be_a_device_mapper_volume,
+    mapped_device_must_be_a_logical_volume_or_multipath,
     partition_must_be_listed_by_name,
     usb_disk_must_be_listed_by_name,
     must_be_large_enough,
@@ -135,6 +146,15 @@ def reason_to_skip_disk(cluster: ClusterWithDisks, place: str, disk: Disk | None
     for condition in conditions:
         if reason := condition(candidate):
             return reason
+    return ""
+
+
+def reason_not_to_split(disk: Disk, osd_count: int) -> str:
+    """Why the disk cannot have this many OSDs. Empty if it can."""
+    if osd_count > 1 and disk.mapper == "lvm":
+        return "is a logical volume, which holds one OSD; set osdsPerDevice to 1 for it"
+    if disk.bytes // osd_count < SMALLEST_BYTES:
+        return f"is too small for {osd_count} OSDs of at least 5 GB each"
     return ""
 
 

@@ -8,9 +8,9 @@ from ...._core.objects import annotation
 from ...._engine.actions import Delete, Fail
 from ...._engine.plan import Action
 from ...._engine.probes import Phase, Probe
-from . import jobs, raw_osds, survey_updates
+from . import jobs, program_calls, survey_updates
 from .foreign_disk_wipe_conditions import user_has_confirmed_this_very_disk
-from .raw_osds import Order
+from .orders import Order, is_as_the_spec_says
 from .state import ClusterWithDisks
 from .surveys import Survey
 
@@ -26,13 +26,16 @@ def is_still_wanted(cluster: ClusterWithDisks, place: str, probe: Probe) -> bool
 
     One that has not started must not format what the spec has stopped selecting, nor wipe without a confirmation.
     """
-    orders = raw_osds.orders_of(probe.job)
+    orders = program_calls.orders_of(probe.job)
     if not _are_selected_and_confirmed(cluster, place, orders) or not cluster.exists(place):
+        return False
+    selected = cluster.selected_disks(place, cluster.stored_survey(place))
+    if not all(is_as_the_spec_says(order, selected) for order in orders):
         return False
     listed = cluster.listed_devices(place)
     if orders:
-        return probe.answers(raw_osds.prepare_job(cluster, place, orders, listed))
-    return probe.answers(raw_osds.survey_job(cluster, place, listed))
+        return probe.answers(program_calls.prepare_job(cluster, place, orders, listed))
+    return probe.answers(program_calls.survey_job(cluster, place, listed))
 
 
 def _are_selected_and_confirmed(cluster: ClusterWithDisks, place: str, orders: list[Order]) -> bool:
@@ -62,7 +65,7 @@ def collect(cluster: ClusterWithDisks, place: str, probe: Probe) -> list[Action]
 def _survey_to_store(cluster: ClusterWithDisks, place: str, probe: Probe, findings: Survey) -> Survey:
     before = cluster.stored_survey(place)
     # A preparation has begun here, and it is not its own Job that reports back.
-    was_cut_short = before.preparing and not raw_osds.orders_of(probe.job)
+    was_cut_short = before.preparing and not program_calls.orders_of(probe.job)
     return replace(
         survey_updates.completed(cluster, place, findings),
         task=cluster.task,

@@ -9,15 +9,16 @@ from ...._engine.actions import Create
 from ...._engine.context import Context
 from ...._engine.probes import short_name
 from ...._kube import destruction_guard
-from ...model.cluster import Cluster
 from ...pods import containers
 from ...pods import templates as pods
 from ...pods.mounts import PROGRAMS_MOUNT, Mount
 from ...programs.disk_commands import MAY_WRITE
-from .. import device_sets
+from .. import device_sets, encryption_keys
+from ..device_sets import ClusterWithClaims
 
 # The part label of the Jobs that survey or prepare.
 PART = "osd-prepare"
+CLOSING_PART = "osd-close"
 # The annotation that names the node or the claim of a Job or a stored survey.
 PLACE = "daytwo.io/node"
 # The node's boot when the Job was made. Its findings may be collected after the next one.
@@ -38,11 +39,13 @@ def device_mounts(claim: str) -> list[Mount]:
 
 
 def job_pod(
-    cluster: Cluster, place: str, name: str, command: list[str], mounts: list[Mount], labels: dict[str, str]
+    cluster: ClusterWithClaims, place: str, name: str, command: list[str], mounts: list[Mount], labels: dict[str, str]
 ) -> Json:
     """A privileged pod that runs the command with the disks of a node, or with the volume of a claim."""
     claim = device_sets.claim_at(place)
     all_mounts = [PROGRAMS_MOUNT, *device_mounts(claim), *mounts]
+    if claim:
+        all_mounts.append(encryption_keys.key_mount(claim, is_optional=True))
     resources = containers.resources_of(cluster, "prepareosd")
     container = containers.ceph_container(cluster, name, command, all_mounts, resources, privileged=True)
     pod = pods.pod_template(
@@ -56,7 +59,8 @@ def job_pod(
         own_placement=device_sets.placement(cluster, claim, "prepareosd"),
     )
     if claim:
-        return device_sets.spread(device_sets.attach(cluster, claim, pod))
+        roles = list(device_sets.claims_of_osd(cluster.claims, claim))
+        return device_sets.spread(device_sets.attach(cluster, claim, roles, pod))
     return pod
 
 

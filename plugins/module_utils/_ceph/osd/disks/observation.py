@@ -15,6 +15,7 @@ from ...._kube.workloads import is_terminating, pod_is_ready
 from ... import names
 from ...model.cluster import Cluster
 from .. import device_sets
+from ..placement import UUID
 from . import jobs, surveys
 from .filter_matches import observe_matches
 from .state import ClusterWithDisks
@@ -30,6 +31,20 @@ def observe_jobs(cluster: Cluster, live: Live) -> dict[str, Probe]:
         if ref.kind == "Job" and part_of(body) == jobs.PART:
             by_place[annotation(body, jobs.PLACE)] = observe_probe(body, live)
     return by_place
+
+
+def observe_closing_jobs(cluster: Cluster, live: Live) -> dict[str, Probe]:
+    """The Jobs that close the volumes of stopped OSDs, by the OSD's uuid."""
+    by_uuid = {}
+    for ref, body in cluster.existing.items():
+        if ref.kind == "Job" and part_of(body) == jobs.CLOSING_PART:
+            by_uuid[annotation(body, UUID)] = observe_probe(body, live)
+    return by_uuid
+
+
+def observe_osds_with_a_pod(cluster: Cluster, live: Live) -> frozenset[int]:
+    all_labels = [labels_of(pod) for pod in live.owned(cluster.ref, POD).values()]
+    return frozenset(int(labels[names.DAEMON_ID]) for labels in all_labels if labels.get(names.DAEMON_TYPE) == "osd")
 
 
 def observe_pods_of_deleted_jobs(cluster: Cluster, live: Live) -> tuple[Json, ...]:

@@ -13,11 +13,11 @@ from ...._engine.actions import Create
 from ...._engine.plan import Action
 from ... import names
 from ...pods import keyrings
-from .. import device_sets
-from . import format_conditions, formatting, half_made_osd_cleanup, job_results, raw_osds, survey_updates
+from .. import device_sets, encryption_keys
+from . import format_conditions, formatting, half_made_osd_cleanup, job_results, program_calls, survey_updates
 from .formatting import SkippedDisk
 from .half_made_osd_conditions import no_preparation_is_under_way
-from .raw_osds import Order
+from .orders import Order
 from .state import ClusterWithDisks
 from .surveys import Survey
 
@@ -70,8 +70,7 @@ def provision(cluster: ClusterWithDisks) -> Provisioning:
     work = Provisioning()
     if not format_conditions.is_osd_map_known(cluster):
         return work
-    work.actions += device_sets.missing_claims(cluster, cluster.claims)
-    work.warnings += device_sets.claims_unlike_their_template(cluster, cluster.claims)
+    work.actions += device_sets.missing_claims(cluster)
     if cluster.confirmed_wipes and not cluster.spec.cleanup_policy.wipe_devices_from_other_clusters:
         work.warnings.append("confirm_wipe has no effect without cleanupPolicy.wipeDevicesFromOtherClusters: true")
     work.unfinished = _places_with_an_unfinished_preparation(cluster)
@@ -102,7 +101,7 @@ def _attend_to_jobs(cluster: ClusterWithDisks, work: Provisioning) -> None:
             work.running_jobs.append(probe.job)
         else:
             work.actions += job_results.collect(cluster, place, probe)
-        if place in cluster.selections and not raw_osds.orders_of(probe.job):
+        if place in cluster.selections and not program_calls.orders_of(probe.job):
             work.unsurveyed.append(place)
     for place in _places_that_wait_for_a_job(cluster):
         _foresee_wipes(cluster, place, work, only_if="it still holds that OSD when the Jobs have ended")
@@ -145,7 +144,7 @@ def _survey_or_order_disks(cluster: ClusterWithDisks, place: str, work: Provisio
     elif orders:
         work.orders[place] = orders
     else:
-        job = raw_osds.survey_job(cluster, place, cluster.listed_devices(place))
+        job = program_calls.survey_job(cluster, place, cluster.listed_devices(place))
         work.unsurveyed.append(place)
         work.actions.append(Create.of(job, f"to look at the disks of {place}"))
         _foresee_wipes(cluster, place, work)
@@ -176,6 +175,8 @@ def _start_preparing(cluster: ClusterWithDisks, work: Provisioning) -> None:
         survey = cluster.trusted_survey(place) or Survey()
         is_from_an_exec = survey is cluster.fresh.get(place)
         to_store = survey_updates.completed(cluster, place, survey) if is_from_an_exec else survey
+        if any(order["encrypted"] and order["claim"] for order in orders):
+            work.actions += encryption_keys.new_key(cluster, device_sets.claim_at(place))
         work.actions += survey_updates.store(cluster, place, replace(to_store, preparing=True))
         work.actions.append(formatting.format_disks(cluster, place, survey, orders))
 

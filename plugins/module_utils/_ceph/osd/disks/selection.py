@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...spec.storage import Selection, Storage, StorageNode
+from ...spec.storage import OsdConfig, Selection, Storage, StorageNode
 from .disk import Disk
 from .filter_matches import FilterMatches
 
@@ -16,12 +16,16 @@ class SelectedDisk:
     name: str
     # None if the spec lists a device that the node does not have.
     disk: Disk | None
-    device_class: str | None
+    config: OsdConfig
+
+    @property
+    def device_class(self) -> str | None:
+        return self.config.device_class
 
 
 def selection_for(storage: Storage, node: StorageNode) -> Selection:
     """The selection that holds on a listed node: its own, or the cluster's if it selects nothing itself."""
-    config = replace(node.config, device_class=node.config.device_class or storage.config.device_class)
+    config = node.config.within(storage.config)
     if node.selects_anything:
         return replace(node, config=config)
     use_all_devices = storage.use_all_devices and node.use_all_devices is not False
@@ -34,7 +38,7 @@ def selected_disks(selection: Selection, disks: Sequence[Disk], matches: FilterM
     selected = []
     for disk in disks:
         if paths := _selecting_paths(selection, disk, matches):
-            selected.append(SelectedDisk(paths[0], disk, selection.config.device_class))
+            selected.append(SelectedDisk(paths[0], disk, selection.config))
     return selected
 
 
@@ -42,10 +46,9 @@ def _listed_disks(selection: Selection, disks: Sequence[Disk]) -> list[SelectedD
     by_path: dict[str, SelectedDisk] = {}
     for device in selection.devices:
         disk = next((disk for disk in disks if device.path in disk.names), None)
-        device_class = device.config.device_class or selection.config.device_class
         real_path = disk.path if disk else device.path
         # Two names for one disk make one OSD.
-        by_path.setdefault(real_path, SelectedDisk(device.path, disk, device_class))
+        by_path.setdefault(real_path, SelectedDisk(device.path, disk, device.config.within(selection.config)))
     return list(by_path.values())
 
 

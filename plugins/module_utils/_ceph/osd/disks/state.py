@@ -1,6 +1,6 @@
 """What one observation knows about the disks: which are selected, and which survey of them can be trusted.
 
-A "place" is where disks are: a node, or a claim with its one volume.
+A "place" is where disks are: a node, or the claim for an OSD's data, with any claims for its metadata.
 """
 
 from __future__ import annotations
@@ -14,12 +14,11 @@ from ...._core.objects import Json, dig, digest
 from ...._engine.probes import Probe
 from ...._kube import scheduling
 from ...._kube.scheduling import Node
-from ...model.cluster import Cluster
 from ...model.keys import PLACEHOLDER_IDENTITY
 from ...model.report import Osd
 from ...pods.placement import placement_of
 from ...spec.storage import Selection
-from .. import device_sets
+from .. import device_sets, vacancies
 from ..placement import OsdPlacement, deployed_osds
 from .disk import Disk
 from .filter_matches import FilterMatches
@@ -28,14 +27,16 @@ from .surveys import Survey
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClusterWithDisks(Cluster):
-    claims: Mapping[str, Json] = field(default_factory=dict)
+class ClusterWithDisks(device_sets.ClusterWithClaims):
     # By place: the surveys in ConfigMaps, those that this task took in OSDs' pods, and the Jobs.
     stored: Mapping[str, Survey] = field(default_factory=dict)
     fresh: Mapping[str, Survey] = field(default_factory=dict)
     jobs: Mapping[str, Probe] = field(default_factory=dict)
     # Pods that outlive their deleted Job, and may still be writing.
     pods_of_deleted_jobs: tuple[Json, ...] = ()
+    # The Jobs that close the volumes of stopped OSDs, by the OSD's uuid, and the ids of the OSDs that have a pod.
+    closing_jobs: Mapping[str, Probe] = field(default_factory=dict)
+    osds_with_a_pod: frozenset[int] = frozenset()
     filter_matches: FilterMatches = field(default_factory=FilterMatches)
     # Tells the surveys that this task has stored from older ones.
     task: str = ""
@@ -58,19 +59,27 @@ class ClusterWithDisks(Cluster):
             return {}
         return {osd.uuid: osd for osd in self.report.osds.values()}
 
-    def osd_on(self, disk: Disk | None) -> Osd | None:
-        """Our OSD that is on this disk. It goes by the identity on the disk, never by the disk's name."""
-        if not disk or not disk.has_finished_osd:
-            return None
-        osd = self.osds_by_uuid.get(disk.uuid)
-        return osd if osd and not osd.destroyed else None
+    def osds_on(self, disk: Disk | None) -> list[Osd]:
+        """Our OSDs whose data is on this disk. It goes by the identity on the disk, never by the disk's name."""
+        uuids = [part.uuid for part in disk.parts if part.is_data and part.finished] if disk else []
+        osds = [self.osds_by_uuid.get(uuid) for uuid in uuids]
+        return [osd for osd in osds if osd and not osd.destroyed]
+
+    def last_seen(self, osd_uuid: str) -> tuple[str, Disk] | None:
+        """The place and the disk at which a survey last saw the OSD's data."""
+        # A node sees the volume of a claim too while it is attached, so the claims come first.
+        for place in sorted({*self.stored, *self.fresh}, key=lambda place: (not device_sets.claim_at(place), place)):
+            for survey in (self.fresh.get(place), self.stored.get(place)):
+                if disk := survey and survey.last_disk_of(osd_uuid):
+                    return place, disk
+        return None
 
     @cached_property
     def osds_with_a_disk(self) -> set[str]:
         """The uuids of our OSDs whose disk is in any survey."""
         uuids: set[str] = set()
         for survey in (*self.stored.values(), *self.fresh.values()):
-            uuids.update(disk.uuid for disk in survey.disks if self.osd_on(disk))
+            uuids.update(osd.uuid for disk in survey.disks for osd in self.osds_on(disk))
         return uuids
 
     @cached_property
@@ -136,7 +145,8 @@ class ClusterWithDisks(Cluster):
         """The devices to look at even if they are not plain disks."""
         if device_sets.claim_at(place):
             return []
-        named = [device.path for device in self.selection_at(place).devices]
+        selection = self.selection_at(place)
+        named = [*(device.path for device in selection.devices), *selection.metadata_paths]
         in_use = self.stored_survey(place).stacked_osds(self.fsid)
         return sorted({*named, *in_use})
 
@@ -149,9 +159,10 @@ class ClusterWithDisks(Cluster):
     def occasion(self, place: str) -> str:
         """What a survey is taken for: the very claim, or a node's boot and selection. A change makes it old."""
         if claim := device_sets.claim_at(place):
-            return str(dig(self.claims, claim, "metadata", "uid", default=""))
+            claims = device_sets.claims_of_osd(self.claims, claim).values()
+            return " ".join(dig(each, "metadata", "uid", default="") for each in claims)
         selection = self.selection_at(place)
-        paths = [device.path for device in selection.devices]
+        paths = [*(device.path for device in selection.devices), *selection.metadata_paths]
         boot = self.nodes[place].boot_id if place in self.nodes else ""
         return digest([[paths, selection.device_filter, selection.device_path_filter], boot])
 
@@ -183,11 +194,11 @@ class ClusterWithDisks(Cluster):
         if stored.occasion != self.occasion(place):
             return False
         # An OSD's pod holds its volume, so no Job could look at it again.
-        has_osd = any(self.osd_on(disk) for disk in stored.disks)
+        has_osd = any(self.osds_on(disk) for disk in stored.disks)
         return has_osd or not self.rescan
 
     def _holds_for_node(self, stored: Survey, node: str) -> bool:
-        if self._may_have_lost_a_disk(node):
+        if self._may_have_lost_a_disk(node) or vacancies.at(self, node):
             # A Job has to look, unless none could run there.
             return node not in self.nodes or bool(self.nodes[node].unavailable)
         if self.rescan:
@@ -202,15 +213,15 @@ class ClusterWithDisks(Cluster):
         """Whether the selection can mean no further disk. A filter always can."""
         if not self.selection_at(node).devices:
             return False
-        return all(self.osd_on(selected.disk) for selected in self.selected_disks(node, stored))
+        selected_disks = self.selected_disks(node, stored)
+        return all(len(self.osds_on(selected.disk)) >= selected.config.osd_count for selected in selected_disks)
 
     def _may_have_lost_a_disk(self, node: str) -> bool:
         """Whether a heal finds an OSD of the node down. Its disk may have died or been replaced since the survey."""
         if not self.healing:
             return False
         for disk in self.stored_survey(node).disks:
-            osd = self.osd_on(disk)
-            if osd and not osd.up:
+            if not all(osd.up for osd in self.osds_on(disk)):
                 return True
         # The stored survey may be older than an OSD, or have missed its disk for a moment.
         for deployed in self.deployed_by_node.get(node, ()):

@@ -25,15 +25,14 @@ def completed(cluster: ClusterWithDisks, place: str, findings: Survey) -> Survey
     """Adds to a program's findings what only the cluster knows, and what the stored survey hands on."""
     before = cluster.stored_survey(place)
     node = cluster.nodes.get(place)
-    vanished = before.osd_uuids(cluster.fsid) - {disk.uuid for disk in findings.disks}
+    vanished = before.osd_uuids(cluster.fsid) - {part.uuid for part in findings.parts if part.is_data}
     if cluster.report:
         vanished = {uuid for uuid in vanished if uuid in cluster.osds_by_uuid}
     return replace(
-        findings,
+        findings.with_absent(vanished, [*before.disks, *before.gone]),
         node=place if node else findings.node,
         occasion=cluster.occasion(place),
         boot=node.boot_id if node else "",
-        absent=tuple(sorted(vanished)),
         may_have_orphans=before.may_have_orphans,
     )
 
@@ -46,7 +45,7 @@ def keep_current(cluster: ClusterWithDisks) -> list[Action]:
     for place in sorted({*cluster.stored, *cluster.fresh}):
         newest = _newest_survey(cluster, place)
         still_absent = tuple(uuid for uuid in newest.absent if uuid in cluster.osds_by_uuid)
-        current = replace(newest, absent=still_absent)
+        current = newest.with_absent(still_absent, newest.gone)
         if current != cluster.stored_survey(place):
             actions += store(cluster, place, current)
     return actions

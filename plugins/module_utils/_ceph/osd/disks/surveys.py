@@ -7,9 +7,9 @@ read-only exec in it gives fresher ones, which are stored if they differ.
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from ...._core.errors import Refusal
 from ...._core.objects import Json, Ref, annotation
@@ -18,8 +18,8 @@ from ...._kube.client import Client
 from ...._kube.ownership import owner_labels, part_of
 from ...._kube.pod_exec import ExecFailed, run_in_pod
 from ...model.cluster import ExistingCluster
-from . import jobs, raw_osds
-from .disk import Disk
+from . import jobs, program_calls
+from .disk import Disk, Part
 
 PART = "disks"
 FORMAT = "1"
@@ -47,9 +47,28 @@ class Survey:
     absent: Sequence[str] = ()
     # A preparation failed or was cut short here, so Ceph may have given out an id that no disk carries.
     may_have_orphans: bool = False
+    # The disks of the `absent` OSDs as they were last seen, so that a replacement can say which one to pull.
+    gone: tuple[Disk, ...] = ()
 
     def has_disk_of(self, osd_uuid: str) -> bool:
-        return any(disk.uuid == osd_uuid for disk in self.disks)
+        return any(disk.data_of(osd_uuid) for disk in self.disks)
+
+    def last_disk_of(self, osd_uuid: str) -> Disk | None:
+        """The disk with the OSD's data, even if it is gone. For a logical volume it is the disk below, if known."""
+        disks = [disk for disk in (*self.disks, *self.gone) if disk.data_of(osd_uuid)]
+        return min(disks, key=lambda disk: disk.mapper == "lvm", default=None)
+
+    def disk_named(self, path: str) -> Disk | None:
+        return next((disk for disk in self.disks if path in disk.names), None)
+
+    @property
+    def parts(self) -> list[Part]:
+        return list(dict.fromkeys(part for disk in self.disks for part in disk.parts))
+
+    def with_absent(self, absent: Iterable[str], earlier_disks: Iterable[Disk]) -> Survey:
+        uuids = tuple(sorted(absent))
+        gone = tuple(disk for disk in earlier_disks if any(disk.data_of(uuid) for uuid in uuids))
+        return replace(self, absent=uuids, gone=gone)
 
     @property
     def has_unreadable_disk(self) -> bool:
@@ -57,22 +76,28 @@ class Survey:
 
     def osd_uuids(self, fsid: str) -> set[str]:
         """The uuids on the disks that carry this cluster's data, or did when they were last seen."""
-        present = [disk.uuid for disk in self.disks if disk.is_labelled_by(fsid)]
+        present = [part.uuid for part in self.parts if part.fsid == fsid and part.is_data]
         return {*self.absent, *present}
 
+    def receipts_needed(self, fsid: str) -> set[str]:
+        """What a wipe has to report: each OSD's uuid for its data, and UUID-db or UUID-wal for its metadata."""
+        metadata = [f"{part.uuid}-{part.role}" for part in self.parts if part.fsid == fsid and not part.is_data]
+        return {*self.osd_uuids(fsid), *metadata}
+
     def stacked_osds(self, fsid: str) -> list[str]:
-        """The names of the loop, RAID and ZFS devices with this cluster's OSDs.
+        """The names of the loop, RAID, ZFS and device-mapper devices with this cluster's OSDs.
 
         They are looked at even when the spec drops them.
         """
         ours = [disk for disk in self.disks if disk.is_stacked and disk.is_labelled_by(fsid)]
-        return sorted(name for disk in ours for name in disk.names)
+        return sorted(name for disk in ours for name in disk.lasting_names)
 
     @classmethod
     def of(cls, fields: Json) -> Survey:
-        disks = tuple(Disk(**disk) for disk in fields["disks"])
+        disks = tuple(Disk.of(disk) for disk in fields["disks"])
+        gone = tuple(Disk.of(disk) for disk in fields.get("gone", ()))
         absent = tuple(fields.get("absent", ()))
-        return cls(**{**fields, "disks": disks, "absent": absent})
+        return cls(**{**fields, "disks": disks, "absent": absent, "gone": gone})
 
     @classmethod
     def in_output(cls, output: str) -> Survey | None:
@@ -117,7 +142,7 @@ def survey_through(client: Client, osd_pods: Mapping[str, Json], listed: Mapping
     """Surveys each node in its OSD's pod, and gives the outputs by node. It is empty where the pod did not answer."""
 
     def ask(node: str) -> str:
-        command = raw_osds.survey_command(listed[node])
+        command = program_calls.survey_command(listed[node])
         try:
             return run_in_pod(client, osd_pods[node], "osd", command, "", _EXEC_SECONDS)
         except ExecFailed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ...._core.objects import Json
+from ...._core.objects import Json, Ref
 from ...._engine.actions import Delete
 from ...._engine.plan import Action
 from ...._engine.safety import holds
@@ -12,7 +12,7 @@ from ...._engine.safety.destruction import Destroy, Target
 from ...model import crush
 from ...model.admin import CephCommands, Reply, mgr, mon
 from ...model.report import Osd, Report
-from .. import device_sets
+from .. import device_sets, encryption_keys
 from ..deployments import keyring_name
 from ..disks.state import ClusterWithDisks
 from ..placement import Placements
@@ -41,29 +41,42 @@ def purge(cluster: ClusterWithDisks, report: Report, osd: Osd, safe_to_destroy: 
 
     `remove_osds` is no consent to lose data, so only Ceph's answer counts as evidence.
     """
-    releases = _releases(cluster, osd)
     if not safe_to_destroy or safe_to_destroy.code:
-        return [*releases, _foreseen_purge(cluster, osd)]
+        return [*only_shown(cluster, releases(cluster, osd, "removed")), _foreseen_purge(cluster, osd)]
     name = f"osd.{osd.id}"
     # Without force, Ceph checks once more that no data is lost.
     commands = [mgr("osd purge", id=osd.id)]
     if host := crush.ancestors(report)[osd.id].get("host"):
         commands.append({**mon("osd crush remove", name=host), "harmless": [_NOT_EMPTY]})
-    actions = [*releases, CephCommands("purge", name, "", cluster.admin, commands)]
+    actions = [*releases(cluster, osd, "removed"), CephCommands("purge", name, "", cluster.admin, commands)]
     evidence = Target.empty(name, safe_to_destroy.read_at)
     return [Destroy.of(action, [evidence]) for action in actions]
 
 
-def _releases(cluster: ClusterWithDisks, osd: Osd) -> list[Action]:
-    """Takes our finalizer off the OSD's claim and its rotated key. They stay, and can be deleted from now on."""
+def releases(cluster: ClusterWithDisks, osd: Osd, fate: str) -> list[Action]:
+    """Takes our finalizer off the OSD's claims and its rotated key. They stay, and can be deleted from now on.
+
+    The key of an encrypted OSD is deleted, as Ceph deletes its own copy. Nobody can read the disk after that.
+    """
+    reason = f"osd.{osd.id} is {fate}"
     places = [place for place, survey in cluster.stored.items() if survey.has_disk_of(osd.uuid)]
-    claims = [cluster.claims.get(device_sets.claim_at(place)) for place in places]
-    key = cluster.get("Secret", keyring_name(osd.uuid))
-    held = [body for body in (*claims, key) if body and holds.is_held(body)]
-    return [holds.Release.of(body, f"osd.{osd.id} is removed") for body in held]
+    data_claims = [claim for claim in map(device_sets.claim_at, places) if claim]
+    claims = [claim for name in data_claims for claim in device_sets.claims_of_osd(cluster.claims, name).values()]
+    rotated_key = cluster.get("Secret", keyring_name(osd.uuid))
+    held = [body for body in (*claims, rotated_key) if body and holds.is_held(body)]
+    actions: list[Action] = [holds.Release.of(body, reason) for body in held]
+    for owner in (osd.uuid, *data_claims):
+        if disk_key := cluster.get("Secret", encryption_keys.secret_name(owner)):
+            actions.append(holds.DeleteHeld("delete", str(Ref.of(disk_key)), reason, disk_key))
+    return actions
 
 
 # What a plan only shows
+
+
+def only_shown(cluster: ClusterWithDisks, actions: list[Action]) -> list[Action]:
+    """The same lines for the plan, with nothing behind them. The real ones need evidence that is not there yet."""
+    return [CephCommands(action.verb, action.target, action.reason, cluster.admin, []) for action in actions]
 
 
 def foreseen_removals(cluster: ClusterWithDisks, placements: Placements, named: Collection[int]) -> list[Action]:
@@ -96,7 +109,9 @@ def foreseen_stops(cluster: ClusterWithDisks, leaving: list[Osd]) -> list[Action
 
 
 def _foreseen_stops_and_purges(cluster: ClusterWithDisks, leaving: list[Osd]) -> list[Action]:
-    purges = [_foreseen_purge(cluster, osd) for osd in leaving]
+    purges = []
+    for osd in leaving:
+        purges += [*only_shown(cluster, releases(cluster, osd, "removed")), _foreseen_purge(cluster, osd)]
     return [*foreseen_stops(cluster, leaving), *purges]
 
 

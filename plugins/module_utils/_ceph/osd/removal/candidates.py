@@ -9,10 +9,11 @@ from ...._core.objects import Json
 from ...model.admin import mgr
 from ...model.report import Osd
 from ...record.cluster import OsdRemoval
-from .. import device_sets
+from .. import device_sets, vacancies
 from ..disks.state import ClusterWithDisks
 from ..placement import OsdPlacement, Placements, hostname_of
-from . import lost_osds, room
+from ..weights import crush_weights
+from . import lost_osds
 
 
 def removals_under_way(cluster: ClusterWithDisks) -> dict[str, OsdRemoval]:
@@ -24,7 +25,7 @@ def removals_under_way(cluster: ClusterWithDisks) -> dict[str, OsdRemoval]:
     notes = cluster.record.removing
     if not notes or not cluster.report:
         return {}
-    weights = room.crush_weights(cluster.report)
+    weights = crush_weights(cluster.report)
     under_way = {}
     for uuid, note in notes.items():
         osd = cluster.osds_by_uuid.get(uuid)
@@ -41,6 +42,7 @@ def stopped_for_removal(cluster: ClusterWithDisks) -> set[str]:
 def candidates(cluster: ClusterWithDisks, placements: Placements, named: Collection[int]) -> list[Osd]:
     """Those that `remove_osds` names, those being removed, and with removeOSDsIfOutAndSafeToRemove the lost ones."""
     lost = lost_osds.lost(cluster, placements) if cluster.spec.remove_osds_if_out else {}
+    lost = {osd: why for osd, why in lost.items() if not vacancies.is_being_replaced(cluster, osd.id)}
     under_way = removals_under_way(cluster)
     return [osd for osd in cluster.osds_by_uuid.values() if osd.id in named or osd.uuid in under_way or osd in lost]
 
@@ -74,4 +76,4 @@ def _is_selected(cluster: ClusterWithDisks, osd: OsdPlacement, listed_hosts: set
     if not survey.has_disk_of(osd.uuid):
         return True
     selected_disks = cluster.selected_disks(node.name, survey)
-    return any(selected.disk and selected.disk.uuid == osd.uuid for selected in selected_disks)
+    return any(selected.disk and selected.disk.data_of(osd.uuid) for selected in selected_disks)

@@ -22,8 +22,10 @@ from ...._engine.plan import Action, Plan, in_turn
 from ...model.admin import Reply
 from ...model.report import Osd, Report
 from ...record.cluster import OsdRemoval
+from ..disks import closing
 from ..disks.state import ClusterWithDisks
 from ..placement import Placements
+from ..weights import crush_weights
 from . import actions, room
 from .candidates import candidates, removals_under_way, unselected
 
@@ -63,7 +65,7 @@ class Removal:
 
     @cached_property
     def weights(self) -> dict[int, float]:
-        return room.crush_weights(self.report)
+        return crush_weights(self.report)
 
     @cached_property
     def notes(self) -> dict[str, OsdRemoval]:
@@ -168,6 +170,10 @@ def wait_for_the_osds_to_stop(removal: Removal) -> Plan:
     return Plan(waiting_for="; ".join(waits), later=actions.foreseen_stops(removal.cluster, removal.leaving))
 
 
+def close_their_volumes(removal: Removal) -> Plan:
+    return closing.plan(removal.cluster, removal.leaving)
+
+
 # Each gives what is left of its work. The first that has any is the plan, and the rest is foreseen.
 BEFORE_PURGING = (
     note_the_removal,
@@ -175,6 +181,7 @@ BEFORE_PURGING = (
     wait_for_safe_to_destroy,
     note_that_the_osds_may_stop,
     wait_for_the_osds_to_stop,
+    close_their_volumes,
 )
 
 

@@ -7,21 +7,7 @@ from typing import NamedTuple
 
 from ...model import crush
 from ...model.report import Report
-
-# CRUSH keeps weights as fixed-point numbers.
-_WEIGHT_OF_ONE = 0x10000
-
-
-def crush_weights(report: Report) -> dict[int, float]:
-    """Each OSD's weight in CRUSH, by its id."""
-    weights = {}
-    for bucket in report.crush.get("buckets", ()):
-        if "~" in bucket["name"]:
-            continue  # the shadow of a bucket for one device class
-        for item in bucket["items"]:
-            if item["id"] >= 0:  # buckets have negative ids
-                weights[item["id"]] = item.get("weight", 0) / _WEIGHT_OF_ONE
-    return weights
+from ..weights import crush_weights
 
 
 def _out_afterwards(report: Report, leaving: Collection[int]) -> set[int]:

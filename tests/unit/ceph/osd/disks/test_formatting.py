@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph.osd.disks import raw_osds
+from plugins.module_utils._ceph.osd.disks import program_calls
 from plugins.module_utils._ceph.osd.disks.disk import Disk
 from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.osd.state import OsdState
@@ -34,7 +34,7 @@ def orders_in(plan):
         order
         for each in plan.actions
         if each.verb in ("format", "wipe")
-        for order in raw_osds.orders_of(each.means.wanted)
+        for order in program_calls.orders_of(each.means.wanted)
     ]
 
 
@@ -91,7 +91,7 @@ def test_the_plan_shows_a_confirmed_wipe_before_the_disks_are_looked_at_again(st
 def test_the_plan_shows_a_confirmed_wipe_behind_the_job_of_a_killed_run(left_over, phase):
     cluster = edited(running(), storage={"nodes": [{"name": "n3", "useAllDevices": True}]}, **WIPING)
     jobs = {
-        "survey": raw_osds.survey_job(cluster, "n3", []),
+        "survey": program_calls.survey_job(cluster, "n3", []),
         "wipe": plan_for(FOREIGN, ["n3/sdb/0badcafe"], **WIPING).actions[-1].means.wanted,
     }
     state = {

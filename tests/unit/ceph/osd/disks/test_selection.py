@@ -32,9 +32,10 @@ NODE = [
 def formatted(storage, found=tuple(NODE), osds=()):
     spec = validate(Storage, storage)[0]
     selection = selection_for(spec, spec.nodes[0]) if spec.nodes else spec
-    cluster = SimpleNamespace(fsid="ours", osds_by_uuid=dict(osds), selections={"a": selection})
+    nothing_replaced = {"record": SimpleNamespace(replacing={}), "report": None}
+    cluster = SimpleNamespace(fsid="ours", osds_by_uuid=dict(osds), selections={"a": selection}, **nothing_replaced)
     selected = selected_disks(selection, found, observe_matches([(selection, found)]))
-    unused = [each.disk for each in selected if not ClusterWithDisks.osd_on(cluster, each.disk)]
+    unused = [each.disk for each in selected if not ClusterWithDisks.osds_on(cluster, each.disk)]
     return [disk.path for disk in unused if not reason_to_skip_disk(cluster, "a", disk)]
 
 

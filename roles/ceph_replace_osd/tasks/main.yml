@@ -1,0 +1,4 @@
+---
+- name: Take the OSD out
+  daytwo.operators.ceph_replace_osd:
+    from_variables: true
