@@ -23,6 +23,8 @@
       ansible.builtin.import_role: {name: daytwo.operators.ceph_identity, rolespec_validate: false}
     - name: MON
       ansible.builtin.import_role: {name: daytwo.operators.ceph_mon, rolespec_validate: false}
+    - name: Tell the CSI drivers of the monitors
+      ansible.builtin.import_role: {name: daytwo.operators.ceph_csi, rolespec_validate: false}
     - name: MGR
       ansible.builtin.import_role: {name: daytwo.operators.ceph_mgr, rolespec_validate: false}
     - name: OSD

@@ -9,6 +9,10 @@
 - name: Options
   ansible.builtin.import_role: {name: daytwo.operators.ceph_config, rolespec_validate: false}
 
+# Early, since the monitors may have new addresses and a later step may fail.
+- name: CSI
+  ansible.builtin.import_role: {name: daytwo.operators.ceph_csi, rolespec_validate: false}
+
 - name: Managers
   ansible.builtin.import_role: {name: daytwo.operators.ceph_mgr, rolespec_validate: false}
 
@@ -23,9 +27,6 @@
 
 - name: New keys
   ansible.builtin.import_role: {name: daytwo.operators.ceph_keys, rolespec_validate: false}
-
-- name: CSI
-  ansible.builtin.import_role: {name: daytwo.operators.ceph_csi, rolespec_validate: false}
 
 - name: Crash reports and alerts
   ansible.builtin.import_role: {name: daytwo.operators.ceph_monitoring, rolespec_validate: false}

@@ -13,6 +13,9 @@
     - name: Ceph
       ansible.builtin.import_tasks: ../../tasks/ceph_cluster.yml
 
+    - name: CSI drivers
+      ansible.builtin.import_role: {name: daytwo.operators.ceph_csi_drivers, rolespec_validate: false}
+
     - name: Release the Lease
       daytwo.operators.run_finish:
         reference: "{{ daytwo_reference }}"

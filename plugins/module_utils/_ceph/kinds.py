@@ -77,7 +77,7 @@ CLUSTER = Row(
         ],
         is_ceph_cluster=True,
         outlives_namespace="its disks still hold their data",
-        how_to_save="run the playbook ceph_export, and retain the volumes of any OSDs on claims",
+        how_to_save="run the playbook ceph_export, and retain the volumes of any OSDs or monitors on claims",
     ),
 )
 

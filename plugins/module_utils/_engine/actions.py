@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from .._core.errors import Refusal
+from .._core.errors import NotNow, Refusal
 from .._core.objects import Json, Ref, dig, encoded, merged, uid_of
 from .._kube import destruction_guard, drift
 from .._kube.api_types import SERVICE
@@ -69,6 +69,14 @@ class Replace(Apply):
         if self.live:
             context.client.delete(self.live)
         super().perform(context)
+
+
+@dataclass(frozen=True)
+class Foreseen(Action):
+    """A line of the plan with nothing behind it. What the real action needs is not there yet."""
+
+    def perform(self, context: Context) -> None:
+        raise NotNow(f"what it takes to {self.verb} {self.target}")
 
 
 @dataclass(frozen=True)

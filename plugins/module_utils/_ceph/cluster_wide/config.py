@@ -39,7 +39,7 @@ class ConfigStep(ClusterStep[ConfigState]):
         secret_options = _read_secret_options(resource, live)
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
         context.secrets.add(secret_options.values())
-        context.secrets.add(value for option, value in plain_options(cluster.spec).items() if is_sensitive(option))
+        context.secrets.add(value for option, value in plain_options(cluster).items() if is_sensitive(option))
         return ConfigState(**cluster.as_fields(), secret_options=secret_options)
 
     def plan(self, cluster: ConfigState) -> Plan:
@@ -94,7 +94,7 @@ def _plan_options(cluster: ConfigState, report: Report) -> Plan:
 
 def _differing_options(cluster: ConfigState, report: Report) -> dict[str, str | None]:
     """Returns the options to set, and with None those that we have set and the spec no longer has."""
-    wanted = plain_options(cluster.spec) | dict(cluster.secret_options)
+    wanted = plain_options(cluster) | dict(cluster.secret_options)
     ours = cluster.record.config
     changes: dict[str, str | None] = {}
     for option, value in wanted.items():
@@ -146,7 +146,7 @@ def _prepare_read_balancing(cluster: Cluster, report: Report) -> list[Action]:
 
     The read modes put entries in the OSD map that such a client cannot follow.
     """
-    mode = plain_options(cluster.spec).get(BALANCER_MODE)
+    mode = plain_options(cluster).get(BALANCER_MODE)
     if mode not in _READ_BALANCING_MODES:
         return []
     if cluster.release and cluster.release.version.major < _FIRST_MAJOR_WITH_READ_BALANCING:

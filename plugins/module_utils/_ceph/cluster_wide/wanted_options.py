@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..model.cluster import Cluster
 from ..spec.cluster import CephClusterSpec
 
 _DEFAULTS = {"mon auth_allow_insecure_global_id_reclaim": "false"}
@@ -20,11 +21,12 @@ def option_key(section: str, name: str) -> str:
     return f"{section.removesuffix('.*')} {name}"
 
 
-def plain_options(spec: CephClusterSpec) -> dict[str, str]:
+def plain_options(cluster: Cluster) -> dict[str, str]:
     """Returns the wanted options other than those from Secrets. What cephConfig says wins over the other fields."""
+    spec = cluster.spec
     options = {
         **_DEFAULTS,
-        **_network_options(spec),
+        **_network_options(cluster),
         **_manager_options(spec),
     }
     for section, given in spec.ceph_config.items():
@@ -33,11 +35,10 @@ def plain_options(spec: CephClusterSpec) -> dict[str, str]:
     return options
 
 
-def _network_options(spec: CephClusterSpec) -> dict[str, str]:
-    options = {f"global {name}": value for name, value in spec.network.ceph_options.items()}
-    if spec.network.msgr2_only:
-        mode = "secure" if spec.network.connections.encryption.enabled else "prefer-crc"
-        options["global rbd_default_map_options"] = f"ms_mode={mode}"
+def _network_options(cluster: Cluster) -> dict[str, str]:
+    options = {f"global {name}": value for name, value in cluster.spec.network.ceph_options.items()}
+    if cluster.kernel_mode:
+        options["global rbd_default_map_options"] = f"ms_mode={cluster.kernel_mode}"
     return options
 
 

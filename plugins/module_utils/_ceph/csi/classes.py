@@ -14,6 +14,7 @@ SNAPSHOT_CLASS = ApiType("snapshot.storage.k8s.io/v1", "VolumeSnapshotClass", "v
 _DRIVER_FIELD = {STORAGE_CLASS.kind: "provisioner", SNAPSHOT_CLASS.kind: "driver"}
 _SECRET_PREFIX = "csi.storage.k8s.io/"
 _SECRET_SUFFIX = "-secret-name"
+_USES_OF_THE_DEFAULT_SECRET = ("provisioner", "controller-publish", "controller-expand", "node-stage")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class VolumeClass:
     def secrets(self) -> dict[str, Ref]:
         """The Secrets that it names, by their use, such as `provisioner` or `node-stage`."""
         secrets = {}
+        if not self.is_for_snapshots and (name := self.parameters.get(f"{_SECRET_PREFIX}secret-name")):
+            namespace = self.parameters.get(f"{_SECRET_PREFIX}secret-namespace", "")
+            secrets = dict.fromkeys(_USES_OF_THE_DEFAULT_SECRET, Ref("Secret", namespace, name))
         for key, name in self.parameters.items():
             if key.startswith(_SECRET_PREFIX) and key.endswith(_SECRET_SUFFIX):
                 use = key.removeprefix(_SECRET_PREFIX).removesuffix(_SECRET_SUFFIX)

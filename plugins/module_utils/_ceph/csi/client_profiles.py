@@ -11,7 +11,8 @@ from ..._engine.converge import apply_if_needed
 from ..._engine.plan import Action
 from ..._kube.api_types import ApiType
 from ..._kube.ownership import has_same_owner
-from .client_settings import ClientSettings, split_options
+from ..spec.csi import split_options
+from .client_settings import ClientSettings
 from .drivers import CEPHFS, RBD
 from .users import secret_name
 
@@ -58,12 +59,10 @@ def _connection_change(place: OperatorNamespace, settings: ClientSettings) -> Ac
         return apply_if_needed(wanted, live)
     if not _is_of_cluster(live, settings):
         return apply_if_needed(wanted, None)  # which is refused, unless the user adopts it
-    if dig(live, "spec", "monitors") == list(settings.monitors):
+    monitors = settings.monitors_in_place_of(dig(live, "spec", "monitors", default=[]))
+    if dig(live, "spec", "monitors") == monitors and annotation(live, _FOLLOWS) == settings.namespace:
         return None
-    change = {
-        "metadata": {"annotations": {_FOLLOWS: settings.namespace}},
-        "spec": {"monitors": list(settings.monitors)},
-    }
+    change = {"metadata": {"annotations": {_FOLLOWS: settings.namespace}}, "spec": {"monitors": monitors}}
     return Patch.of(live, change, "the monitors")
 
 

@@ -9,6 +9,7 @@ from .. import names
 from ..model.cluster import Cluster
 from ..record.monitor import MSGR1_PORT, MSGR2_PORT
 from ..releases import Version
+from ..spec.csi import kernel_mode_in, split_options
 
 # On this release, reads from replicas can corrupt data.
 _NO_READ_AFFINITY = Version(20, 2, 0)
@@ -26,17 +27,21 @@ class ClientSettings:
 
     @classmethod
     def of(cls, cluster: Cluster) -> ClientSettings:
-        kernel_options = _kernel_mount_options(cluster)
         # The kernel speaks just one protocol, and takes the monitors' ports as they are.
-        speaks_msgr2 = any(option.startswith("ms_mode=") and option != "ms_mode=legacy" for option in kernel_options)
-        port = MSGR2_PORT if speaks_msgr2 else MSGR1_PORT
+        port = MSGR2_PORT if cluster.kernel_mode else MSGR1_PORT
         return cls(
             namespace=cluster.ref.namespace,
             monitors=tuple(f"{monitor.address}:{port}" for monitor in cluster.active_monitors if monitor.address),
-            kernel_mount_options=",".join(kernel_options),
+            kernel_mount_options=with_mode(cluster.spec.csi.cephfs.kernel_mount_options, cluster.kernel_mode),
             fuse_mount_options=",".join(split_options(cluster.spec.csi.cephfs.fuse_mount_options)),
             crush_location_labels=_crush_location_labels(cluster),
         )
+
+    def monitors_in_place_of(self, endpoints: list[str]) -> list[str]:
+        """For a list that someone else wrote. If it has the newer protocol's port, its mount options count on that."""
+        if endpoints and all(endpoint.endswith(f":{MSGR2_PORT}") for endpoint in endpoints):
+            return [f"{_address(monitor)}:{MSGR2_PORT}" for monitor in self.monitors]
+        return list(self.monitors)
 
     def shares_a_monitor_with(self, endpoints: list[str]) -> bool:
         """Whether a list of monitors that someone else wrote is this cluster's."""
@@ -47,21 +52,12 @@ def _address(endpoint: str) -> str:
     return endpoint.partition(":")[0]
 
 
-def split_options(text: str) -> list[str]:
-    return [option.strip() for option in text.split(",") if option.strip()]
-
-
-def _kernel_mount_options(cluster: Cluster) -> list[str]:
-    """The user's options. Unless they name a mode, it is the one that the monitors need."""
-    network = cluster.spec.network
-    options = split_options(cluster.spec.csi.cephfs.kernel_mount_options)
-    if any(option.startswith("ms_mode=") for option in options):
-        return options
-    if network.connections.encryption.enabled:
-        return [*options, "ms_mode=secure"]
-    if network.msgr2_only or any(monitor.msgr2_only for monitor in cluster.active_monitors):
-        return [*options, "ms_mode=prefer-crc"]
-    return options
+def with_mode(options: str, mode: str) -> str:
+    """The mount options with this `ms_mode`, unless they name one of the newer protocol already."""
+    given = split_options(options)
+    if not mode or kernel_mode_in(options):
+        return ",".join(given)
+    return ",".join([*(option for option in given if option != "ms_mode=legacy"), f"ms_mode={mode}"])
 
 
 def _crush_location_labels(cluster: Cluster) -> tuple[str, ...]:

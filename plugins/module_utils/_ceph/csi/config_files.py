@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from ..._core.errors import Refusal
 from ..._core.objects import Json, Ref, dig, merged
-from .client_settings import ClientSettings
+from ..._kube.ownership import owner_of
+from ..spec.csi import kernel_mode_in
+from .client_settings import ClientSettings, with_mode
 from .drivers import CEPHFS, RBD
 from .users import secret_name
 
@@ -30,6 +32,10 @@ class ConfigFile:
     @property
     def ref(self) -> Ref:
         return Ref.of(self.config_map)
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(owner_of(self.config_map).kind)
 
     @property
     def text(self) -> str:
@@ -60,13 +66,24 @@ def updated(file: ConfigFile, settings: ClientSettings, groups: Mapping[str, str
         cluster_id = entry.get("clusterID")
         if cluster_id in missing:
             _refuse_another_clusters(entry, file, settings)
-            entries.append(merged(entry, missing.pop(cluster_id)))
+            wanted = missing.pop(cluster_id)
+            entries.append(merged(entry, wanted) if file.is_ours else _following_the_monitors(entry, settings))
         elif not _is_of_cluster(entry, settings):
             entries.append(entry)
         elif cluster_id not in gone:
             # A volume keeps its clusterID for life, so one that no manifest names any more still follows the monitors.
-            entries.append({**entry, **_monitors_of(settings)})
+            entries.append(_following_the_monitors(entry, settings))
     return [*entries, *missing.values()]
+
+
+def _following_the_monitors(entry: Json, settings: ClientSettings) -> Json:
+    """All else stays as it is, since volumes depend on it. Only the mode is added that the monitors' port needs."""
+    monitors = settings.monitors_in_place_of(entry.get("monitors") or [])
+    followed = {**entry, **_monitors_of(settings), "monitors": monitors}
+    if mode := kernel_mode_in(settings.kernel_mount_options):
+        options = with_mode(dig(entry, "cephFS", "kernelMountOptions", default=""), mode)
+        return merged(followed, {"cephFS": {"kernelMountOptions": options}})
+    return followed
 
 
 def _monitors_of(settings: ClientSettings) -> Json:

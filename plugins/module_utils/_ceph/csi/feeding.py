@@ -14,12 +14,14 @@ from ..._kube.api_types import CONFIG_MAP
 from ..._kube.live import Live, unless_forbidden
 from ..._kube.ownership import has_same_owner, owner_labels
 from ..model.cluster import Cluster
-from . import classes, client_profiles, config_files, drivers
+from . import classes, client_profiles, config_files, drivers, volumes
+from .classes import VolumeClass
 from .client_profiles import CONNECTION, PROFILE, OperatorNamespace
 from .client_settings import ClientSettings
 from .cluster_ids import ChangingGroups, groups_by_cluster_id
 from .config_files import KEY, ROOKS_CONFIG_MAP, ROOKS_KEY, ConfigFile
 from .drivers import Driver, RunBy, Runner
+from .volumes import Volume
 
 PART = "csi"
 
@@ -37,15 +39,17 @@ class Readers:
 def read(
     cluster: Cluster, live: Live, adopted: Collection[str] = (), changing: ChangingGroups | None = None
 ) -> Readers:
-    """Finds the drivers that a class asks to serve this cluster, and those that know it already."""
+    """Finds the drivers that a class or a volume asks to serve this cluster, and those that know it already."""
     namespace = cluster.ref.namespace
     settings = ClientSettings.of(cluster)
     cluster_ids = groups_by_cluster_id(cluster, changing)
-    asked_for = {each.driver for each in classes.read(live) or () if each.cluster_id in cluster_ids}
+    runners = drivers.read_runners(namespace, live)
+    users: list[VolumeClass | Volume] = [*(classes.read(live) or ()), *((volumes.read(live) if runners else ()) or ())]
+    asked_for = {user.driver for user in users if user.cluster_id in cluster_ids}
 
     places = _places_in_own_namespace(cluster, live)
     out_of_reach = []
-    for driver, runner in sorted(drivers.read_runners(namespace, live).items()):
+    for driver, runner in sorted(runners.items()):
         place = _place_of(driver, runner, cluster, live)
         if place is None and driver in asked_for:
             out_of_reach.append(driver)

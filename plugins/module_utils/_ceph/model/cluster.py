@@ -15,6 +15,7 @@ from ..record.monitor import Monitor
 from ..record.service import ServiceRecord
 from ..record.spare import SpareRecord
 from ..spec.cluster import CephClusterSpec
+from ..spec.csi import kernel_mode_in
 from ..spec.public_network import names_public_network
 from .admin import Admin
 from .keys import PLACEHOLDER_IDENTITY, Identity
@@ -124,6 +125,8 @@ class Cluster(ExistingCluster):
     # The Pod Security level that the namespace enforces, or "".
     pod_security: str = ""
     is_namespace_going: bool = False
+    # The names of the monitors' claims that only a finalizer keeps. Only the monitors' step reads them.
+    deleted_claims: frozenset[str] = frozenset()
     ignored_health_codes: Sequence[str] = ()
     # The run is a heal: it goes by the accepted spec, and nobody is there to correct that.
     healing: bool = False
@@ -150,6 +153,18 @@ class Cluster(ExistingCluster):
         """The image for pods, which has its digest once it has been probed."""
         return self.release.pinned if self.release else self.named_image
 
+    @property
+    def kernel_mode(self) -> str:
+        """The `ms_mode` for the kernel's clients. Empty while they all speak the older protocol.
+
+        RBD and CephFS share one list of monitors, so neither can change the protocol alone.
+        """
+        network = self.spec.network
+        if network.connections.encryption.enabled:
+            return "secure"
+        is_needed = network.msgr2_only or any(monitor.msgr2_only for monitor in self.active_monitors)
+        return "prefer-crc" if is_needed or kernel_mode_in(self.spec.csi.cephfs.kernel_mount_options) else ""
+
     def misfit_of(self, monitor: Monitor) -> str:
         """Says why the spec wants this monitor replaced, or "". Neither its address nor its store can move."""
         if monitor.on_host != self.spec.network.on_host:
@@ -157,7 +172,7 @@ class Cluster(ExistingCluster):
         wants_claims = self.spec.mon.volume_claim_template is not None
         if bool(monitor.claim) != wants_claims:
             return "its store is not on a claim" if wants_claims else "its store is on a claim"
-        return ""
+        return "its claim is being deleted" if monitor.claim in self.deleted_claims else ""
 
     def node(self, name: str) -> Node | None:
         """Finds a node by its name, or else by its hostname."""

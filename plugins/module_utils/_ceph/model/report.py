@@ -61,6 +61,11 @@ class Osd:
         return not (self.up or self.is_in or self.never_started)
 
 
+def stand_in_for_uuid(osd_id: int) -> str:
+    """Ceph gives every destroyed OSD the same uuid, of zeros. We tell OSDs apart by their uuids."""
+    return f"destroyed-{osd_id}"
+
+
 @dataclass(frozen=True)
 class ManagerMap:
     active: str = ""
@@ -261,7 +266,7 @@ def _osds(osd_map: Json, crush: Json) -> dict[int, Osd]:
     return {
         entry["osd"]: Osd(
             entry["osd"],
-            entry["uuid"],
+            stand_in_for_uuid(entry["osd"]) if "destroyed" in entry["state"] else entry["uuid"],
             up=bool(entry["up"]),
             is_in=bool(entry["in"]),
             never_started="new" in entry["state"] and not entry["up_from"],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -9,12 +10,13 @@ from ..._core.errors import Refusal
 from ..._core.objects import Json, Ref, dig, merged
 from ..._engine.actions import Create, refuse_foreign
 from ..._engine.context import Context
-from ..._engine.plan import Action
+from ..._engine.plan import Action, Plan
 from ..._engine.safety import holds
 from ..._engine.safety.destruction import Destroy, Target
 from ..._kube.api_types import CLAIM
 from ..._kube.live import Live
 from ..._kube.quantities import quantity
+from ..._kube.workloads import is_terminating
 from ..model import claim_growth, monitor_claims, protection
 from ..model.cluster import Cluster
 from ..pods.metadata import daemon_labels
@@ -27,6 +29,13 @@ class Claims:
     by_name: Mapping[str, Json] = field(default_factory=dict)
     # The names of those whose StorageClass lets them grow.
     expandable: frozenset[str] = frozenset()
+    read_at: float = field(default_factory=time.monotonic, compare=False)
+
+    @property
+    def deleted(self) -> frozenset[str]:
+        """The names of those that have a volume, and that only a finalizer keeps. No new pod can mount them."""
+        bound = {name: claim for name, claim in self.by_name.items() if dig(claim, "status", "phase") == "Bound"}
+        return frozenset(name for name, claim in bound.items() if is_terminating(claim))
 
 
 def observe(cluster: Cluster, live: Live) -> Claims:
@@ -52,12 +61,33 @@ def changes(cluster: Cluster, claims: Claims, monitors: Sequence[Monitor]) -> li
         if not monitor.claim or monitor.retiring:
             continue
         live = claims.by_name.get(monitor.claim)
-        if not live:
+        if not live and not _may_come_back(cluster):
             claim = _claim(cluster, template, monitor)
             actions.append(CreateClaim("create", str(Ref.of(claim)), f"for mon.{monitor.name}", claim))
-        elif monitor.claim in claims.expandable:
+        elif live and monitor.claim in claims.expandable:
             actions.append(claim_growth.expand(live, str(template.size)))
     return actions
+
+
+def _may_come_back(cluster: Cluster) -> bool:
+    """Without a quorum to fill it, a blank claim would only take the name that the old volume needs."""
+    return cluster.record.has_had_quorum and not cluster.report
+
+
+def remaking(cluster: Cluster, claims: Claims) -> Plan:
+    """Makes a claim anew that never got a volume, once the template has another class, as after a typing error."""
+    for monitor in cluster.active_monitors:
+        claim = claims.by_name.get(monitor.claim)
+        if not claim or dig(claim, "status", "phase") != "Pending" or claim["spec"].get("volumeName"):
+            continue
+        name = str(Ref.of(claim))
+        if _has_another_class(cluster, claim) and not is_terminating(claim):
+            delete = holds.DeleteHeld(
+                "delete", name, "it never got a volume, and the template has another class", claim
+            )
+            evidence = Target.empty(name, claims.read_at)
+            return Plan(actions=[Destroy.of(delete, [evidence])], later=changes(cluster, Claims(), [monitor]))
+    return Plan()
 
 
 def _claim(cluster: Cluster, template: MonitorClaimTemplate, monitor: Monitor) -> Json:

@@ -26,8 +26,8 @@ class _Outage:
 
     @property
     def is_node_gone(self) -> bool:
-        """A monitor that can move may not have been seen on any node yet."""
-        return bool(self.monitor.node) and not self.node
+        """A monitor that can move loses nothing with its node."""
+        return not self.monitor.can_move and not self.node
 
 
 def plan(cluster: Cluster) -> Plan:

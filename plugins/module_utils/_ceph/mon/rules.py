@@ -75,6 +75,8 @@ class _Work:
 
     def _next_to_restart(self) -> NextBatch:
         name = next(iter(self.deployments.restarts))
+        if any(each.name == name and each.claim in self.cluster.deleted_claims for each in self.cluster.monitors):
+            return NextBatch([], f"mon.{name} to be replaced, since no new pod can mount its deleted claim")
         if self.cluster.objection and not gate_exceptions.spec_overrules_ok_to_stop(self.cluster):
             return NextBatch([], f"mon.{name} to be safe to stop ({self.cluster.objection})")
         return NextBatch([name])
@@ -154,6 +156,11 @@ def _update_supporting_objects(work: _Work) -> Plan | None:
     return work.starting_with(actions) if actions else None
 
 
+def _remake_a_claim_without_a_volume(work: _Work) -> Plan | None:
+    plan = claims.remaking(work.cluster, work.cluster.its_claims)
+    return None if plan.is_done else replace(plan, later=[*plan.later, *work.foreseen])
+
+
 def _make_and_grow_claims(work: _Work) -> Plan | None:
     actions = claims.changes(work.cluster, work.cluster.its_claims, work.cluster.monitors)
     return work.starting_with(actions) if actions else None
@@ -222,6 +229,7 @@ _RULES: tuple[Callable[[_Work], Plan | None], ...] = (
     _note_the_quorum_and_its_versions,
     _give_addresses,
     _update_supporting_objects,
+    _remake_a_claim_without_a_volume,
     _make_and_grow_claims,
     _start_monitors_and_wait_for_a_quorum,
     _fail_over,

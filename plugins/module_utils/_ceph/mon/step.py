@@ -40,11 +40,12 @@ class MonitorStep(ClusterStep[MonitorState]):
         maybe_in_quorum: frozenset[str] = frozenset()
         if changes.at_once and not cluster.report:
             maybe_in_quorum = pod_reports.maybe_in_quorum(cluster, live)
+        its_claims = claims.observe(repaired, live)
         return MonitorState(
-            **cluster.as_fields(),
+            **replace(cluster, deleted_claims=its_claims.deleted).as_fields(),
             objection=objection,
             maybe_in_quorum=maybe_in_quorum,
-            its_claims=claims.observe(repaired, live),
+            its_claims=its_claims,
             nodes_by_monitor=moving.read_nodes(repaired, live),
         )
 

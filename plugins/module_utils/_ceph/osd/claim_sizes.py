@@ -7,19 +7,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..._core.objects import Json, Ref, dig
+from ..._engine.actions import Foreseen
 from ..._engine.plan import Action
 from ..._kube.live import Live
 from ..._kube.quantities import quantity
 from ..model import claim_growth
-from ..model.admin import CephCommands
-from ..programs.block_devices import CLAIMED_DEVICES
+from ..programs.block_devices import CLAIMED_DEVICE
 from . import device_sets, weights
 from .disks.state import ClusterWithDisks
 from .placement import OsdPlacement, Placements
 from .state import OsdState
 
-# A volume is often a little larger or smaller than its claim says.
+# An OSD has a little less than its volume.
 _NOTICEABLY = 1.01
+_IF_GROWN = "its volume has grown by then"
 
 
 class _Claim(NamedTuple):
@@ -88,9 +89,7 @@ def foreseen_restarts(cluster: OsdState, placements: Placements) -> list[Action]
         deployment = cluster.daemons("osd").get(str(osd.id))
         if deployment and any(Ref.of(claim).name in growing for claim in claims):
             target = str(Ref.of(deployment))
-            restarts.append(
-                CephCommands("restart", target, "", cluster.admin, [], only_if="its volume has grown by then")
-            )
+            restarts.append(Foreseen("restart", target, "", only_if=_IF_GROWN))
     return restarts
 
 
@@ -126,30 +125,42 @@ def _how_it_differs(cluster: OsdState, claim: _Claim) -> str:
 
 
 def with_growth(cluster: ClusterWithDisks, osd: OsdPlacement) -> OsdPlacement:
-    """Notes on the placement that a volume is larger than when it was formatted. That changes the OSD's pod."""
+    """Notes on the placement that a volume is larger than when it was surveyed. That changes the OSD's pod."""
     if not osd.claim:
         return osd
-    claims = device_sets.claims_of_osd(cluster.claims, osd.claim)
-    survey = cluster.stored_survey(device_sets.place_of(osd.claim))
-    has_grown = bool(osd.grown_to)
-    for role, claim in claims.items():
-        disk = survey.disk_named(CLAIMED_DEVICES[role])
-        if disk and _capacity(claim) > disk.bytes * _NOTICEABLY:
-            has_grown = True
-    if not has_grown:
-        return osd
-    return replace(osd, grown_to=max(osd.grown_to, sum(_capacity(claim) for claim in claims.values())))
+    then = cluster.stored_survey(device_sets.place_of(osd.claim)).capacities
+    now = device_sets.capacities(cluster.claims, osd.claim)
+    if osd.grown_to or any(now.get(role, 0) > size for role, size in then.items()):
+        return replace(osd, grown_to=max(osd.grown_to, sum(now.values())))
+    return osd
 
 
 def new_weights(cluster: OsdState, placements: Placements) -> list[Action]:
     """With `allowOsdCrushWeightUpdate`, raises the weight of each OSD that has grown to its new size."""
+    grown = [osd for osd in placements.values() if osd.grown_to]
+    return [action for osd in grown for action in _reweight(cluster, osd, _capacity(cluster.claims.get(osd.claim, {})))]
+
+
+def foreseen_weights(cluster: OsdState, placements: Placements) -> list[Action]:
+    """The weights that are raised at the end of this run, or may be."""
+    growing = {claim.name: claim for claim in _claims_with_a_template(cluster) if _is_growing(cluster, claim)}
+    possible = []
+    for osd in placements.values():
+        if claim := growing.get(osd.claim):
+            possible += _reweight(cluster, osd, _bytes(claim.wanted_size))
+    return [*new_weights(cluster, placements), *(replace(action, only_if=_IF_GROWN) for action in possible)]
+
+
+def _reweight(cluster: OsdState, osd: OsdPlacement, capacity: int) -> list[Action]:
     if not cluster.spec.storage.allow_osd_crush_weight_update or not cluster.report:
         return []
-    actions = []
-    present = weights.crush_weights(cluster.report)
-    for osd in placements.values():
-        size = _capacity(cluster.claims.get(osd.claim, {}))
-        # A weight of 0 is somebody's way of draining the OSD.
-        if osd.grown_to and 0 < present.get(osd.id, 0) * _NOTICEABLY < weights.of_size(size):
-            actions.append(weights.reweight(cluster, osd.id, size, "its claim has grown"))
-    return actions
+    survey = cluster.stored_survey(device_sets.place_of(osd.claim))
+    disk = survey.disk_named(CLAIMED_DEVICE)
+    if not disk or "block" not in survey.capacities:
+        return []
+    # In proportion to the device's real size, which a claim's status may overstate.
+    size = disk.bytes * capacity // survey.capacities["block"]
+    # A weight of 0 is somebody's way of draining the OSD.
+    if 0 < weights.crush_weights(cluster.report).get(osd.id, 0) * _NOTICEABLY < weights.of_size(size):
+        return [weights.reweight(cluster, osd.id, size, "its claim has grown")]
+    return []

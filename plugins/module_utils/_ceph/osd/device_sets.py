@@ -19,6 +19,7 @@ from ..._kube.api_types import CLAIM
 from ..._kube.live import Live
 from ..._kube.ownership import owner_labels, part_of
 from ..._kube.pod_specs import Placement
+from ..._kube.quantities import quantity
 from ..model import monitor_claims
 from ..model.cluster import Cluster, ExistingCluster
 from ..pods.placement import placement_of
@@ -79,6 +80,13 @@ def claims_of_osd(claims: Mapping[str, Json], data_claim: str) -> dict[str, Json
     return {role: claims[name] for role, name in names.items() if name in claims}
 
 
+def capacities(claims: Mapping[str, Json], data_claim: str) -> dict[str, int]:
+    """The bytes that Kubernetes says each of an OSD's bound claims has, by role."""
+    by_role = claims_of_osd(claims, data_claim)
+    sizes = {role: quantity(dig(claim, "status", "capacity", "storage")) for role, claim in by_role.items()}
+    return {role: int(size) for role, size in sizes.items() if size}
+
+
 def observe_claims(cluster: ExistingCluster, live: Live) -> dict[str, Json]:
     """The claims of the cluster's OSDs, by name."""
     claims = live.owned(cluster.ref, CLAIM).items()
@@ -106,19 +114,26 @@ class CreateClaim(Create):
 
 
 def missing_claims(cluster: ClusterWithClaims) -> list[Action]:
-    """The creation of the claims of each OSD that the spec asks for, and that has no claim for its data yet.
-
-    That claim comes last. So once it exists, the OSD has all the claims that it will ever have.
-    """
+    """The creation of the claims of each OSD that the spec asks for, and whose volume for data is yet to come."""
     actions: list[Action] = []
     for device_set in cluster.spec.storage.storage_class_device_sets:
         for data_claim in device_set.claims:
-            if data_claim in cluster.claims:
-                continue
-            for role, template in reversed(device_set.templates.items()):
-                claim = _claim(cluster, device_set, template, claim_for(role, data_claim))
-                if claim["metadata"]["name"] not in cluster.claims:
-                    actions.append(CreateClaim("create", str(Ref.of(claim)), "", claim))
+            is_pending = dig(cluster.claims.get(data_claim), "status", "phase") == "Pending"
+            if data_claim not in cluster.claims or is_pending:
+                actions += missing_claims_of(cluster, data_claim)
+    return actions
+
+
+def missing_claims_of(cluster: ClusterWithClaims, data_claim: str) -> list[Action]:
+    """For an OSD that is not made yet. One that is made can take no further claim."""
+    device_set = set_of(cluster, data_claim)
+    if not device_set:
+        return []
+    actions: list[Action] = []
+    for role, template in reversed(device_set.templates.items()):
+        claim = _claim(cluster, device_set, template, claim_for(role, data_claim))
+        if claim["metadata"]["name"] not in cluster.claims:
+            actions.append(CreateClaim("create", str(Ref.of(claim)), "", claim))
     return actions
 
 

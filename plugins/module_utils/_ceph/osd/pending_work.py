@@ -144,6 +144,7 @@ def _upkeep(cluster: OsdState, placements: Placements, being_removed: set[int]) 
     claims = [device_sets.claims_of_osd(cluster.claims, osd.claim) for osd in staying if osd.claim]
     actions = holds.hold(claim for by_role in claims for claim in by_role.values())
     actions += encryption_keys.copies(cluster, [osd for osd in staying if osd.uuid not in cluster.lost_keys])
+    actions += removal_actions.keys_left_behind(cluster)
     actions += filling.actions(cluster, placements)
     actions += claim_sizes.expansions(cluster)
     actions += closing.tidy_up(cluster)

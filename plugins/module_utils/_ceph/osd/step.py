@@ -45,12 +45,14 @@ class OsdStep(ClusterStep[OsdState]):
 
     def plan(self, cluster: OsdState) -> Plan:
         work = pending_work(cluster)
-        if instead_of_restarts := restart_gates.ask_step_gates(cluster, work):
-            return instead_of_restarts
-        restarts = restart_gates.plan_restarts(cluster, work)
-        if not restarts.is_done:
-            return restarts
-        return finish(cluster, work, restarts)
+        plan = restart_gates.ask_step_gates(cluster, work)
+        if not plan:
+            plan = restart_gates.plan_restarts(cluster, work)
+            if plan.is_done:
+                return finish(cluster, work, plan)
+        if plan.is_done or plan.paused:
+            return plan
+        return replace(plan, later=[*plan.later, *claim_sizes.foreseen_weights(cluster, work.placements)])
 
 
 def _lost_keys(state: OsdState, live: Live) -> frozenset[str]:

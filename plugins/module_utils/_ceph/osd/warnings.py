@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from .. import names
-from . import drains, encryption_keys, topology
+from . import device_sets, drains, encryption_keys, topology
 from .disks.formatting import SkippedDisk
 from .disks.state import ClusterWithDisks
 from .disks.surveys import Survey
@@ -96,12 +96,15 @@ def about_other_formats(cluster: ClusterWithDisks) -> list[str]:
     without_metadata = []
     for place in cluster.selections:
         survey = cluster.trusted_survey(place) or Survey()
+        device_set = device_sets.set_of(cluster, device_sets.claim_at(place))
+        has_templates_for_metadata = device_set is not None and len(device_set.templates) > 1
         for selected in cluster.selected_disks(place, survey):
+            wants_metadata = selected.config.metadata_path or has_templates_for_metadata
             for osd in cluster.osds_on(selected.disk):
                 parts = [part for part in survey.parts if part.uuid == osd.uuid]
                 if selected.config.is_encrypted and not any(part.encrypted for part in parts):
                     unencrypted.append(osd.id)
-                if selected.config.metadata_path and all(part.is_data for part in parts):
+                if wants_metadata and all(part.is_data for part in parts):
                     without_metadata.append(osd.id)
     ids_by_state = {"not encrypted": unencrypted, "no metadata found on another device": without_metadata}
     return [

@@ -9,6 +9,7 @@ from .block_devices import sysfs_of
 from .bluestore_labels import LABEL_BYTES, erase_labels, parse_label
 from .disk_encryption import HEADER_BYTES, close_encrypted, read_header
 from .disk_lvm import (
+    HEADER_UUID,
     UNFINISHED,
     Group,
     Volume,
@@ -24,6 +25,7 @@ CHUNK_BYTES = 4 * 2**20
 FLUSH_BYTES = 256 * 2**20
 # The label and the metadata of a physical volume lie within this.
 LVM_BYTES = 2**20
+NO_KEY_SLOTS = b'{"keyslots": {}}'
 
 
 @contextlib.contextmanager
@@ -71,18 +73,23 @@ def has_found_another_use(path: str) -> bool:
 def volume_has_found_another_use(group: Group, volume: Volume) -> bool:
     """A volume keeps its tags when somebody makes something else on it."""
     path = activate_volume(group, volume)
-    if volume.tags.get("ceph.encrypted") == "1" and read_header(path):
-        return False
+    header = read_header(path)
+    if header and volume.tags.get("ceph.encrypted") == "1":
+        return header.uuid != volume.tags.get(HEADER_UUID, header.uuid)
     return has_found_another_use(path)
 
 
 def erase_start(path: str) -> None:
-    """Erases a LUKS header with its key slots, or BlueStore's labels. The first block, with the owner, is last."""
+    """Erases a LUKS header with its key slots, or BlueStore's labels. The start, which names the owner, is last."""
     close_encrypted(sysfs_of(path))
     with open_unless_in_use(path) as descriptor:
-        overwrite(descriptor, LABEL_BYTES, min(HEADER_BYTES, size_of(descriptor)))
+        if read_header(path):
+            # Should this be cut short, the rest of the header then says that there is nothing to open.
+            os.pwrite(descriptor, NO_KEY_SLOTS.ljust(LABEL_BYTES, b"\0"), LABEL_BYTES)
+            os.fsync(descriptor)
+        overwrite(descriptor, 2 * LABEL_BYTES, min(HEADER_BYTES, size_of(descriptor)))
         erase_labels(path)
-        overwrite(descriptor, 0, LABEL_BYTES)
+        overwrite(descriptor, 0, 2 * LABEL_BYTES)
 
 
 def takes_the_whole_disk(group: Group, volumes: List[Volume]) -> bool:
@@ -113,5 +120,5 @@ def give_up_volumes(group: Group, volumes: List[Volume]) -> None:
         if was_made_for_an_osd(volume):
             lvm(paths, "lvremove", "--yes", volume.name)
         else:
-            ours = [key for key in volume.tags if key.startswith("ceph.") or key == UNFINISHED]
+            ours = [key for key in volume.tags if key.startswith("ceph.") or key in (UNFINISHED, HEADER_UUID)]
             lvm(paths, "lvchange", *["--deltag={}={}".format(key, volume.tags[key]) for key in ours], volume.name)

@@ -12,6 +12,8 @@ from .disk_tools import Failed, run
 
 # Our own tag, with the value CLUSTER/OSD/ROLE. A volume has it from its first moment until its OSD is whole.
 UNFINISHED = "daytwo.unfinished"
+# Our own tag on an encrypted volume, with the uuid of the OSD's LUKS header.
+HEADER_UUID = "daytwo.luks_uuid"
 # How ceph-volume, and we, name the groups and the volumes that are made for OSDs.
 GROUP_PREFIX = "ceph-"
 VOLUME_PREFIXES = ("osd-block-", "osd-data-", "osd-db-", "osd-wal-")

@@ -10,10 +10,11 @@ from typing import Dict, List, Optional, Sequence, Set, Tuple
 
 from .block_devices import Json, attribute, sysfs_of
 from .bluestore_labels import erase_labels
-from .disk_encryption import close_encrypted
+from .disk_encryption import close_encrypted, read_header
 from .disk_erasing import empty_volumes, give_up_volumes, volume_has_found_another_use
 from .disk_lvm import (
     GROUP_PREFIX,
+    HEADER_UUID,
     UNFINISHED,
     Group,
     Volume,
@@ -135,7 +136,9 @@ def make_osd(osd_uuid: str, osd_id: Optional[int], order: Json, disks: Dict[str,
 
     close_volumes(groups, osd_uuid)
     for role in sorted(volumes, key=lambda role: role == "block"):
-        lvm(paths, "lvchange", "--deltag", unfinished_tag(osd_uuid, role), volumes[role])
+        header = read_header("/dev/" + volumes[role])
+        header_tag = ["--addtag={}={}".format(HEADER_UUID, header.uuid)] if header else []
+        lvm(paths, "lvchange", *header_tag, "--deltag", unfinished_tag(osd_uuid, role), volumes[role])
 
 
 def make_osds(order: Json, disks: Dict[str, Json], listed: Sequence[str]) -> None:

@@ -100,6 +100,8 @@ class OsdReplacement:
     rotational: bool | None = None
     # The epoch in which the old OSD last came up. While Ceph's map has no later one, no successor has ever run.
     up_from: int = 0
+    # Its data is moved away before it is destroyed. That is decided once, so that no later look settles for less.
+    is_drained: bool = False
     # The uuids of the successors whose preparation failed or was cut short.
     attempts: Sequence[str] = ()
     # The new OSD has come up. The note stays, so that the same command does not replace the new disk as well.

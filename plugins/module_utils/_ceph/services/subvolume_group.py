@@ -13,6 +13,7 @@ from ..._kube.live import Live
 from ..._kube.quantities import quantity
 from .. import names
 from ..csi import feeding
+from ..csi.cluster_ids import groups_by_cluster_id
 from ..model.admin import ENOENT, ESHUTDOWN, Reply, mgr, mon
 from ..record.service import GroupAddress, ServiceRecord
 from ..spec.services.filesystem import SubVolumeGroupSpec, cluster_ids_of
@@ -45,6 +46,7 @@ class SubVolumeGroup(ServiceKind[SubVolumeGroupSpec]):
         info = service.answer("info") or _foreseen_info(service)
         service.refuse_foreign(_title(service), exists=bool(info) and not _is_default(service))
         _refuse_moving(service, info)
+        _refuse_taken_cluster_id(service)
 
         if info:
             group_changes = [*_quota_changes(service, info, _quota_bytes(service)), *_layout_changes(service)]
@@ -124,6 +126,16 @@ def _refuse_moving(service: Group, info: Json | None) -> None:
     has_another_pool = info and service.spec.data_pool_name not in ("", info["data_pool"])
     if has_moved or (has_another_pool and not _is_yet_to_be_set_up(service)):
         raise Refusal("a group's name, file system and data pool cannot change; add another group")
+
+
+def _refuse_taken_cluster_id(service: Group) -> None:
+    """The driver would look for the other group's volumes in this one."""
+    taken = groups_by_cluster_id(service.cluster, {service.ref: None})
+    had_before = cluster_ids_of(service.ref, service.record.spec) if service.record.spec else []
+    for cluster_id in (taken.keys() & _cluster_ids(service)) - set(had_before):
+        other_group = taken[cluster_id] or names.DEFAULT_GROUP
+        if other_group != _address(service).group_name:
+            raise Refusal(f"the clusterID {cluster_id} leads to the subvolume group {other_group}; choose another")
 
 
 def _wait_for_filesystem(service: Group) -> Plan:

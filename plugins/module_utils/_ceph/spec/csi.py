@@ -13,6 +13,16 @@ NODE_PLUGIN = "csi-nodeplugin"
 SIDECARS = "csi-sidecar"
 
 
+def split_options(text: str) -> list[str]:
+    return [option.strip() for option in text.split(",") if option.strip()]
+
+
+def kernel_mode_in(mount_options: str) -> str:
+    """Their `ms_mode`, if it is one of the newer protocol. Otherwise it is empty."""
+    modes = [each.removeprefix("ms_mode=") for each in split_options(mount_options) if each.startswith("ms_mode=")]
+    return next((mode for mode in modes if mode != "legacy"), "")
+
+
 class ReadAffinity(Section):
     enabled: bool = option("Clients read from the nearest OSD. It needs kernel 5.8.", default=False)
     crush_location_labels: tuple[str, ...] = option("Default: the host name and the topology labels.", default=())

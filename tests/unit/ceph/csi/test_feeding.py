@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from plugins.module_utils._ceph.cluster_wide.wanted_options import plain_options
 from plugins.module_utils._ceph.csi.client_settings import ClientSettings
 from plugins.module_utils._ceph.spec.services.filesystem import cluster_ids_of
-from plugins.module_utils._core.objects import Ref, decoded
-from tests.unit.ceph.csi.support import RBD, Kubernetes, ceph_cluster, cluster_wide, storage_class
+from plugins.module_utils._core.objects import Ref, decoded, labels_of
+from tests.unit.ceph.csi.support import RBD, Kubernetes, ceph_cluster, cluster_wide, storage_class, volume
 from tests.unit.ceph.world import edited, on_host, remembering, running, with_monitors
 from tests.unit.support.small_cluster import manifest
 
@@ -165,3 +166,73 @@ def test_rooks_connection_gets_only_the_monitors_and_its_profile_stays():
 def test_a_connection_to_other_monitors_is_left_alone():
     theirs = manifest("csi.ceph.io/v1", "CephConnection", "ns", "operator", spec={"monitors": ["10.9.9.9:6789"]})
     assert "adopt=CephConnection/operator/ns" in with_ceph_csi_operator(theirs).feed()["msg"]
+
+
+@pytest.mark.parametrize(
+    "cluster",
+    [
+        running(),
+        edited(running(), csi={"cephfs": {"kernelMountOptions": "ms_mode=secure"}}),
+        edited(running(), csi={"cephfs": {"kernelMountOptions": "ms_mode=legacy"}}),
+        edited(
+            running(),
+            network={"connections": {"requireMsgr2": True}},
+            csi={"cephfs": {"kernelMountOptions": "ms_mode=legacy"}},
+        ),
+        with_monitors(running(), [replace(on_host("a", 0), msgr2_only=True)], 1),
+    ],
+)
+def test_rbd_and_cephfs_both_speak_the_protocol_of_the_monitors_port(cluster):
+    settings = ClientSettings.of(cluster)
+    is_newer = settings.monitors[0].endswith(":3300")
+    assert ("global rbd_default_map_options" in plain_options(cluster)) is is_newer
+    assert (settings.kernel_mount_options not in ("", "ms_mode=legacy")) is is_newer
+
+
+def test_an_older_rooks_entry_keeps_its_group_its_options_and_the_port_that_they_need():
+    cephfs = {"subvolumeGroup": "mine", "kernelMountOptions": "ms_mode=secure"}
+    theirs = {"clusterID": "ns", "monitors": ["10.0.0.1:3300", "10.0.0.7:3300"], "cephFS": cephfs}
+    kubernetes = Kubernetes(*older_rook(theirs), storage_class(driver=ELSEWHERE))
+    kubernetes.feed()
+    entry = kubernetes.entries(key=ROOKS_KEY, namespace="operator")["ns"]
+    assert (entry["monitors"], entry["cephFS"], "readAffinity" in entry) == (["10.0.0.1:3300"], cephfs, False)
+
+
+def test_rooks_connection_is_still_known_when_every_monitor_has_been_replaced():
+    theirs = manifest("csi.ceph.io/v1", "CephConnection", "ns", "operator", spec={"monitors": ["10.0.0.1:6789"]})
+    kubernetes = with_ceph_csi_operator(theirs)
+    kubernetes.feed()
+    kubernetes.accept(ceph_cluster(), address="10.0.0.9")
+    kubernetes.feed()
+    assert kubernetes.get_object("CephConnection", "operator", "ns")["spec"]["monitors"] == ["10.0.0.9:6789"]
+
+
+def test_a_volume_without_a_class_brings_a_driver_or_has_one_fed():
+    kubernetes = Kubernetes(volume(), volume("other", driver=ELSEWHERE), *older_rook())
+    kubernetes.deploy()
+    assert kubernetes.names("DaemonSet") == [f"{RBD}-nodeplugin"]
+    assert list(kubernetes.entries(key=ROOKS_KEY, namespace="operator")) == ["ns"]
+
+
+def test_a_driver_whose_namespace_is_gone_can_be_taken_over_by_the_cluster_that_it_serves():
+    second = ceph_cluster("second")
+    kubernetes = Kubernetes(storage_class(cluster_id="second", secrets_in="second"))
+    kubernetes.accept(second, address="10.0.1.1")
+    kubernetes.deploy()
+    kubernetes.objects = {key: body for key, body in kubernetes.objects.items() if Ref.of(body).namespace != "ns"}
+    (advice,) = [warning for warning in kubernetes.deploy([second])["warnings"] if "kubectl delete" in warning]
+
+    selector = dict(pair.split("=") for pair in advice.partition(" -l ")[2].partition(";")[0].split(","))
+    kubernetes.objects = {
+        key: body for key, body in kubernetes.objects.items() if not selector.items() <= labels_of(body).items()
+    }
+    assert f"create DaemonSet second/{RBD}-nodeplugin" in kubernetes.deploy([second])["actions"]
+
+
+def test_the_plan_shows_that_a_second_cluster_joins_a_new_driver():
+    second = ceph_cluster("second")
+    kubernetes = Kubernetes(storage_class(), storage_class("b", cluster_id="second", secrets_in="second"))
+    kubernetes.accept(second, address="10.0.1.1")
+    both = [ceph_cluster(), second]
+    planned = kubernetes.deploy(both, check=True)["actions"]
+    assert set(kubernetes.deploy(both)["actions"] + kubernetes.deploy(both)["actions"]) == set(planned)

@@ -131,3 +131,30 @@ def test_the_deployments_and_the_endpoints_both_show_a_lost_record_where_the_sto
     cluster = on_claims()
     unseen = {monitor.name: replace(monitor, node="", hostname="") for monitor in THREE}
     assert monitor_sources.in_deployments(cluster, NODES) == monitor_sources.in_endpoints(cluster) == unseen
+
+
+def test_one_whose_node_is_deleted_gets_its_time_to_move():
+    cluster = healing(on_claims(in_quorum="ab"), n2=None)
+    cluster = remembering(replace(cluster, now=100), out_of_quorum_since={"c": 99})
+    assert "retire mon.c" not in targets(monitors(cluster, its_claims=claims_of(cluster)).all_actions)
+
+
+def test_without_a_quorum_no_blank_claim_takes_the_name_of_a_missing_one():
+    only_one = Claims({"rook-ceph-mon-a": claims_of(on_claims()).by_name["rook-ceph-mon-a"]})
+    assert targets(monitors(replace(on_claims(), report=None), its_claims=only_one).actions) == []
+
+
+def test_one_whose_claim_is_deleted_is_replaced_and_not_restarted():
+    cluster = replace(on_claims(), deleted_claims=frozenset(["rook-ceph-mon-c"]))
+    changed = edited(cluster, resources={"mon": {"requests": {"cpu": "1"}}})
+    planned = targets(monitors(changed, its_claims=claims_of(cluster)).all_actions)
+    assert (planned[0], "restart mon-c" in planned) == ("retire mon.c", False)
+
+
+@pytest.mark.parametrize(("phase", "is_remade"), [("Pending", True), ("Bound", False)])
+def test_a_corrected_class_holds_for_a_claim_that_has_no_volume(phase, is_remade):
+    existing = claims_of(on_claims())
+    existing.by_name["rook-ceph-mon-c"]["status"] = {"phase": phase}
+    corrected = edited(on_claims(), mon={"volumeClaimTemplate": {"spec": {"storageClassName": "right"}}})
+    expected = [f"{verb} PersistentVolumeClaim ns/rook-ceph-mon-c" for verb in ("delete", "create") if is_remade]
+    assert targets(monitors(corrected, its_claims=existing).all_actions) == expected

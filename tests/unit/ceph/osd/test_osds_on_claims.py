@@ -10,7 +10,7 @@ from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.osd.state import OsdState
 from plugins.module_utils._ceph.osd.step import OsdStep
 from tests.unit.ceph.disk_world import GIB, orders_in
-from tests.unit.ceph.world import decide, edited, running, seat, targets, with_objects
+from tests.unit.ceph.world import decide, edited, running, seat, targets, weighing, with_objects
 from tests.unit.support.small_cluster import manifest
 
 DATA, DB = Disk("/mnt/osd", ["/mnt/osd"], 10 * GIB), Disk("/mnt/osd-db", ["/mnt/osd-db"], 10 * GIB)
@@ -37,9 +37,10 @@ def with_its_osd(cluster, **placement):
     return with_objects(cluster, [deployments.deployment(cluster, replace(seat(0), claim="a-data-0", **placement))])
 
 
-def plan(cluster, claims, disks, **state):
+def plan(cluster, claims, disks, surveyed_as=10, **state):
+    capacities = {"block": surveyed_as * GIB} if surveyed_as else {}
     by_name = {body["metadata"]["name"]: body for body in claims}
-    stored = {"claim a-data-0": Survey(tuple(disks), node="n0", occasion=" ".join(by_name))}
+    stored = {"claim a-data-0": Survey(tuple(disks), node="n0", occasion=" ".join(by_name), capacities=capacities)}
     return decide(OsdStep(), OsdState, cluster, claims=by_name, stored=stored, task="now", **state)
 
 
@@ -95,3 +96,38 @@ def test_the_osd_restarts_once_when_its_volume_has_grown(capacity, grown_to, res
     cluster = with_its_osd(with_set(size="20Gi"), grown_to=grown_to)
     planned = plan(cluster, [claim("a-data-0", "20Gi", capacity)], [OSD])
     assert ("restart osd-0" in targets(planned.all_actions)) is restarts
+
+
+def weighed(cluster, **placement):
+    cluster = edited(cluster, storage={"allowOsdCrushWeightUpdate": True})
+    return weighing(with_its_osd(cluster, **placement), 0, 10 * 2**16 // 1024)
+
+
+@pytest.mark.parametrize("surveyed_as", [11, None])
+def test_a_volume_that_is_declared_larger_than_it_is_has_not_grown(surveyed_as):
+    planned = plan(weighed(with_set()), [claim("a-data-0", capacity="11Gi")], [OSD], surveyed_as)
+    assert targets(planned.all_actions) == []
+
+
+@pytest.mark.parametrize(("size", "capacity"), [("10Gi", "10Gi"), ("20Gi", "10Gi"), ("20Gi", "20Gi")])
+def test_the_plan_shows_the_new_weight_at_every_stage_of_the_growth(size, capacity):
+    expandable = frozenset(["a-data-0"])
+    planned = plan(
+        weighed(with_set(size="20Gi")), [claim("a-data-0", size, capacity)], [OSD], expandable_claims=expandable
+    )
+    is_waiting_for_the_volume = size != capacity
+    assert ("set the weight of osd.0 to 0.0195" in targets(planned.all_actions)) is not is_waiting_for_the_volume
+
+
+def test_a_blank_volume_waits_for_its_claim_for_metadata():
+    cluster = with_set(["data", "metadata"])
+    made = targets(plan(cluster, [claim("a-data-0")], [DATA]).actions)
+    assert made == ["create PersistentVolumeClaim ns/a-metadata-0"]
+    leaving = claim("a-metadata-0")
+    leaving["metadata"]["deletionTimestamp"] = "2027-01-01T00:00:00Z"
+    assert targets(plan(cluster, [claim("a-data-0"), leaving], [DATA, DB]).actions) == []
+
+
+def test_an_osd_that_lacks_a_templates_volume_is_named():
+    warnings = plan(with_its_osd(with_set(["data", "metadata"])), [claim("a-data-0")], [OSD]).warnings
+    assert any(warning.startswith("osd.0: no metadata found") for warning in warnings)

@@ -4,7 +4,13 @@ import json
 
 import pytest
 
-from plugins.module_utils._ceph.programs import disk_encryption, disk_lvm, disk_lvm_preparation, disk_preparation
+from plugins.module_utils._ceph.programs import (
+    disk_encryption,
+    disk_erasing,
+    disk_lvm,
+    disk_lvm_preparation,
+    disk_preparation,
+)
 from plugins.module_utils._ceph.programs.disk_lvm import Group, Volume
 
 OURS = {"ceph.osd_fsid": "u", "ceph.cluster_fsid": "ours", "ceph.type": "block"}
@@ -76,3 +82,28 @@ def test_a_luks_header_counts_as_empty_only_if_it_plainly_has_no_key(tmp_path, m
     (disk := tmp_path / "disk").write_bytes(start.ljust(4096, b"\0") + metadata.encode())
     assert disk_encryption.is_encrypted_by_this_cluster(str(disk))
     assert disk_encryption.read_header(str(disk)).has_key_slots is expected
+
+
+def luks_volume(path, uuid):
+    start = (disk_encryption.LUKS_MAGIC + b"\0\2").ljust(168, b"\0") + uuid
+    path.write_bytes((start.ljust(4096, b"\0") + b'{"keyslots": {"0": {}}}').ljust(2**16, b"\0"))
+    return str(path)
+
+
+@pytest.mark.parametrize(("uuid", "is_reused"), [(b"ours", False), (b"the users", True)])
+def test_a_volume_that_the_user_has_encrypted_anew_is_theirs(tmp_path, monkeypatch, uuid, is_reused):
+    monkeypatch.setattr(disk_erasing, "activate_volume", lambda *_: luks_volume(tmp_path / "disk", uuid))
+    tagged = volume({**OURS, "ceph.encrypted": "1", disk_lvm.HEADER_UUID: "ours"})
+    assert disk_erasing.volume_has_found_another_use(group(tagged), tagged) is is_reused
+
+
+def test_a_header_that_is_half_erased_says_that_it_has_no_key(tmp_path, monkeypatch):
+    def kill(_path):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(disk_erasing, "close_encrypted", lambda _folder: None)
+    monkeypatch.setattr(disk_erasing, "erase_labels", kill)
+    path = luks_volume(tmp_path / "disk", b"ours")
+    with pytest.raises(KeyboardInterrupt):
+        disk_erasing.erase_start(path)
+    assert disk_encryption.read_header(path).has_key_slots is False

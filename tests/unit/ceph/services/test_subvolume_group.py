@@ -61,3 +61,10 @@ def test_deleting_its_resource_empties_that_group_and_leaves_it(subvolumes, pref
     assert [
         command["arguments"]["prefix"] for action in actions for command in getattr(action, "commands", ())
     ] == prefixes
+
+
+def test_a_group_cannot_take_the_cluster_id_of_the_default_group():
+    given = {"filesystemName": "fs", "clusterID": "ns"}
+    new = service(SubVolumeGroup, given, with_filesystem(running()), extras={"csi": Readers()})
+    with pytest.raises(Refusal, match="leads to the subvolume group csi"):
+        SubVolumeGroup().plan(new)

@@ -7,20 +7,25 @@ so a node that has any keeps its plugin unless the user confirms the restart.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
-from ...._core.objects import Json, Ref, dig
+from ...._core.objects import Json, Ref, condition, dig
 from ...._engine.actions import Delete
 from ...._engine.plan import Action, Plan
 from ...._engine.safety.consent import CHANGE, Consent
-from ...._kube.scheduling import Node
+from ...._kube.pod_specs import Placement
+from ...._kube.scheduling import Node, mismatch
 from ...._kube.workloads import is_terminating, pod_is_ready
+from ...spec.csi import NODE_PLUGIN
 from .. import volumes
 from ..drivers import Driver
+from ..volumes import Volume
 from . import pods
 from .state import DriverState
 
 # Of all nodes, one in this many may be without a plugin. New mounts wait on such a node.
 _SHARE_AT_ONCE = 10
+_TRIAL_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,35 @@ def plan(cluster: DriverState, driver: Driver, daemon_set: Json) -> Plan:
     )
 
 
+def evictions(cluster: DriverState, driver: Driver, daemon_set: Json) -> str:
+    """What is lost if the new placement takes the plugin off a node that has volumes. Kubernetes does that at once."""
+    live = cluster.objects.get(Ref.of(daemon_set))
+    if not live or pods.template_of(live) == pods.template_of(daemon_set):
+        return ""
+    placement = cluster.spec.placement.get(NODE_PLUGIN, Placement())
+    nodes = [plugin.node for plugin in _plugins_on_ready_nodes(cluster, driver, daemon_set)]
+    stranded = [
+        volume for node in nodes if _evicts(placement, node) for volume in _volumes_on(cluster, driver, node.name)
+    ]
+    if claims := volumes.claims_of(stranded):
+        return (
+            f"placement.{NODE_PLUGIN} takes the plugin of {driver.name} off nodes that have {claims} mounted. "
+            "Their pods could then not stop, and FUSE or NBD mounts would break"
+        )
+    return ""
+
+
+def _evicts(placement: Placement, node: Node) -> bool:
+    """A taint with any other effect only keeps new pods away."""
+    evicting = tuple(taint for taint in node.taints if taint["effect"] == "NoExecute")
+    return bool(mismatch(replace(node, taints=evicting), placement))
+
+
+def _volumes_on(cluster: DriverState, driver: Driver, node_name: str) -> list[Volume]:
+    attached = cluster.attached.get(node_name, frozenset())
+    return [volume for volume in cluster.volumes if volume.driver == driver and volume.name in attached]
+
+
 def _plugins_on_ready_nodes(cluster: DriverState, driver: Driver, daemon_set: Json) -> list[_Plugin]:
     """A node that is down can neither stop a pod nor start one, so it is left to a later run."""
     plugins = []
@@ -78,8 +112,7 @@ def _mounts_at_stake(cluster: DriverState, driver: Driver, pod: Json) -> str:
     running = [status["name"] for status in statuses if dig(status, "state", "running") is not None]
     if pods.plugin_container_name(driver) not in running:
         return ""
-    attached = cluster.attached.get(_node_of(pod), frozenset())
-    on_node = [volume for volume in cluster.volumes if volume.driver == driver and volume.name in attached]
+    on_node = _volumes_on(cluster, driver, _node_of(pod))
     return volumes.claims_of([volume for volume in on_node if volume.is_served_by_the_plugin])
 
 
@@ -93,7 +126,15 @@ def _next_restarts(cluster: DriverState, daemon_set: Json, plugins: list[_Plugin
     current = [plugin for plugin in plugins if not plugin.is_outdated]
     if _lacks_pods(cluster, live) or not all(plugin.is_ready for plugin in current):
         return []
+    if current and not any(_has_stayed_up(plugin, cluster.now) for plugin in current):
+        return []
     return due[: max(1, len(plugins) // _SHARE_AT_ONCE)] if current else due[:1]
+
+
+def _has_stayed_up(plugin: _Plugin, now: float) -> bool:
+    """A plugin has no probe, so one that is about to crash is ready for a moment too."""
+    ready_since = condition(plugin.pod, "Ready").get("lastTransitionTime")
+    return not ready_since or now - datetime.fromisoformat(ready_since).timestamp() >= _TRIAL_SECONDS
 
 
 def _is_starting(cluster: DriverState, live: Json | None, plugins: list[_Plugin]) -> bool:

@@ -55,7 +55,7 @@ def observe(resource: Resource[CephClusterSpec], live: Live, context: Context, i
     cluster = observe_cluster(resource, live, context, ask_ceph=bool(all_classes), as_accepted=not is_in_manifests)
     runners = drivers.read_runners(namespace, live)
     existing = removal.read_objects(namespace, runners, live)
-    all_volumes = volumes.read(live) if all_classes or existing or runners else []
+    all_volumes = volumes.read(live) if all_classes is not None or existing or runners else []
     state = DriverState(
         **cluster.as_fields(),
         classes=all_classes or (),
@@ -81,7 +81,7 @@ def observe(resource: Resource[CephClusterSpec], live: Live, context: Context, i
         may_break_mounts=resource.ref.handle in context.params[CHANGE],
     )
     state = _with_images(state, context, is_as_accepted=cluster.healing or not is_in_manifests)
-    return replace(state, attached=_attached_volumes(live)) if _may_lose_mounts(state) else state
+    return replace(state, attached=_attached_volumes(live)) if _has_volumes_to_serve(state) else state
 
 
 def _what_is_forbidden(all_classes: object, all_volumes: object, live: Live) -> str:
@@ -159,8 +159,8 @@ def _stored_images(cluster: Cluster) -> Images:
     return Images(settings.overrides, settings.pull_secrets)
 
 
-def _may_lose_mounts(state: DriverState) -> bool:
-    return any(volume.is_served_by_the_plugin and volume.driver in state.to_run for volume in state.volumes)
+def _has_volumes_to_serve(state: DriverState) -> bool:
+    return any(volume.driver in state.to_run for volume in state.volumes)
 
 
 def _attached_volumes(live: Live) -> Mapping[str, frozenset[str]]:

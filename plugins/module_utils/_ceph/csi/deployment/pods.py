@@ -81,12 +81,19 @@ def controller(cluster: DriverState, driver: Driver) -> Json:
         container["securityContext"] = {"allowPrivilegeEscalation": False}
 
     selector = _selector(driver.controller)
-    apart = {"weight": 100, "podAffinityTerm": {"labelSelector": selector, "topologyKey": HOSTNAME}}
-    defaults: Json = {"affinity": {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [apart]}}}
+    one_per_node = {"labelSelector": selector, "topologyKey": HOSTNAME}
+    apart: Json = {
+        "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "podAffinityTerm": one_per_node}]
+    }
+    defaults: Json = {}
+    spec: Json = {"replicas": 2 if len(cluster.nodes) > 1 else 1, "selector": selector}
     if cluster.spec.network.on_host:  # pods may have no route to Ceph's public network
-        defaults |= {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}
-    template = _template(cluster, driver, CONTROLLER, containers, folders, defaults)
-    spec = {"replicas": 2 if len(cluster.nodes) > 1 else 1, "selector": selector, "template": template}
+        defaults = {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}
+        # The sidecars elect their leader by host name, so two on one node would both lead.
+        apart = {"requiredDuringSchedulingIgnoredDuringExecution": [one_per_node]}
+        spec["strategy"] = {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": "100%"}}
+    defaults["affinity"] = {"podAntiAffinity": apart}
+    spec["template"] = _template(cluster, driver, CONTROLLER, containers, folders, defaults)
     return DEPLOYMENT.build(cluster.ref.namespace, driver.controller, _labels(cluster, driver), spec=spec)
 
 

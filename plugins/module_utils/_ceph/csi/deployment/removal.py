@@ -44,6 +44,7 @@ class Leftovers:
     runners: Mapping[Driver, Runner] = field(default_factory=dict)
     # None if they may not be listed.
     volumes: Sequence[Volume] | None = ()
+    namespace: str = ""
 
     @classmethod
     def read(cls, namespace: str, live: Live) -> Leftovers:
@@ -52,7 +53,7 @@ class Leftovers:
         for kind in (PROFILE, CONNECTION) if live.serves(CONNECTION) and live.serves(PROFILE) else ():
             everywhere = unless_forbidden(lambda: live.of_kind(kind, "", drivers.OWNER_KIND))  # noqa: B023
             objects |= {Ref.of(body): body for body in everywhere or () if owner_of(body).name == namespace}
-        return cls(objects, runners, volumes.read(live) if objects else ())
+        return cls(objects, runners, volumes.read(live) if objects else (), namespace)
 
     def deletions(self) -> list[Action]:
         """A driver stays while it has volumes: their pods could not even be stopped without it."""
@@ -60,11 +61,14 @@ class Leftovers:
         return deletions(body for body in self.objects.values() if not any(_is_of(each, body) for each in staying))
 
     def warnings(self) -> list[str]:
-        return [
-            f"the CSI driver {driver.name} stays, because PersistentVolumes name it. Delete those, then run this again"
-            for driver in self._drivers()
-            if self._has_volumes(driver) and not self._is_handed_on(driver)
-        ]
+        staying = [driver for driver in self._drivers() if self._has_volumes(driver) and not self._is_handed_on(driver)]
+        return [f"the CSI driver {driver.name} stays, because {self._who_needs(driver)}" for driver in staying]
+
+    def _who_needs(self, driver: Driver) -> str:
+        secrets = [secret for volume in self.volumes or () if volume.driver == driver for secret in volume.secrets]
+        if others := sorted({secret.namespace for secret in secrets} - {self.namespace}):
+            return f"it serves the volumes of the cluster in {', '.join(others)}. Keep this namespace"
+        return "PersistentVolumes name it. Once those are gone, run this again"
 
     def _drivers(self) -> list[Driver]:
         return drivers_among(self.objects.values())

@@ -43,7 +43,7 @@ class DriverState(Cluster):
     # What was made for the drivers, and their pods.
     objects: Mapping[Ref, Json] = field(default_factory=dict)
     pods: Sequence[Json] = ()
-    # The names of the volumes that are attached to each node. They are read only if a node plugin is to restart.
+    # The names of the volumes that are attached to each node. They are read only if the drivers have volumes.
     attached: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # Those of the Secrets that classes name which do not exist.
     missing_secrets: frozenset[Ref] = frozenset()

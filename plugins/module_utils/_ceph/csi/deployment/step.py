@@ -7,11 +7,11 @@ from dataclasses import replace
 from ...._core.errors import Refusal
 from ...._core.kinds import Resource
 from ...._core.objects import Json, Ref
-from ...._engine.actions import Create
+from ...._engine.actions import Create, Foreseen
 from ...._engine.context import Context
 from ...._engine.converge import applies, prunes
 from ...._engine.plan import Action, Plan, in_turn
-from ...._engine.safety.consent import CONFIRM_CHANGE_OPTION
+from ...._engine.safety.consent import CHANGE, CONFIRM_CHANGE_OPTION, Consent
 from ...._kube.live import Live
 from ...._kube.workloads import pod_is_ready
 from ...spec.cluster import CephClusterSpec
@@ -53,6 +53,7 @@ class DriverStep(ClusterStep[DriverState]):
         if cluster.forbidden:
             warning = f"no CSI driver is deployed or changed, because this user may not list {cluster.forbidden}"
             return Plan(warnings=[warning] if cluster.asked_for or cluster.objects else [])
+        evictions = _confirmed_evictions(cluster)
         keys = _missing_keys(cluster)
         plan = in_turn(
             [*_object_changes(cluster), *feeding.changes(cluster, cluster.readers, cluster.in_manifests.groups)],
@@ -61,9 +62,17 @@ class DriverStep(ClusterStep[DriverState]):
             *(_wait_for_controller(cluster, driver) for driver in cluster.to_run),
             _wait_for_other_clusters(cluster),
         )
-        warnings = [*plan.warnings, *class_checks.warnings(cluster), *_warnings(cluster)]
+        warnings = [*plan.warnings, *evictions, *class_checks.warnings(cluster), *_warnings(cluster)]
         waiting = None if plan.is_done else held_back(cluster, plan.all_actions, "monitors")
         return replace(waiting or plan, warnings=warnings)
+
+
+def _confirmed_evictions(cluster: DriverState) -> list[str]:
+    consent = Consent(CHANGE, cluster.ref.handle, cluster.may_break_mounts)
+    found = [node_restarts.evictions(cluster, driver, pods.node_plugin(cluster, driver)) for driver in cluster.to_run]
+    for loss in filter(None, found):
+        consent.require(f"{loss}. Drain those nodes first")
+    return [loss for loss in found if loss]
 
 
 def _object_changes(cluster: DriverState) -> list[Action]:
@@ -125,19 +134,32 @@ def _wait_for_other_clusters(cluster: DriverState) -> Plan:
     """Waits for the drivers that another cluster of this run deploys, so as to add this one to their configuration."""
     for driver, home in cluster.left_to_others.items():
         if home in cluster.clusters_in_run:
-            return Plan(waiting_for=f"the cluster in the namespace {home} to deploy {driver.name}")
+            feeding_it = Foreseen("update", str(Ref("ConfigMap", home, driver.config_map)), "its entries")
+            return Plan(waiting_for=f"the cluster in the namespace {home} to deploy {driver.name}", later=[feeding_it])
     return Plan()
 
 
 def _warnings(cluster: DriverState) -> list[str]:
     warnings = [
-        f"the configuration of the CSI driver {driver.name} is out of reach, so it does not follow the monitors; "
-        f"keep it equal to the ConfigMap {ROOKS_CONFIG_MAP}"
-        for driver in cluster.readers.out_of_reach
-        if driver not in cluster.to_run
+        _about_unreachable(cluster, driver) for driver in cluster.readers.out_of_reach if driver not in cluster.to_run
     ]
     if cluster.has_other_overrides and cluster.to_run:
         warnings.append(
             "the CSI drivers keep the image_overrides that are stored; to change them, apply the CephCluster"
         )
     return warnings
+
+
+def _about_unreachable(cluster: DriverState, driver: Driver) -> str:
+    home = cluster.home_of(driver)
+    if not home:
+        return (
+            f"the configuration of the CSI driver {driver.name} is out of reach, so it does not follow the monitors; "
+            f"keep it equal to the ConfigMap {ROOKS_CONFIG_MAP}"
+        )
+    its_labels = ",".join(f"{label}={value}" for label, value in drivers.labels(home, driver.name).items())
+    return (
+        f"the CSI driver {driver.name} is not found in the namespace {home}, so it does not follow the monitors. "
+        f"If that namespace is gone, run kubectl delete csidriver,clusterrole,clusterrolebinding -l {its_labels}; "
+        "the next run then deploys the driver with this cluster"
+    )

@@ -6,15 +6,18 @@ Otherwise the node would keep the disk decrypted, and would hold on to it and to
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from ...._engine.actions import Create, Delete, Fail
 from ...._engine.plan import Action, Plan
-from ...._engine.probes import Phase
+from ...._engine.probes import Phase, Probe
 from ...._kube.workloads import is_terminating
 from ...model.report import Osd
 from .. import device_sets
 from . import program_calls
 from .state import ClusterWithDisks
+
+_START_SECONDS = 120
 
 
 def plan(cluster: ClusterWithDisks, osds: Sequence[Osd]) -> Plan:
@@ -33,6 +36,8 @@ def plan(cluster: ClusterWithDisks, osds: Sequence[Osd]) -> Plan:
             later.append(start)
         elif not probe:
             actions.append(start)
+        elif _cannot_start(cluster, probe):
+            continue  # the volume is lost, which is often why the OSD goes
         elif probe.phase in (Phase.PENDING, Phase.RUNNING):
             waits.append(f"the volumes of osd.{osd.id} to be closed")
             running.append(probe.job)
@@ -41,6 +46,13 @@ def plan(cluster: ClusterWithDisks, osds: Sequence[Osd]) -> Plan:
             if probe.phase is Phase.FAILED:
                 actions.append(Fail.because(f"the volumes of osd.{osd.id} could not be closed:\n{probe.last_lines}"))
     return Plan(actions=actions, later=later, waiting_for="; ".join(waits), watch=running)
+
+
+def _cannot_start(cluster: ClusterWithDisks, probe: Probe) -> bool:
+    if probe.phase is not Phase.PENDING:
+        return False
+    created = datetime.fromisoformat(probe.job["metadata"]["creationTimestamp"])
+    return cluster.now - created.timestamp() > _START_SECONDS
 
 
 def _start_job(cluster: ClusterWithDisks, osd: Osd) -> Action | None:

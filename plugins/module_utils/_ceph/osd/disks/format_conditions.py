@@ -172,8 +172,11 @@ def node_must_fit_the_placement_of_the_job(cluster: ClusterWithDisks, place: str
 
 
 def claim_must_not_be_terminating(cluster: ClusterWithDisks, place: str) -> str:
-    claim = cluster.claims.get(device_sets.claim_at(place))
-    return "is being deleted" if claim and is_terminating(claim) else ""
+    claims = device_sets.claims_of_osd(cluster.claims, device_sets.claim_at(place))
+    leaving = [role for role, claim in claims.items() if is_terminating(claim)]
+    if not leaving:
+        return ""
+    return "is being deleted" if "block" in leaving else "has a claim for metadata that is being deleted"
 
 
 PLACE_CONDITIONS = (

@@ -141,6 +141,9 @@ def _survey_or_order_disks(cluster: ClusterWithDisks, place: str, work: Provisio
 
     if reason := format_conditions.reason_to_skip_place(cluster, place):
         work.warnings.append(f"{place} gets no new OSD for now: it {reason}")
+    elif orders and (missing := device_sets.missing_claims_of(cluster, device_sets.claim_at(place))):
+        work.actions += missing
+        work.unsurveyed.append(place)
     elif orders:
         work.orders[place] = orders
     else:

@@ -74,6 +74,10 @@ class ClusterWithDisks(device_sets.ClusterWithClaims):
                     return place, disk
         return None
 
+    def claims_with_data_of(self, osd_uuid: str) -> list[str]:
+        places = [place for place, survey in self.stored.items() if survey.has_disk_of(osd_uuid)]
+        return [claim for claim in map(device_sets.claim_at, places) if claim]
+
     @cached_property
     def osds_with_a_disk(self) -> set[str]:
         """The uuids of our OSDs whose disk is in any survey."""

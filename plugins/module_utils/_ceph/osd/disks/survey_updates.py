@@ -7,6 +7,7 @@ from dataclasses import replace
 from ...._core.objects import Ref
 from ...._engine.converge import apply_if_needed
 from ...._engine.plan import Action
+from .. import device_sets
 from . import surveys
 from .state import ClusterWithDisks
 from .surveys import Survey
@@ -34,7 +35,13 @@ def completed(cluster: ClusterWithDisks, place: str, findings: Survey) -> Survey
         occasion=cluster.occasion(place),
         boot=node.boot_id if node else "",
         may_have_orphans=before.may_have_orphans,
+        capacities=_capacities(cluster, place),
     )
+
+
+def _capacities(cluster: ClusterWithDisks, place: str) -> dict[str, int]:
+    claim = device_sets.claim_at(place)
+    return device_sets.capacities(cluster.claims, claim) if claim else {}
 
 
 def keep_current(cluster: ClusterWithDisks) -> list[Action]:
@@ -46,6 +53,7 @@ def keep_current(cluster: ClusterWithDisks) -> list[Action]:
         newest = _newest_survey(cluster, place)
         still_absent = tuple(uuid for uuid in newest.absent if uuid in cluster.osds_by_uuid)
         current = newest.with_absent(still_absent, newest.gone)
+        current = replace(current, capacities=current.capacities or _capacities(cluster, place))
         if current != cluster.stored_survey(place):
             actions += store(cluster, place, current)
     return actions

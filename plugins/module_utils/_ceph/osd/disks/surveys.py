@@ -49,6 +49,8 @@ class Survey:
     may_have_orphans: bool = False
     # The disks of the `absent` OSDs as they were last seen, so that a replacement can say which one to pull.
     gone: tuple[Disk, ...] = ()
+    # The bytes that each claim's status gave at the time, by role. A volume that was made by hand may have fewer.
+    capacities: Mapping[str, int] = field(default_factory=dict)
 
     def has_disk_of(self, osd_uuid: str) -> bool:
         return any(disk.data_of(osd_uuid) for disk in self.disks)

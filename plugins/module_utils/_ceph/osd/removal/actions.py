@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ...._core.objects import Json, Ref
-from ...._engine.actions import Delete
+from ...._core.objects import Json
+from ...._engine.actions import Delete, Foreseen
 from ...._engine.plan import Action
 from ...._engine.safety import holds
 from ...._engine.safety.destruction import Destroy, Target
 from ...model import crush
 from ...model.admin import CephCommands, Reply, mgr, mon
 from ...model.report import Osd, Report
-from .. import device_sets, encryption_keys
+from .. import device_sets, encryption_keys, vacancies
 from ..deployments import keyring_name
 from ..disks.state import ClusterWithDisks
 from ..placement import Placements
@@ -42,41 +42,45 @@ def purge(cluster: ClusterWithDisks, report: Report, osd: Osd, safe_to_destroy: 
     `remove_osds` is no consent to lose data, so only Ceph's answer counts as evidence.
     """
     if not safe_to_destroy or safe_to_destroy.code:
-        return [*only_shown(cluster, releases(cluster, osd, "removed")), _foreseen_purge(cluster, osd)]
+        return _foreseen_purge(cluster, osd)
     name = f"osd.{osd.id}"
     # Without force, Ceph checks once more that no data is lost.
     commands = [mgr("osd purge", id=osd.id)]
     if host := crush.ancestors(report)[osd.id].get("host"):
         commands.append({**mon("osd crush remove", name=host), "harmless": [_NOT_EMPTY]})
     actions = [*releases(cluster, osd, "removed"), CephCommands("purge", name, "", cluster.admin, commands)]
+    actions += encryption_keys.deletions(cluster, osd.uuid, f"{name} is removed")
     evidence = Target.empty(name, safe_to_destroy.read_at)
     return [Destroy.of(action, [evidence]) for action in actions]
 
 
 def releases(cluster: ClusterWithDisks, osd: Osd, fate: str) -> list[Action]:
-    """Takes our finalizer off the OSD's claims and its rotated key. They stay, and can be deleted from now on.
-
-    The key of an encrypted OSD is deleted, as Ceph deletes its own copy. Nobody can read the disk after that.
-    """
+    """Takes our finalizer off the OSD's claims and its rotated key. They stay, and can be deleted from now on."""
     reason = f"osd.{osd.id} is {fate}"
-    places = [place for place, survey in cluster.stored.items() if survey.has_disk_of(osd.uuid)]
-    data_claims = [claim for claim in map(device_sets.claim_at, places) if claim]
+    data_claims = cluster.claims_with_data_of(osd.uuid)
     claims = [claim for name in data_claims for claim in device_sets.claims_of_osd(cluster.claims, name).values()]
     rotated_key = cluster.get("Secret", keyring_name(osd.uuid))
     held = [body for body in (*claims, rotated_key) if body and holds.is_held(body)]
-    actions: list[Action] = [holds.Release.of(body, reason) for body in held]
-    for owner in (osd.uuid, *data_claims):
-        if disk_key := cluster.get("Secret", encryption_keys.secret_name(owner)):
-            actions.append(holds.DeleteHeld("delete", str(Ref.of(disk_key)), reason, disk_key))
-    return actions
+    return [holds.Release.of(body, reason) for body in held]
+
+
+def keys_left_behind(cluster: ClusterWithDisks) -> list[Action]:
+    """Deletes the encryption keys of OSDs that are gone, if a run has died between the two."""
+    if not cluster.report:
+        return []
+    purged = {uuid for uuid, note in cluster.record.removing.items() if note.stopped} - cluster.osds_by_uuid.keys()
+    deletions = []
+    for uuid in sorted(purged | vacancies.destroyed_uuids(cluster)):
+        deletions += encryption_keys.deletions(cluster, uuid, "its OSD is gone")
+    return [Destroy.of(each, [Target.empty(each.target, cluster.report.read_at)]) for each in deletions]
 
 
 # What a plan only shows
 
 
-def only_shown(cluster: ClusterWithDisks, actions: list[Action]) -> list[Action]:
+def only_shown(actions: list[Action]) -> list[Action]:
     """The same lines for the plan, with nothing behind them. The real ones need evidence that is not there yet."""
-    return [CephCommands(action.verb, action.target, action.reason, cluster.admin, []) for action in actions]
+    return [Foreseen(action.verb, action.target, action.reason) for action in actions]
 
 
 def foreseen_removals(cluster: ClusterWithDisks, placements: Placements, named: Collection[int]) -> list[Action]:
@@ -109,11 +113,11 @@ def foreseen_stops(cluster: ClusterWithDisks, leaving: list[Osd]) -> list[Action
 
 
 def _foreseen_stops_and_purges(cluster: ClusterWithDisks, leaving: list[Osd]) -> list[Action]:
-    purges = []
-    for osd in leaving:
-        purges += [*only_shown(cluster, releases(cluster, osd, "removed")), _foreseen_purge(cluster, osd)]
+    purges = [action for osd in leaving for action in _foreseen_purge(cluster, osd)]
     return [*foreseen_stops(cluster, leaving), *purges]
 
 
-def _foreseen_purge(cluster: ClusterWithDisks, osd: Osd) -> Action:
-    return CephCommands("purge", f"osd.{osd.id}", "", cluster.admin, [])
+def _foreseen_purge(cluster: ClusterWithDisks, osd: Osd) -> list[Action]:
+    name = f"osd.{osd.id}"
+    actions = [*releases(cluster, osd, "removed"), Foreseen("purge", name, "")]
+    return only_shown([*actions, *encryption_keys.deletions(cluster, osd.uuid, f"{name} is removed")])

@@ -9,11 +9,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ...._core.objects import Ref, uid_of
+from ...._engine.actions import Foreseen
 from ...._engine.plan import Action
 from ...._engine.safety.destruction import Destroy, Target
 from ...model.admin import CephCommands, mgr, mon
 from ...model.cluster import Cluster
-from ...model.report import Osd
+from ...model.report import Osd, stand_in_for_uuid
 from ...record.cluster import OsdReplacement
 from .. import device_classes, device_sets, vacancies, weights
 from ..disks.state import ClusterWithDisks
@@ -76,9 +77,7 @@ def _vacate_again(cluster: ClusterWithDisks, osd: Osd) -> Action:
 def foreseen_retries(cluster: ClusterWithDisks) -> list[Action]:
     """What may follow when a preparation that is under way turns out to have been cut short. It is only shown."""
     return [
-        CephCommands(
-            "destroy", f"osd.{osd.id}", "", cluster.admin, [], only_if="its new disk turns out to be half made"
-        )
+        Foreseen("destroy", f"osd.{osd.id}", "", only_if="its new disk turns out to be half made")
         for osd, note in vacancies.under_way(cluster).items()
         if cluster.stored_survey(note.place).preparing and not vacancies.is_the_old_osd(osd, note) and not osd.up
     ]
@@ -136,6 +135,6 @@ def as_if_destroyed(cluster: Cluster, gone_by_now: Collection[str]) -> Cluster:
     destroyed = [osd for osd in vacancies.under_way(cluster) if f"osd.{osd.id}" in gone_by_now]
     if not destroyed or not cluster.report:
         return cluster
-    changed = {osd.id: replace(osd, uuid="", up=False, destroyed=True) for osd in destroyed}
+    changed = {osd.id: replace(osd, uuid=stand_in_for_uuid(osd.id), up=False, destroyed=True) for osd in destroyed}
     existing = {ref: body for ref, body in cluster.existing.items() if uid_of(body) not in gone_by_now}
     return replace(cluster, report=replace(cluster.report, osds={**cluster.report.osds, **changed}), existing=existing)

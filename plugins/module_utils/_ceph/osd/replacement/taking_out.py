@@ -16,17 +16,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...._core.errors import NotNow, Refusal
+from ...._core.errors import Refusal
 from ...._core.objects import Json
-from ...._engine.actions import Delete
-from ...._engine.context import Context
+from ...._engine.actions import Delete, Foreseen
 from ...._engine.plan import Action, Plan, in_turn
 from ...._engine.safety.destruction import Destroy, Target
 from ... import names
+from ...model import crush
 from ...model.admin import CephCommands, Reply, mgr, mon
 from ...model.report import Osd, Report
 from ...record.cluster import OsdReplacement
-from .. import vacancies
+from .. import encryption_keys, vacancies
 from ..disks import closing
 from ..disks.state import ClusterWithDisks
 from ..removal import actions as removal_actions
@@ -84,12 +84,20 @@ class TakingOut:
     @cached_property
     def lack_of_room(self) -> str:
         """Why the other OSDs cannot take the data. Empty if they can."""
-        osd_ids = [osd.id for osd in self.osds]
+        osd_ids = [osd.id for osd in (*self.osds, *self._down_on_the_same_host)]
         return room.lack_of_domains(self.report, osd_ids) or room.lack_of_space(self.report, osd_ids)
 
     @property
+    def _down_on_the_same_host(self) -> list[Osd]:
+        """They take no data. They may have failed with these, as when they share a metadata device."""
+        host_of = {osd_id: buckets.get("host") for osd_id, buckets in crush.ancestors(self.report).items()}
+        hosts = {host_of.get(osd.id) for osd in self.osds} - {None}
+        return [osd for osd in self.report.osds.values() if not osd.up and host_of.get(osd.id) in hosts]
+
+    @property
     def moves_the_data_first(self) -> bool:
-        return not self.accepts_fewer_copies and not self.lack_of_room
+        has_begun_to = any(note.is_drained for note in self.notes.values())
+        return not self.accepts_fewer_copies and (has_begun_to or not self.lack_of_room)
 
 
 def confirmation_for(cluster: ClusterWithDisks, osd: Osd) -> str:
@@ -121,7 +129,7 @@ def refuse_osd_that_is_being_removed(taking_out: TakingOut) -> None:
 def refuse_to_give_up_a_working_copy_unasked(taking_out: TakingOut) -> None:
     if taking_out.is_safe_to_destroy or taking_out.accepts_fewer_copies:
         return
-    if taking_out.is_any_up and taking_out.lack_of_room:
+    if taking_out.is_any_up and not taking_out.moves_the_data_first:
         raise Refusal(
             f"{taking_out.listed}: still up, and the data has nowhere to go, since {taking_out.lack_of_room}. Add a "
             "disk first. Or, to have one copy fewer until the new disk is filled, add -e accept_fewer_copies=true"
@@ -150,7 +158,10 @@ REFUSALS = (
 
 
 def note_the_replacement(taking_out: TakingOut) -> Plan:
-    notes: dict[int, OsdReplacement | None] = {osd.id: note for osd, note in taking_out.notes.items()}
+    notes: dict[int, OsdReplacement | None] = {
+        osd.id: replace(note, is_drained=note.is_drained or taking_out.moves_the_data_first)
+        for osd, note in taking_out.notes.items()
+    }
     stores = vacancies.remember(taking_out.cluster, f"the replacement of {taking_out.listed}", notes)
     return Plan(actions=[replace(store, reason=f"the disk is {taking_out.disk}") for store in stores])
 
@@ -169,6 +180,8 @@ def take_the_osds_out(taking_out: TakingOut) -> Plan:
 
 def wait_until_ceph_can_do_without_them(taking_out: TakingOut) -> Plan:
     objection = _objection(taking_out)
+    if objection and taking_out.moves_the_data_first and taking_out.lack_of_room:
+        objection += f"; by now {taking_out.lack_of_room}, so you may need -e accept_fewer_copies=true"
     return Plan(waiting_for=f"Ceph to do without {taking_out.listed} ({objection})" if objection else "")
 
 
@@ -220,23 +233,25 @@ def _destroy(taking_out: TakingOut, osd: Osd) -> list[Action]:
         reason += "; its data has one copy fewer until that is filled"
     command = mgr("osd destroy", id=osd.id, force=not is_data_elsewhere)
     releases = removal_actions.releases(cluster, osd, "replaced")
+    key_deletions = encryption_keys.deletions(cluster, osd.uuid, f"{name} is replaced")
     if _objection(taking_out):
-        return [*removal_actions.only_shown(cluster, releases), _Foreseen("destroy", name, reason)]
+        return [
+            *removal_actions.only_shown(releases),
+            _ForeseenDestruction("destroy", name, reason),
+            *removal_actions.only_shown(key_deletions),
+        ]
     evidence = Target.empty(name, taking_out.answers[GROUPS].read_at)
-    actions = [*releases, CephCommands("destroy", name, reason, cluster.admin, [command])]
+    actions = [*releases, CephCommands("destroy", name, reason, cluster.admin, [command]), *key_deletions]
     return [Destroy.of(action, [evidence]) for action in actions]
 
 
 @dataclass(frozen=True)
-class _Foreseen(Action):
+class _ForeseenDestruction(Foreseen):
     """A destruction that is only shown. In check mode, the next step plans as if it were done."""
 
     @property
     def removes(self) -> list[str]:
         return [self.target]
-
-    def perform(self, context: Context) -> None:
-        raise NotNow(f"Ceph to do without {self.target}")
 
 
 def plan(taking_out: TakingOut) -> Plan:

@@ -83,3 +83,20 @@ def test_a_plugin_that_has_crashed_has_no_mounts_to_lose():
     nodes = Nodes(2, *fuse_on("n01"))
     nodes.find("Pod", "n01")["status"] = {}
     assert [nodes.restarted(), nodes.restarted()] == [[], ["n01"]]
+
+
+def test_the_first_plugin_has_to_stay_up_for_a_while():
+    nodes = Nodes(3)
+    just_ready = {"conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2999-01-01T00:00:00Z"}]}
+    assert [nodes.restarted(), nodes.restarted(), nodes.restarted(status=just_ready)] == [[], ["n00"], []]
+
+
+def test_a_placement_that_strands_mounted_volumes_needs_consent():
+    term = {"matchExpressions": [{"key": "role", "operator": "Exists"}]}
+    affinity = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
+    narrower = [ceph_cluster(placement={"csi-nodeplugin": affinity})]
+    update = f"update DaemonSet ns/{NAME}"
+    assert update in Nodes(2).deploy(narrower)["actions"]
+    nodes = Nodes(2, *fuse_on("n00"))
+    assert "off nodes that have the claim app/data mounted" in nodes.deploy(narrower)["msg"]
+    assert update in nodes.deploy(narrower, confirm_change=["CephCluster/ns/c"])["actions"]

@@ -13,7 +13,8 @@ from plugins.module_utils._ceph.osd.replacement.step import ReplacementState, Re
 from plugins.module_utils._core.errors import NotNow, Refusal
 from plugins.module_utils._engine.probes import Phase, Probe
 from tests.unit.ceph.disk_world import blank, volume, with_volumes
-from tests.unit.ceph.world import after, decide, remembering, running, targets, with_osd
+from tests.unit.ceph.world import after, decide, osds, remembering, reporting, running, targets, with_objects, with_osd
+from tests.unit.support.small_cluster import manifest
 
 RAW = replace(blank("sdb"), label={"uuid": "uuid-0", "fsid": "fsid", "finished": True}, model="ACME X", serial="S1")
 ROOMY, TIGHT = running(), running(osds_per_host=1)
@@ -116,3 +117,43 @@ def test_the_same_command_does_not_replace_the_new_disk(is_done):
     cluster = remembering(ROOMY, replacing={"0": {"uuid": "old", "place": "n0", "disk": "a", "is_done": is_done}})
     assert plan(cluster).all_actions == []
     assert "destroy osd.0" in targets(plan(cluster, confirm=["osd.0/uuid-0"]).all_actions)
+
+
+def filled(cluster, total_tebibytes, used_tebibytes):
+    return reporting(cluster, groups={"bytes_total": total_tebibytes * 2**40, "bytes_used": used_tebibytes * 2**40})
+
+
+def test_an_osd_that_is_out_is_not_taken_from_the_room_twice():
+    draining = filled(with_osd(ROOMY, 0, is_in=False), 5, 2.3)
+    assert once_noted(draining).waiting_for == "Ceph to do without osd.0 (it has 9 pgs)"
+
+
+def test_a_drain_that_has_begun_never_turns_into_a_forced_destruction():
+    noted = after(stopped(ROOMY, is_in=False), plan(stopped(ROOMY, is_in=False)).actions)
+    waiting = plan(filled(noted, 5, 4.9), groups={"unclean": 20})
+    assert (waiting.actions, "accept_fewer_copies=true" in waiting.waiting_for) == ((), True)
+    assert targets(plan(filled(noted, 5, 4.9), accepts_fewer_copies=True).actions) == ["destroy osd.0"]
+
+
+def test_no_data_is_expected_to_move_to_an_osd_that_has_failed_with_it():
+    assert targets(once_noted(with_osd(stopped(ROOMY), 1, up=False)).actions) == ["destroy osd.0"]
+
+
+def test_the_key_is_deleted_only_after_ceph_has_let_the_osd_go():
+    key = manifest("v1", "Secret", "rook-ceph-osd-encryption-key-uuid-0")
+    cluster = with_objects(stopped(ROOMY, is_in=False), [key])
+    deletion = "delete Secret ns/rook-ceph-osd-encryption-key-uuid-0"
+    assert targets(once_noted(cluster, safe=YES).actions) == ["destroy osd.0", deletion]
+
+    died_between = with_osd(after(cluster, plan(cluster).actions), 0, uuid="destroyed-0", destroyed=True)
+    assert deletion in targets(osds(died_between).actions)
+    assert deletion not in targets(osds(after(cluster, plan(cluster).actions)).all_actions)
+
+
+@pytest.mark.parametrize(("seconds", "expected"), [(60, []), (180, ["destroy osd.0"])])
+def test_a_volume_that_is_lost_does_not_hold_the_replacement_up_for_ever(seconds, expected):
+    cluster = replace(stopped(ROOMY, is_in=False), now=seconds)
+    job = program_calls.close_job(cluster, "n0", "uuid-0", "/dev/sdb")
+    job["metadata"]["creationTimestamp"] = "1970-01-01T00:00:00Z"
+    given = {"disk": with_volumes(blank("sdb"), volume(0)), "closing_jobs": {"uuid-0": Probe(job, Phase.PENDING)}}
+    assert targets(once_noted(cluster, safe=YES, **given).actions) == expected
