@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import fcntl
 import hashlib
 import itertools
 import json
@@ -104,7 +105,9 @@ def power_off() -> None:
     pid = int(_PID_FILE.read_text())
     if pid in processes.processes_in(HUB):
         os.kill(pid, signal.SIGKILL)
-    wait_until(lambda: pid not in processes.processes_in(HUB), f"{NAME} to end")
+    # It holds this lock until its last thread has ended, and the next one would not start before that.
+    with _PID_FILE.open("a") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX)
 
 
 def run(script: str, check: bool = True) -> str:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from plugins.module_utils._ceph.model import report
 from plugins.module_utils._ceph.osd.replacement import filling
 from tests.unit.ceph.disk_world import GIB, blank, orders_in, planned, volume, with_volumes
-from tests.unit.ceph.world import after, remembering, running, targets, with_osd
+from tests.unit.ceph.world import after, osds, remembering, reporting, running, targets, with_osd
 
 NOTE = {"uuid": "uuid-0", "place": "n0", "disk": "the old one", "bytes": 100 * GIB, "rotational": False, "up_from": 7}
 ALL = {"useAllDevices": True}
@@ -89,3 +90,12 @@ def test_the_replacement_ends_when_the_successor_is_up_and_in():
 def test_an_old_osd_that_is_up_and_in_calls_the_replacement_off():
     assert note_after(with_osd(NOTED, 0, up=True), []) is None
     assert note_after(with_osd(NOTED, 0, up=True, is_in=False), []) is not None
+
+
+@pytest.mark.parametrize("osd_id", [0, 1])
+def test_either_of_two_vacant_ids_can_be_given_up(osd_id):
+    in_map = {"uuid": "00000000-0000-0000-0000-000000000000", "up": 0, "in": 0, "state": ["destroyed"], "up_from": 7}
+    vacant = report._osds({"osds": [{"osd": 0, **in_map}, {"osd": 1, **in_map}]}, {"devices": []})
+    cluster = running(4)
+    cluster = reporting(cluster, osds={**cluster.report.osds, **vacant})
+    assert f"purge osd.{osd_id}" in targets(osds(cluster, confirmed=[osd_id]).all_actions)
