@@ -11,7 +11,6 @@ import posixpath
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..._core.objects import Json, Ref, encoded
 from ..._engine.actions import Create, refuse_foreign
@@ -25,9 +24,6 @@ from ..pods.keyrings import key_secret
 from ..pods.mounts import Mount
 from ..programs.disk_encryption import KEY_FILE
 from .placement import OsdPlacement
-
-if TYPE_CHECKING:
-    from .disks.state import ClusterWithDisks
 
 _FIELD = posixpath.basename(KEY_FILE)
 # As ceph-volume has it.
@@ -57,13 +53,6 @@ def new_key(cluster: Cluster, claim: str) -> list[Action]:
         return {_FIELD: base64.b64encode(secrets.token_bytes(_KEY_BYTES)).decode()}
 
     return [Create.of(_secret(cluster, claim), f"the key that encrypts {claim}", random_key)]
-
-
-def deletions(cluster: ClusterWithDisks, osd_uuid: str, reason: str) -> list[Action]:
-    """Deletes an OSD's key, after which nobody can read its disk. It comes last, since Ceph may refuse to let go."""
-    owners = (osd_uuid, *cluster.claims_with_data_of(osd_uuid))
-    keys = [cluster.get("Secret", secret_name(owner)) for owner in owners]
-    return [holds.DeleteHeld("delete", str(Ref.of(key)), reason, key) for key in keys if key]
 
 
 def lacks_its_copy(cluster: Cluster, osd: OsdPlacement) -> bool:

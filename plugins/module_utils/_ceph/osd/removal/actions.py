@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ...._core.objects import Json
+from ...._core.objects import Json, Ref
 from ...._engine.actions import Delete, Foreseen
 from ...._engine.plan import Action
 from ...._engine.safety import holds
@@ -49,7 +49,7 @@ def purge(cluster: ClusterWithDisks, report: Report, osd: Osd, safe_to_destroy: 
     if host := crush.ancestors(report)[osd.id].get("host"):
         commands.append({**mon("osd crush remove", name=host), "harmless": [_NOT_EMPTY]})
     actions = [*releases(cluster, osd, "removed"), CephCommands("purge", name, "", cluster.admin, commands)]
-    actions += encryption_keys.deletions(cluster, osd.uuid, f"{name} is removed")
+    actions += key_deletions(cluster, osd.uuid, f"{name} is removed")
     evidence = Target.empty(name, safe_to_destroy.read_at)
     return [Destroy.of(action, [evidence]) for action in actions]
 
@@ -64,6 +64,13 @@ def releases(cluster: ClusterWithDisks, osd: Osd, fate: str) -> list[Action]:
     return [holds.Release.of(body, reason) for body in held]
 
 
+def key_deletions(cluster: ClusterWithDisks, osd_uuid: str, reason: str) -> list[Action]:
+    """Deletes an OSD's encryption key, so that nobody can read its disk. It comes last, since Ceph may refuse."""
+    owners = (osd_uuid, *cluster.claims_with_data_of(osd_uuid))
+    keys = [cluster.get("Secret", encryption_keys.secret_name(owner)) for owner in owners]
+    return [holds.DeleteHeld("delete", str(Ref.of(key)), reason, key) for key in keys if key]
+
+
 def keys_left_behind(cluster: ClusterWithDisks) -> list[Action]:
     """Deletes the encryption keys of OSDs that are gone, if a run has died between the two."""
     if not cluster.report:
@@ -71,7 +78,7 @@ def keys_left_behind(cluster: ClusterWithDisks) -> list[Action]:
     purged = {uuid for uuid, note in cluster.record.removing.items() if note.stopped} - cluster.osds_by_uuid.keys()
     deletions = []
     for uuid in sorted(purged | vacancies.destroyed_uuids(cluster)):
-        deletions += encryption_keys.deletions(cluster, uuid, "its OSD is gone")
+        deletions += key_deletions(cluster, uuid, "its OSD is gone")
     return [Destroy.of(each, [Target.empty(each.target, cluster.report.read_at)]) for each in deletions]
 
 
@@ -120,4 +127,4 @@ def _foreseen_stops_and_purges(cluster: ClusterWithDisks, leaving: list[Osd]) ->
 def _foreseen_purge(cluster: ClusterWithDisks, osd: Osd) -> list[Action]:
     name = f"osd.{osd.id}"
     actions = [*releases(cluster, osd, "removed"), Foreseen("purge", name, "")]
-    return only_shown([*actions, *encryption_keys.deletions(cluster, osd.uuid, f"{name} is removed")])
+    return only_shown([*actions, *key_deletions(cluster, osd.uuid, f"{name} is removed")])

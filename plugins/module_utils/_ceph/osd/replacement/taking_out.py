@@ -26,7 +26,7 @@ from ...model import crush
 from ...model.admin import CephCommands, Reply, mgr, mon
 from ...model.report import Osd, Report
 from ...record.cluster import OsdReplacement
-from .. import encryption_keys, vacancies
+from .. import vacancies
 from ..disks import closing
 from ..disks.state import ClusterWithDisks
 from ..removal import actions as removal_actions
@@ -233,7 +233,7 @@ def _destroy(taking_out: TakingOut, osd: Osd) -> list[Action]:
         reason += "; its data has one copy fewer until that is filled"
     command = mgr("osd destroy", id=osd.id, force=not is_data_elsewhere)
     releases = removal_actions.releases(cluster, osd, "replaced")
-    key_deletions = encryption_keys.deletions(cluster, osd.uuid, f"{name} is replaced")
+    key_deletions = removal_actions.key_deletions(cluster, osd.uuid, f"{name} is replaced")
     if _objection(taking_out):
         return [
             *removal_actions.only_shown(releases),
