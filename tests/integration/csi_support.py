@@ -119,7 +119,7 @@ def in_pod(name, script, stdin=""):
 def mounts_of(pod):
     """The source, the type and the options of each claim's mount."""
     lines = [line.split() for line in in_pod(pod, "cat /proc/mounts").splitlines()]
-    return {path.removeprefix("/mnt/"): (source, kind, options) for source, path, kind, options, *_ in lines}
+    return {path.removeprefix("/mnt/"): (source, kind, options) for source, path, kind, options, *_rest in lines}
 
 
 def mebibytes_of(pod, claim_name):

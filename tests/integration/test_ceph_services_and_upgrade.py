@@ -14,7 +14,7 @@ from tests.integration.ceph_support import NAMESPACE, ceph, rooks, small_cluster
 from tests.integration.plan_check import in_both_modes, play
 from tests.integration.support import (
     eventually,
-    example_documents,
+    example,
     four_runs,
     get,
     names,
@@ -72,7 +72,7 @@ def test_real_clients_use_each_service(services):
 
 def test_a_class_brings_its_driver_and_one_that_cannot_work_is_named(services):
     """No image of the driver is here. test_ceph_volumes_on_guest.py runs it."""
-    storage_class = example_documents("ceph/volumes.yaml")[1]
+    storage_class = example("ceph/storage-class.yaml")
     storage_class["parameters"]["pool"] = "replicpool"
     run = play("apply", manifests=[storage_class])
     assert "cannot pull the image" in refusal(run, writes_nothing=False)

@@ -9,14 +9,14 @@ from tests.integration import csi_support as csi
 from tests.integration.ceph_support import NAMESPACE, ceph, small_cluster
 from tests.integration.csi_support import APP
 from tests.integration.plan_check import play
-from tests.integration.support import create, eventually, example_documents, four_runs, get, names, ok, refusal
+from tests.integration.support import create, eventually, example, four_runs, get, names, ok, refusal
 from tests.lab import guest, nodes
 from tests.lab.layout import NODES
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
-BLOCK = "examples/ceph/volumes.yaml"
-FILES = "examples/ceph-volumes"
+BLOCK = [f"examples/ceph/{name}.yaml" for name in ("pool", "storage-class", "claim")]
+FILES = ["examples/ceph-filesystem", csi.claim("files", "ceph-filesystem")]
 DRIVERS = ["rook-ceph.cephfs.csi.ceph.com", "rook-ceph.rbd.csi.ceph.com"]
 BOTH = ["data", "files"]
 
@@ -30,7 +30,7 @@ def cluster():
     manifest = small_cluster()
     manifest["spec"]["placement"] = {"csi-nodeplugin": csi.on_the_guest()}
     manifest["spec"]["healthCheck"] = {"daemonHealth": {"mon": {"timeout": "10s"}}}
-    manifests = [manifest, BLOCK, FILES, csi.claim("files", "ceph-filesystem")]
+    manifests = [manifest, *BLOCK, *FILES, "examples/ceph-snapshots"]
     _check, real = four_runs(manifests, conditional=True, image_overrides=overrides)
     assert not real.says("cannot work"), real.output
     # Debian's manager crashes when it deletes an image in the background. Denied that, the driver deletes it itself.
@@ -96,14 +96,14 @@ def test_a_snapshot_is_restored_and_a_volume_is_cloned(cluster):
 
 
 def test_what_holds_bound_volumes_is_not_deleted(cluster):
-    pool, filesystem = example_documents("ceph/volumes.yaml")[0], example_documents("ceph-volumes/filesystem.yaml")[0]
+    pool, filesystem = example("ceph/pool.yaml"), example("ceph-filesystem/filesystem.yaml")
     message = refusal(run("delete", pool, filesystem))
     assert "the pool replicapool holds the volumes of the claim default/data" in message
     assert "the file system shared holds the volumes of the claim default/files" in message
 
 
 def test_fuse_mounts_hold_their_node_plugin_back_and_the_kernels_outlive_it(cluster):
-    fuse = example_documents("ceph-volumes/filesystem.yaml")[1]
+    fuse = example("ceph-filesystem/storage-class.yaml")
     fuse["metadata"]["name"] = "fuse"
     fuse["parameters"]["mounter"] = "fuse"
     fuse["volumeBindingMode"] = "WaitForFirstConsumer"

@@ -130,6 +130,13 @@ class Create(Action):
         return {}, self.wanted
 
 
+class CreateOwn(Create):
+    """Refuses if somebody else has an object of that name, such as a claim with their data, even with `adopt`."""
+
+    def vet(self, context: Context, live: Live) -> None:
+        refuse_foreign(self.wanted, context, live, adoptable=False)
+
+
 @dataclass(frozen=True)
 class Delete(Action):
     live: Json

@@ -10,7 +10,7 @@ from ..model.cluster import ExistingCluster
 from ..spec.services.filesystem import cluster_ids_of, name_in_ceph
 
 # The specs of subvolume groups that win over their records. None stands for a group that is being deleted.
-ChangingGroups = Mapping[Ref, Json | None]
+ChangingGroups = Mapping[Ref, Json | None]  # pylint: disable=unsupported-binary-operation
 
 
 def groups_by_cluster_id(cluster: ExistingCluster, changing: ChangingGroups | None = None) -> dict[str, str]:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from ..._core.errors import Refusal
 from ..._core.objects import Json, Ref, dig, merged
-from ..._engine.actions import Create, refuse_foreign
-from ..._engine.context import Context
+from ..._engine.actions import CreateOwn
 from ..._engine.plan import Action, Plan
 from ..._engine.safety import holds
 from ..._engine.safety.destruction import Destroy, Target
@@ -46,13 +45,6 @@ def observe(cluster: Cluster, live: Live) -> Claims:
     return Claims(by_name, frozenset(name for name in too_small if claim_growth.can_grow(by_name[name], live)))
 
 
-class CreateClaim(Create):
-    """Never takes over a claim of that name that somebody else made, since it may hold another monitor's store."""
-
-    def vet(self, context: Context, live: Live) -> None:
-        refuse_foreign(self.wanted, context, live, adoptable=False)
-
-
 def changes(cluster: Cluster, claims: Claims, monitors: Sequence[Monitor]) -> list[Action]:
     """Creates the missing claims of these monitors, and grows those that are smaller than the template."""
     template = cluster.spec.mon.volume_claim_template or MonitorClaimTemplate()
@@ -63,7 +55,7 @@ def changes(cluster: Cluster, claims: Claims, monitors: Sequence[Monitor]) -> li
         live = claims.by_name.get(monitor.claim)
         if not live and not _may_come_back(cluster):
             claim = _claim(cluster, template, monitor)
-            actions.append(CreateClaim("create", str(Ref.of(claim)), f"for mon.{monitor.name}", claim))
+            actions.append(CreateOwn.of(claim, f"for mon.{monitor.name}"))
         elif live and monitor.claim in claims.expandable:
             actions.append(claim_growth.expand(live, str(template.size)))
     return actions

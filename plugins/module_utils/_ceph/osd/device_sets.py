@@ -10,9 +10,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..._core.objects import Json, Ref, dig, merged
-from ..._engine.actions import Create, refuse_foreign
-from ..._engine.context import Context
+from ..._core.objects import Json, dig, merged
+from ..._engine.actions import CreateOwn
 from ..._engine.plan import Action
 from ..._kube import scheduling
 from ..._kube.api_types import CLAIM
@@ -106,13 +105,6 @@ def selections(cluster: Cluster) -> dict[str, Selection]:
     return by_place
 
 
-class CreateClaim(Create):
-    """Creates a claim, and never takes over one of that name that somebody else made."""
-
-    def vet(self, context: Context, live: Live) -> None:
-        refuse_foreign(self.wanted, context, live, adoptable=False)
-
-
 def missing_claims(cluster: ClusterWithClaims) -> list[Action]:
     """The creation of the claims of each OSD that the spec asks for, and whose volume for data is yet to come."""
     actions: list[Action] = []
@@ -133,7 +125,7 @@ def missing_claims_of(cluster: ClusterWithClaims, data_claim: str) -> list[Actio
     for role, template in reversed(device_set.templates.items()):
         claim = _claim(cluster, device_set, template, claim_for(role, data_claim))
         if claim["metadata"]["name"] not in cluster.claims:
-            actions.append(CreateClaim("create", str(Ref.of(claim)), "", claim))
+            actions.append(CreateOwn.of(claim))
     return actions
 
 

@@ -124,7 +124,7 @@ def prepare(orders: List[Json], listed: Sequence[str]) -> Dict[str, str]:
     failures = {}
     for order in orders:
         if order["leftovers"] is not None:
-            leftovers = {(uuid, role) for uuid, role in order["leftovers"]}
+            leftovers = set(map(tuple, order["leftovers"]))
             failures[order["name"]] = failure_of(discard_leftovers, leftovers, listed)
     orders = [order for order in orders if not failures.get(order["name"])]
 

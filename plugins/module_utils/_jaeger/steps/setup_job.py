@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..._core.objects import Json, Ref, annotation, condition, dig
-from ..._engine.actions import Create, Delete, Fail, refuse_foreign
+from ..._engine.actions import CreateOwn, Delete, Fail
 from ..._engine.context import Context
 from ..._engine.plan import Action, Plan
 from ..._kube.api_types import POD
@@ -39,7 +39,7 @@ def plan_setup_job(state: JaegerState) -> Plan:
         # With which settings it was prepared is not known.
         return Plan(actions=state.record.remember(_THAT_IT_IS_PREPARED, prepared=target, schema=None))
 
-    start = _StartJob("create", str(ref), "", wanted)
+    start = CreateOwn.of(wanted)
     note_success = state.record.remember(
         _THAT_IT_IS_PREPARED, prepared=target, schema=keyspace_settings(state.instance)
     )
@@ -86,11 +86,6 @@ def _has_prepared(job: Json, target: str, state: JaegerState) -> bool:
 
 def _is_for_other_settings(job: Json, wanted: Json) -> bool:
     return any(annotation(job, key) != annotation(wanted, key) for key in (TARGET, REQUEST))
-
-
-class _StartJob(Create):
-    def vet(self, context: Context, live: Live) -> None:
-        refuse_foreign(self.wanted, context, live, adoptable=False)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ Order = TypedDict(
         "claim": str,
         "metadata": list[MetadataOrder],
         # The uuid and the role of each logical volume to discard first. None if the disks have nothing of LVM.
-        "leftovers": list[list[str]] | None,
+        "leftovers": list[list[str]] | None,  # pylint: disable=unsupported-binary-operation
     },
 )
 

@@ -18,8 +18,8 @@ VACANT = with_osd(STOPPED, 0, uuid="0" * 32, destroyed=True)
 TAKEN = with_osd(STOPPED, 0, uuid="new")
 
 
-def plan(cluster, disks, selection=ALL):
-    return planned(disks, selection, cluster, node="n0")
+def plan(cluster, disks, selection=None):
+    return planned(disks, selection or ALL, cluster, node="n0")
 
 
 def labelled(uuid, finished=True, disk=NEW):

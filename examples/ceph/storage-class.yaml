@@ -1,14 +1,5 @@
 ---
-# A pool, a StorageClass for it, and a claim. The class brings the CSI driver that it names.
-apiVersion: ceph.rook.io/v1
-kind: CephBlockPool
-metadata:
-  name: replicapool
-  namespace: rook-ceph
-spec:
-  replicated:
-    size: 3
----
+# The class brings the CSI driver that it names.
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata:
@@ -32,15 +23,3 @@ parameters:
   csi.storage.k8s.io/node-stage-secret-namespace: rook-ceph
   csi.storage.k8s.io/node-publish-secret-name: rook-csi-rbd-node
   csi.storage.k8s.io/node-publish-secret-namespace: rook-ceph
----
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: data
-  namespace: default
-spec:
-  storageClassName: ceph-block
-  accessModes: [ReadWriteOnce]
-  resources:
-    requests:
-      storage: 1Gi

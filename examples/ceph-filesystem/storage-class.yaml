@@ -1,22 +1,5 @@
 ---
-# A file system, and a StorageClass for volumes that pods on several nodes share.
-apiVersion: ceph.rook.io/v1
-kind: CephFilesystem
-metadata:
-  name: shared
-  namespace: rook-ceph
-spec:
-  metadataPool:
-    replicated:
-      size: 3
-  dataPools:
-    - name: files
-      replicated:
-        size: 3
-  metadataServer:
-    activeCount: 1
-    activeStandby: true
----
+# For volumes that pods on several nodes share.
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata:
