@@ -55,24 +55,23 @@ def purge(cluster: ClusterWithDisks, report: Report, osd: Osd, safe_to_destroy: 
 
 
 def releases(cluster: ClusterWithDisks, osd: Osd, fate: str) -> list[Action]:
-    """Takes our finalizer off the OSD's claims and its rotated key. They stay, and can be deleted from now on."""
+    """Takes our finalizer off the OSD's claims. They stay, and can be deleted from now on."""
     reason = f"osd.{osd.id} is {fate}"
     data_claims = cluster.claims_with_data_of(osd.uuid)
     claims = [claim for name in data_claims for claim in device_sets.claims_of_osd(cluster.claims, name).values()]
-    rotated_key = cluster.get("Secret", keyring_name(osd.uuid))
-    held = [body for body in (*claims, rotated_key) if body and holds.is_held(body)]
-    return [holds.Release.of(body, reason) for body in held]
+    return [holds.Release.of(claim, reason) for claim in claims if holds.is_held(claim)]
 
 
 def key_deletions(cluster: ClusterWithDisks, osd_uuid: str, reason: str) -> list[Action]:
-    """Deletes an OSD's encryption key, so that nobody can read its disk. It comes last, since Ceph may refuse."""
+    """Deletes an OSD's rotated key and the key to its encrypted disk. It comes last, since Ceph may refuse."""
     owners = (osd_uuid, *cluster.claims_with_data_of(osd_uuid))
-    keys = [cluster.get("Secret", encryption_keys.secret_name(owner)) for owner in owners]
+    secret_names = [keyring_name(osd_uuid), *map(encryption_keys.secret_name, owners)]
+    keys = [cluster.get("Secret", name) for name in secret_names]
     return [holds.DeleteHeld("delete", str(Ref.of(key)), reason, key) for key in keys if key]
 
 
 def keys_left_behind(cluster: ClusterWithDisks) -> list[Action]:
-    """Deletes the encryption keys of OSDs that are gone, if a run has died between the two."""
+    """Deletes the keys of OSDs that are gone, if a run has died between the two."""
     if not cluster.report:
         return []
     purged = {uuid for uuid, note in cluster.record.removing.items() if note.stopped} - cluster.osds_by_uuid.keys()

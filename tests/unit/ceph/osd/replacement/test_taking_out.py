@@ -139,10 +139,11 @@ def test_no_data_is_expected_to_move_to_an_osd_that_has_failed_with_it():
     assert targets(once_noted(with_osd(stopped(ROOMY), 1, up=False)).actions) == ["destroy osd.0"]
 
 
-def test_the_key_is_deleted_only_after_ceph_has_let_the_osd_go():
-    key = manifest("v1", "Secret", "rook-ceph-osd-encryption-key-uuid-0")
+@pytest.mark.parametrize("name", ["rook-ceph-osd-encryption-key-uuid-0", "rook-ceph-osd-uuid-0-keyring"])
+def test_a_key_is_deleted_only_after_ceph_has_let_the_osd_go(name):
+    key = manifest("v1", "Secret", name)
     cluster = with_objects(stopped(ROOMY, is_in=False), [key])
-    deletion = "delete Secret ns/rook-ceph-osd-encryption-key-uuid-0"
+    deletion = f"delete Secret ns/{name}"
     assert targets(once_noted(cluster, safe=YES).actions) == ["destroy osd.0", deletion]
 
     died_between = with_osd(after(cluster, plan(cluster).actions), 0, uuid="destroyed-0", destroyed=True)
