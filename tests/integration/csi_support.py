@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.integration.support import create, eventually, get, open_schema
+from tests.integration.support import create, eventually, get, names, open_schema
 from tests.lab import brought_images, guest, images
 from tests.lab.processes import kubectl
 
@@ -109,7 +109,7 @@ def start_pod(name, claims, script=IDLE):
 def stop_pod(name):
     """Returns once the node has let go of its volumes, so that the next pod reads from Ceph and not from a cache."""
     kubectl("-n", APP, "delete", "pod", name)
-    eventually(lambda: not get("", "volumeattachments")["items"], 120)
+    eventually(lambda: not names("", "volumeattachments"), 120)
 
 
 def in_pod(name, script, stdin=""):
