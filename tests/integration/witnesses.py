@@ -180,18 +180,27 @@ def _revision(workload):
 
 def _commands_since(started, bodies):
     monitors = {}
+    printed = []
     for body in bodies:
         is_monitor = body["kind"] == "Pod" and body["metadata"].get("labels", {}).get("app") == "rook-ceph-mon"
         conditions = body["status"].get("conditions", ())
         if is_monitor and any(each["type"] == "Ready" and each["status"] == "True" for each in conditions):
             monitors[body["metadata"]["namespace"]] = body["metadata"]["name"]
+            printed += _audit_lines_printed_since(started, body)
     logs = [_audit_log(namespace, pod) for namespace, pod in monitors.items()]
     if not logs or None in logs:
         return None
     if any(len(log) >= _LOG_LINES and datetime.fromisoformat(log[0]["stamp"]) > started for log in logs):
         return None
     recent = [line["message"] for log in logs for line in log if datetime.fromisoformat(line["stamp"]) > started]
-    return {subject for message in recent if (subject := subject_of(message))}
+    return {subject for message in [*recent, *printed] if (subject := subject_of(message))}
+
+
+def _audit_lines_printed_since(started, pod):
+    """A line can be lost on its way to Ceph's log when the command itself calls an election."""
+    where = ("-n", pod["metadata"]["namespace"], pod["metadata"]["name"], "-c", "mon")
+    output = kubectl("logs", *where, f"--since-time={started.isoformat()}", "--request-timeout=3s", check=False)
+    return [line for line in output.splitlines() if "log_channel(audit)" in line]
 
 
 def subject_of(message):
