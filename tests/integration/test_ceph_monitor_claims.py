@@ -5,7 +5,7 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration.ceph_support import NAMESPACE, ceph, small_cluster
 from tests.integration.plan_check import play
-from tests.integration.support import eventually, four_runs, get, names, ok
+from tests.integration.support import eventually, four_runs, get, names, ok, secret
 from tests.lab import nodes
 from tests.lab.layout import NODES
 from tests.lab.playbooks import command, start
@@ -91,6 +91,9 @@ def test_the_stores_move_to_folders_and_back_with_no_node_to_spare(stored, manif
     start(command("apply", manifests=[manifest])).read_until("create PersistentVolumeClaim").kill(True)
     ok(play("apply", manifests=[manifest]))
     kubectl("uncordon", spare)
+    # Every monitor is new, and the kubelet takes up to a minute to tell the toolbox.
+    addresses = secret(NAMESPACE, "rook-ceph-config")["mon_host"]
+    eventually(lambda: addresses in support.toolbox("cat", "/etc/ceph/ceph.conf"), 120)
     assert_on_claims("h", "i", "j")
     assert support.read_object() == stored
     assert ok(play("apply", manifests=[manifest])).writes == []
