@@ -209,7 +209,7 @@ def _qemu_command() -> list[str]:
     }
     command = [
         *("qemu-system-x86_64", "-nodefaults", "-display", "none", "-serial", "stdio", "-pidfile", str(_PID_FILE)),
-        *("-machine", "q35", "-smp", "2", "-m", "6G", *_processor()),
+        *("-machine", "q35", "-m", "6G", *_processor()),
         *("-kernel", f"{system}/kernel", "-initrd", f"{system}/initrd", "-append", kernel_options),
         *("-drive", f"file={GUEST.folder}/root.img,format=raw,if=virtio,cache=unsafe"),
         *("-netdev", f"tap,id=lab,ifname={NAME},script=no,downscript=no"),
@@ -228,9 +228,10 @@ def _processor() -> list[str]:
     """KVM where the machine's processor helps it. Some machines have /dev/kvm without that, and it fails there."""
     flags = set(Path("/proc/cpuinfo").read_text().split())
     if Path("/dev/kvm").exists() and flags & {"vmx", "svm"}:
-        return ["-accel", "kvm", "-cpu", "host"]
+        return ["-accel", "kvm", "-cpu", "host", "-smp", "2"]
     # A newer model's vector instructions are slower to emulate than the plain ones.
-    return ["-accel", "tcg", "-cpu", "Westmere"]
+    # With two emulated cores, one can run code that the other has just patched, and the kernel panics.
+    return ["-accel", "tcg", "-cpu", "Westmere", "-smp", "1"]
 
 
 def _agent_answers() -> bool:
