@@ -2,6 +2,8 @@
 
 import json
 import random
+import shlex
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.integration import ceph_support as support
@@ -16,14 +18,22 @@ CLUSTER = f"CephCluster/{NAMESPACE}/rook-ceph"
 POOL = "guest"
 _OBJECTS = 12
 _PATIENCE_SECONDS = 900
+# Some moments are over before an emulated guest has started pgrep, so this starts nothing while it watches.
 _KILL_AT = """
-    while (( SECONDS < 20 )); do
-        if pgrep -f 'MOMENT' >/dev/null; then
-            kill -KILL $(pgrep -f '^python3 /opt/daytwo/disks.py format')
-            while pgrep -f 'MOMENT' >/dev/null; do sleep 0.2; done
-            echo killed
-            break
-        fi
+    exec {never}<> <(:)
+    a_new_process_matches() {
+        read -r _ _ _ _ newest </proc/loadavg
+        for (( pid = newest; pid > newest - 4; pid-- )); do
+            mapfile -d '' words </proc/$pid/cmdline && [[ "${words[*]}" =~ $1 ]] && return
+        done
+    }
+    for moment; do
+        until a_new_process_matches "$moment"; do read -t 0.03 -u $never; done
+        kill -STOP $pid
+        pkill -KILL -f '^python3 /opt/daytwo/disks.py format'
+        kill -KILL $pid
+        while [ -e /proc/$pid ]; do sleep 0.2; done
+        echo "$moment" >>/tmp/killed-at
     done
 """
 
@@ -128,13 +138,15 @@ def kill_the_jobs_at(moments, playbook, **variables):
 
     The run is killed with the last Job.
     """
+    watcher = shlex.join(["nice", "-n", "-10", "bash", "-c", _KILL_AT, "watcher", *moments])
+    guest.run(f": >/tmp/killed-at; setsid --fork {watcher} >/dev/null 2>&1")
     run = start(command(playbook, wait_timeout=_PATIENCE_SECONDS, **variables))
     with ThreadPoolExecutor(1) as pool:
         ended = pool.submit(run.finish)
         try:
-            for moment in moments:
-                while not guest.run(_KILL_AT.replace("MOMENT", moment)):
-                    assert not ended.done(), f"no Job ran {moment}:\n{run.output}"
+            while (killed := len(guest.run("cat /tmp/killed-at").splitlines())) < len(moments):
+                assert not ended.done(), f"no Job ran {moments[killed]}:\n{run.output}"
+                time.sleep(2)
         finally:
             if not ended.done():
                 run.kill(True)

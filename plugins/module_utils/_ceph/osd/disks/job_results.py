@@ -8,7 +8,7 @@ from ...._core.objects import annotation
 from ...._engine.actions import Delete, Fail
 from ...._engine.plan import Action
 from ...._engine.probes import Phase, Probe
-from . import jobs, program_calls, survey_updates
+from . import jobs, leftovers, program_calls, survey_updates
 from .foreign_disk_wipe_conditions import user_has_confirmed_this_very_disk
 from .orders import Order, is_as_the_spec_says
 from .state import ClusterWithDisks
@@ -29,7 +29,8 @@ def is_still_wanted(cluster: ClusterWithDisks, place: str, probe: Probe) -> bool
     orders = program_calls.orders_of(probe.job)
     if not _are_selected_and_confirmed(cluster, place, orders) or not cluster.exists(place):
         return False
-    selected = cluster.selected_disks(place, cluster.stored_survey(place))
+    # The orders were made for the disks as they will be once the leftovers are discarded.
+    selected = cluster.selected_disks(place, leftovers.without_leftovers(cluster, cluster.stored_survey(place)))
     if not all(is_as_the_spec_says(order, selected) for order in orders):
         return False
     listed = cluster.listed_devices(place)

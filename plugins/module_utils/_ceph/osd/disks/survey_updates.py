@@ -19,7 +19,8 @@ def store(cluster: ClusterWithDisks, place: str, survey: Survey) -> list[Action]
     change = apply_if_needed(wanted, cluster.existing.get(Ref.of(wanted)))
     if not change:
         return []
-    return [replace(change, verb="store", target=f"the state of {place}'s disks", reason="", shows_diff=False)]
+    reason = "before they are formatted" if survey.preparing else ""
+    return [replace(change, verb="store", target=f"the state of {place}'s disks", reason=reason, shows_diff=False)]
 
 
 def completed(cluster: ClusterWithDisks, place: str, findings: Survey) -> Survey:

@@ -39,6 +39,15 @@ def test_a_job_that_has_not_started_follows_the_spec(device, is_called_off):
     assert planned == (["delete Job ns/rook-ceph-osd-prepare-n3"] if is_called_off else [])
 
 
+def test_a_job_that_clears_up_after_a_killed_one_is_waited_for():
+    without_a_group = {"group": {"bytes": 0, "free_bytes": 0}, "obstacle": "holds an OSD's logical volume"}
+    survey = Survey((Disk("/dev/sdb", ["/dev/sdb"], 10**11, **without_a_group),))
+    cluster = selecting({"name": "sdb", "config": {"encryptedDevice": "true"}})
+    job = decide(OsdStep(), OsdState, cluster, fresh={"n3": survey}).actions[-1].means.wanted
+    state = {"jobs": {"n3": Probe(job, Phase.PENDING)}, "stored": {"n3": replace(survey, preparing=True)}}
+    assert targets(decide(OsdStep(), OsdState, cluster, **state).actions) == []
+
+
 def test_a_job_of_the_first_release_that_has_not_started_is_called_off():
     cluster = selecting({"name": "sdb"})
     job = program_calls.prepare_job(cluster, "n3", [{"name": "/dev/sdb"}], ["/dev/sdb"])
