@@ -17,6 +17,7 @@ from . import claim_sizes, encryption_keys, restart_gates
 from .finishing import finish
 from .inventory import deployment_changes, osds_to_run
 from .pending_work import pending_work
+from .removal import safe_to_destroy
 from .removal.candidates import safe_to_destroy_questions
 from .replacement import filling
 from .state import OsdState, observe_disks
@@ -67,7 +68,7 @@ def _with_the_managers_answers(state: OsdState, live: Live) -> OsdState:
     """Asks safe-to-destroy about the OSDs that may be removed, and ok-to-stop if a restart is next."""
     placements = osds_to_run(state)
     questions = safe_to_destroy_questions(state, placements, state.confirmed)
-    state = replace(state, safe_to_destroy=state.admin.ask_by_key(live.client, questions))
+    state = replace(state, safe_to_destroy=safe_to_destroy.ask(state, live.client, questions))
 
     changes = deployment_changes(state, placements)
     if not changes.restarts or changes.unsettled:

@@ -39,7 +39,7 @@ class Removal:
     placements: Placements
     # The ids in `remove_osds`.
     named: Collection[int]
-    # Ceph's replies to safe-to-destroy, by uuid.
+    # Ceph's replies to safe-to-destroy, by uuid, as safe_to_destroy.py has corrected them.
     answers: Mapping[str, Reply]
 
     @cached_property

@@ -30,7 +30,7 @@ from .. import vacancies
 from ..disks import closing
 from ..disks.state import ClusterWithDisks
 from ..removal import actions as removal_actions
-from ..removal import room
+from ..removal import room, safe_to_destroy
 from ..removal.candidates import removals_under_way
 
 SAFE_TO_DESTROY = "safe to destroy"
@@ -41,8 +41,8 @@ GROUPS = "placement groups"
 def questions(osds: list[Osd]) -> dict[str, Json]:
     ids = [str(osd.id) for osd in osds]
     return {
-        GROUPS: mgr("pg ls"),
         SAFE_TO_DESTROY: mgr("osd safe-to-destroy", ids=ids, format="plain"),
+        GROUPS: safe_to_destroy.question_about_groups(),
         OK_TO_STOP: mgr("osd ok-to-stop", ids=ids),
     }
 
@@ -78,8 +78,13 @@ class TakingOut:
         return any(osd.up for osd in self.osds)
 
     @property
+    def answer_to_safe_to_destroy(self) -> Reply:
+        answer = self.answers[SAFE_TO_DESTROY]
+        return safe_to_destroy.about_osd_that_is_up(answer, self.answers[GROUPS]) if self.is_any_up else answer
+
+    @property
     def is_safe_to_destroy(self) -> bool:
-        return not self.answers[SAFE_TO_DESTROY].code
+        return not self.answer_to_safe_to_destroy.code
 
     @cached_property
     def lack_of_room(self) -> str:
@@ -182,6 +187,8 @@ def wait_until_ceph_can_do_without_them(taking_out: TakingOut) -> Plan:
     objection = _objection(taking_out)
     if objection and taking_out.moves_the_data_first and taking_out.lack_of_room:
         objection += f"; by now {taking_out.lack_of_room}, so you may need -e accept_fewer_copies=true"
+    if objection and not taking_out.is_any_up and (taking_out.answers[GROUPS].json() or {}).get("unfound"):
+        objection += f"; if the disk still works, run apply to start {taking_out.listed} and find the unfound objects"
     return Plan(waiting_for=f"Ceph to do without {taking_out.listed} ({objection})" if objection else "")
 
 
@@ -190,7 +197,7 @@ def _objection(taking_out: TakingOut) -> str:
     if taking_out.is_safe_to_destroy:
         return ""
     if taking_out.moves_the_data_first:
-        return taking_out.answers[SAFE_TO_DESTROY].objection
+        return taking_out.answer_to_safe_to_destroy.objection
     groups = taking_out.answers[GROUPS].json()
     if not groups or groups["outdated"]:
         return "placement groups have yet to report"

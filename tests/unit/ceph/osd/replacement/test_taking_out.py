@@ -135,6 +135,19 @@ def test_a_drain_that_has_begun_never_turns_into_a_forced_destruction():
     assert targets(plan(filled(noted, 5, 4.9), accepts_fewer_copies=True).actions) == ["destroy osd.0"]
 
 
+@pytest.mark.parametrize("groups", [{"unclean": 1}, {"outdated": 1}])
+def test_an_osd_that_is_out_runs_on_while_others_may_copy_from_it(groups):
+    draining = with_osd(ROOMY, 0, is_in=False)
+    waiting = once_noted(draining, safe=YES, groups=groups)
+    assert (list(waiting.actions), "placement groups" in waiting.waiting_for) == ([], True)
+    assert targets(once_noted(draining, safe=YES).actions) == ["delete osd-0"]
+
+
+def test_the_way_on_is_named_if_a_stopped_osd_may_have_the_only_copy():
+    waiting = once_noted(stopped(ROOMY, is_in=False), groups={"unclean": 1, "unfound": 1})
+    assert (list(waiting.actions), "run apply to start osd.0" in waiting.waiting_for) == ([], True)
+
+
 def test_no_data_is_expected_to_move_to_an_osd_that_has_failed_with_it():
     assert targets(once_noted(with_osd(stopped(ROOMY), 1, up=False)).actions) == ["destroy osd.0"]
 
