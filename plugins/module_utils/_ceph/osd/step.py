@@ -57,9 +57,9 @@ class OsdStep(ClusterStep[OsdState]):
 
 
 def _lost_keys(state: OsdState, live: Live) -> frozenset[str]:
-    lacking = [osd.uuid for osd in osds_to_run(state).values() if encryption_keys.lacks_its_copy(state, osd)]
     if not state.report:
         return frozenset()
+    lacking = [osd.uuid for osd in osds_to_run(state).values() if encryption_keys.lacks_its_copy(state, osd)]
     replies = state.admin.ask_by_key(live.client, {uuid: encryption_keys.question_about(uuid) for uuid in lacking})
     return frozenset(uuid for uuid, reply in replies.items() if reply.code == ENOENT)
 

@@ -38,7 +38,8 @@ def lack_of_space(report: Report, leaving: Collection[int]) -> str:
     out = _out_afterwards(report, leaving)
     weights = crush_weights(report)
     # Ceph's total leaves out the OSDs that are out.
-    total_weight = sum(weight for osd_id, weight in weights.items() if osd_id not in _out_afterwards(report, ())) or 1
+    out_already = _out_afterwards(report, ())
+    total_weight = sum(weight for osd_id, weight in weights.items() if osd_id not in out_already) or 1
     usable_bytes = report.groups.get("bytes_total", 0) * report.osd_map.get("backfillfull_ratio", 0.9)
     used_bytes = report.groups.get("bytes_used", 0)
 

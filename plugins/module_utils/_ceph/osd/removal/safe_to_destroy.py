@@ -10,10 +10,8 @@ from dataclasses import replace
 
 from ...._core.objects import Json
 from ...._kube.client import Client
-from ...model.admin import Reply, mgr
+from ...model.admin import EBUSY, Reply, mgr
 from ..disks.state import ClusterWithDisks
-
-_EBUSY = -16
 
 
 def ask(cluster: ClusterWithDisks, client: Client, questions: Mapping[str, Json]) -> dict[str, Reply]:
@@ -37,7 +35,7 @@ def about_osd_that_is_up(answer: Reply, placement_groups: Reply) -> Reply:
         return answer
     groups = placement_groups.json()
     if not groups or groups["outdated"]:
-        return replace(answer, code=_EBUSY, message="placement groups have yet to report")
+        return replace(answer, code=EBUSY, message="placement groups have yet to report")
     if groups["unclean"]:
-        return replace(answer, code=_EBUSY, message=f"{groups['unclean']} placement groups are not clean")
+        return replace(answer, code=EBUSY, message=f"{groups['unclean']} placement groups are not clean")
     return answer
