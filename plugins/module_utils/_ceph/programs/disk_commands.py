@@ -11,10 +11,10 @@ import os
 import sys
 from typing import Callable, Dict, Sequence
 
-from .block_devices import Json
+from .block_devices import Json, claimed_devices, holders, mapper_kind, sysfs_of
 from .disk_preparation import prepare
 from .disk_survey import survey
-from .disk_tools import Failed
+from .disk_tools import Failed, run
 from .disk_wipe import read_receipts, wipe
 from .osd_activation import activate, activate_lvm, close
 
@@ -58,6 +58,13 @@ COMMANDS: Dict[str, Callable[..., None]] = {
 }
 
 
+def fill_dev_mapper() -> None:
+    """A pod on claims has a /dev of its own. lsblk and cryptsetup fail if the claims' names are missing from it."""
+    folders = [sysfs_of(path) for path in claimed_devices().values()]
+    if any(mapper_kind(folder) or holders(folder, "crypt") for folder in folders):
+        run("dmsetup", "mknodes")
+
+
 def main() -> None:
     verb, *arguments = sys.argv[1:]
     if verb not in COMMANDS:
@@ -65,6 +72,7 @@ def main() -> None:
     if verb in ("wipe", "format") and not os.environ.get(MAY_WRITE):
         raise SystemExit("nothing is written: this Job was started without leave to " + verb)
     try:
+        fill_dev_mapper()
         COMMANDS[verb](*arguments)
     except Failed as failure:
         raise SystemExit(str(failure)) from None

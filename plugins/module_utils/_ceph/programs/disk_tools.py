@@ -20,7 +20,11 @@ class Failed(Exception):
 
 def last_lines(output: bytes) -> str:
     lines = output.decode(errors="replace").strip().splitlines()[-12:]
-    return CEPH_KEY.sub("(hidden)", "\n".join(lines)) or "killed"
+    return CEPH_KEY.sub("(hidden)", "\n".join(lines))
+
+
+def cause_of_failure(status: int, output: bytes) -> str:
+    return last_lines(output) or ("killed" if status < 0 else "exit status {}, with no message".format(status))
 
 
 def tools_environment() -> Dict[str, str]:
@@ -42,7 +46,7 @@ def run(*command: str) -> str:
     except FileNotFoundError:
         raise Failed("the image has no program " + command[0]) from None
     if done.returncode:
-        raise Failed("{} failed: {}".format(" ".join(command[:2]), last_lines(done.stderr)))
+        raise Failed("{} failed: {}".format(" ".join(command[:2]), cause_of_failure(done.returncode, done.stderr)))
     return done.stdout.decode(errors="replace")
 
 
@@ -59,7 +63,8 @@ def run_ceph_volume(*arguments: str, lvm_settings: str) -> None:
         )
     if done.returncode:
         # What follows is about the rollback, which `restrain_ceph_volume` has stopped.
-        raise Failed(last_lines(done.stdout.partition(b"--> Was unable to complete a new OSD")[0]))
+        output = done.stdout.partition(b"--> Was unable to complete a new OSD")[0]
+        raise Failed(cause_of_failure(done.returncode, output))
 
 
 def write_configuration(options: Dict[str, str]) -> None:

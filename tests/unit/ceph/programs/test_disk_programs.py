@@ -116,6 +116,15 @@ def test_ceph_volume_cannot_roll_back_by_id(tmp_path, monkeypatch):
     assert subprocess.call(["ceph", "osd", "purge-new", "osd.3"]) == 1
 
 
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [("echo why >&2; exit 1", "why"), ("exit 3", "exit status 3, with no message"), ("kill -KILL $$", "killed")],
+)
+def test_a_tools_failure_has_its_true_cause(script, cause):
+    with pytest.raises(disk_tools.Failed, match=f"^sh -c failed: {cause}$"):
+        disk_tools.run("sh", "-c", script)
+
+
 def test_a_tools_output_is_passed_on_without_cephs_keys():
     key = "AQBvaBFZAAAAABAA9VHgwCg3rWn8fMaX8KL01A=="
     output = f"ceph-authtool --add-key {key}\nlvchange --addtag ceph.cephx_lockbox_secret={key} a/b\nkey = {key}"

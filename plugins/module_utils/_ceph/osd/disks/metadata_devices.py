@@ -14,7 +14,7 @@ from .. import device_sets, vacancies
 from . import format_conditions, leftovers
 from .disk import Disk
 from .half_made_osd_conditions import has_never_started
-from .orders import EXTENT_BYTES, NEARLY, MetadataOrder, free_bytes, new_osds
+from .orders import EXTENT_BYTES, NEARLY, MetadataOrder, free_bytes, new_osds, usable_bytes
 from .selection import SelectedDisk
 from .state import ClusterWithDisks
 from .surveys import Survey
@@ -112,8 +112,7 @@ def _size_of_share(
     sharing = [each for each in sharing if each.config.metadata_path in disk.names]
     sized = sum(each.config.database_bytes * new_osds(each) for each in sharing)
     others = sum(new_osds(each) for each in sharing if not each.config.database_bytes)
-    whole = (disk.bytes // EXTENT_BYTES - 1) * EXTENT_BYTES
-    return max(0, whole - sized) // max(others, 1) // EXTENT_BYTES * EXTENT_BYTES
+    return max(0, usable_bytes(disk) - sized) // max(others, 1) // EXTENT_BYTES * EXTENT_BYTES
 
 
 def _take_a_share(selected: SelectedDisk, disk: Disk, share: int, room: dict[str, int], shares: Shares) -> None:
