@@ -192,7 +192,7 @@ def test_a_partition_becomes_an_osd_even_if_its_preparation_is_cut_short(last_ru
     deadline = time.monotonic() + 120
     while not nodes.processes_with(NODES["node-3"], b"--mkfs"):
         assert time.monotonic() < deadline, "ceph-volume never began with the disk"
-    nodes.kill_processes(NODES["node-3"], b"disks.py\0prepare")
+    nodes.kill_processes(NODES["node-3"], b"disks.py\0format")
     beginning.finish()
     finished = ok(play("apply", manifests=[manifest]))
     assert "purge osd.4 (it never got a disk)" in finished.output

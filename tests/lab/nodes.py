@@ -121,7 +121,10 @@ def processes_with(node: Node, command_part: bytes) -> list[int]:
 
 def kill_processes(node: Node, command_part: bytes) -> None:
     """As running out of memory would."""
-    for pid in processes_with(node, command_part):
+    pids = processes_with(node, command_part)
+    if not pids:
+        raise LabError(f"no process on {node.name} has {command_part!r} in its command line")
+    for pid in pids:
         with contextlib.suppress(OSError):
             os.kill(pid, signal.SIGKILL)
 
