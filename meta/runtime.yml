@@ -14,6 +14,7 @@ action_groups:
     - ceph_dashboard
     - ceph_export
     - ceph_filesystem
+    - ceph_handback
     - ceph_health
     - ceph_identity
     - ceph_keys
@@ -30,6 +31,7 @@ action_groups:
     - ceph_restore
     - ceph_rgw
     - ceph_subvolume_group
+    - ceph_takeover
     - ceph_teardown
     - ceph_toolbox
     - ceph_upgrade_plan

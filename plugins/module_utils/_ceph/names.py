@@ -12,6 +12,7 @@ SUBVOLUME_GROUP = "CephFilesystemSubVolumeGroup"
 OBJECT_STORE = "CephObjectStore"
 OBJECT_USER = "CephObjectStoreUser"
 CLIENT = "CephClient"
+BUCKET_CLAIM = "ObjectBucketClaim"
 
 # Secrets
 IDENTITY = "rook-ceph-mon"  # the fsid, the monitors' key and the administrator's key
@@ -45,11 +46,17 @@ OSD_ACCOUNT = "rook-ceph-osd"
 PROBE_ACCOUNT = "rook-ceph-cmd-reporter"
 SERVICE_ACCOUNTS = (DEFAULT_ACCOUNT, MANAGER_ACCOUNT, OSD_ACCOUNT, PROBE_ACCOUNT)
 
+# In the order in which they come up and are upgraded.
+DAEMON_TYPES = ("mon", "mgr", "osd", "mds", "rgw")
+
 # Labels and annotations
 DAEMON_TYPE = "ceph_daemon_type"
 DAEMON_ID = "ceph_daemon_id"
+CLAIM_LABEL = "ceph.rook.io/pvc"
 VERSION_LABEL = "ceph-version"
 DO_NOT_RECONCILE = "ceph.rook.io/do-not-reconcile"
+# The labels that name the resource of a metadata server or a gateway, each with that resource's kind.
+OWNER_LABELS = {"rook_file_system": FILESYSTEM, "rook_object_store": OBJECT_STORE}
 KEY_ROUND = "daytwo.io/key-round"
 # The type of CRUSH bucket that each node label names, from the largest to the smallest.
 TOPOLOGY_LABELS = {

@@ -113,6 +113,10 @@ class Record:
     def is_accepted(self) -> bool:
         return "spec" in self.values
 
+    def as_texts(self) -> dict[str, str]:
+        """Returns the data of its Secret, before that is encoded."""
+        return {key: json.dumps(value) for key, value in self.values.items()}
+
     def forget(self) -> list[Action]:
         """Returns the action that deletes the record. For a record that is held, wrap it in a `Destroy`."""
         return [Forget("forget", "its record", "", self.owner)] if self.exists else []

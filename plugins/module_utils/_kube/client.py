@@ -188,10 +188,12 @@ class Client:
         headers = {"Content-Type": "application/merge-patch+json"}
         return self.json("PATCH", self.path_of(body), changes, headers=headers, fieldManager=manager)
 
-    def delete(self, body: Json, precondition: str = "uid", grace_seconds: int | None = None) -> None:
-        """Deletes the object that was seen, never a successor with the same name."""
+    def delete(
+        self, body: Json, precondition: str = "uid", grace_seconds: int | None = None, propagation: str = "Background"
+    ) -> None:
+        """Deletes the object that was seen, never a successor with the same name. `Orphan` keeps what it owns."""
         destruction_guard.require_allowed_to_delete(body)
-        options = {"propagationPolicy": "Background", "preconditions": {precondition: body["metadata"][precondition]}}
+        options = {"propagationPolicy": propagation, "preconditions": {precondition: body["metadata"][precondition]}}
         self._unless_missing("DELETE", self.path_of(body), {**options, "gracePeriodSeconds": grace_seconds})
 
     def served(self, api_version: str, *, fresh: bool = False) -> dict[str, ApiType]:

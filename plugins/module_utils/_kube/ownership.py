@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from .._core.objects import Json, Ref, dig, digest, labels_of, merged
@@ -62,6 +63,26 @@ def part_of(body: Json) -> str:
 def gives_way(body: Json) -> bool:
     """Whether an ordinary object of the same name takes its place."""
     return part_of(body) == TOOLBOX and owner_of(body).kind not in (None, ORDINARY)
+
+
+def fields_as_ours(body: Json, is_taken: Callable[[Json], bool]) -> list[Json]:
+    """The object's `managedFields` with these entries as ours, so that our next apply drops what we do not want."""
+    kept_entries = []
+    our_fields: Json = {}
+    for entry in dig(body, "metadata", "managedFields", default=()):
+        is_ours = (entry["manager"], entry["operation"]) == (FIELD_MANAGER, "Apply")
+        if (is_ours or is_taken(entry)) and not entry.get("subresource"):
+            our_fields = merged(our_fields, entry["fieldsV1"])
+        else:
+            kept_entries.append(entry)
+    our_entry = {
+        "manager": FIELD_MANAGER,
+        "operation": "Apply",
+        "apiVersion": body["apiVersion"],
+        "fieldsType": "FieldsV1",
+        "fieldsV1": our_fields,
+    }
+    return [*kept_entries, our_entry]
 
 
 def has_same_owner(live: Json, wanted: Json) -> bool:

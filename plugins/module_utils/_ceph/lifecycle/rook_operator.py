@@ -45,7 +45,7 @@ def _namespace_of_operator(body: Json, flux_sources: Mapping[Ref, Json]) -> str 
     spec = body.get("spec")
     match group, body["kind"]:
         case "apps", "Deployment":
-            starts_it = _is_operator(body) and dig(spec, "replicas") != 0
+            starts_it = is_operator(body) and dig(spec, "replicas") != 0
             target_namespace = None
         case "helm.toolkit.fluxcd.io", "HelmRelease":
             is_scaled_down = dig(spec, "values", "scaleDownOperator") is True
@@ -65,7 +65,7 @@ def _namespace_of_operator(body: Json, flux_sources: Mapping[Ref, Json]) -> str 
     return str(target_namespace or Ref.of(body).namespace)
 
 
-def _is_operator(deployment: Json) -> bool:
+def is_operator(deployment: Json) -> bool:
     if Ref.of(deployment).name == names.ROOK_OPERATOR:
         return True
     containers = _as_list(dig(deployment, "spec", "template", "spec", "containers"))

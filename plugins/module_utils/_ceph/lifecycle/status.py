@@ -83,10 +83,12 @@ def _versions(report: Report) -> str:
 
 
 def _remarks(cluster: ExistingCluster) -> list[str]:
-    """What a summary ends with: who else manages the cluster, and a paused upgrade."""
+    """What a summary ends with: what Rook or another tool has to do with it, and a paused upgrade."""
     remarks = []
     if cluster.other_owner:
         remarks.append(f"managed by {cluster.other_owner}")
+    elif cluster.inherited_daemons:
+        remarks.append(f"{len(cluster.inherited_daemons)} daemons still run in Rook's pods")
     if paused := pause.state_of(cluster):
         remarks.append(paused)
     return remarks

@@ -16,7 +16,7 @@ from ..._engine.plan import Plan, in_turn
 from ..._engine.probes import observe_probe
 from ..._engine.safety.consent import CONFIRM_DELETE_OPTION, DELETE
 from ..._engine.step import Removal
-from ..._kube.api_types import POD, SECRET
+from ..._kube.api_types import SECRET
 from ..._kube.live import Live
 from ..._kube.ownership import part_of
 from .. import names
@@ -25,6 +25,7 @@ from ..csi.client_profiles import CONNECTION, PROFILE
 from ..csi.deployment.removal import Leftovers
 from ..model import monitor_claims, protection
 from ..model.cluster import ExistingCluster
+from ..model.daemon_pods import pods_of
 from ..model.observe import observe_cluster, observe_existing
 from ..model.record_repair import with_repaired_record
 from ..osd import device_sets
@@ -55,7 +56,7 @@ class Teardown(Removal[TeardownState]):
         policy = _cleanup_policy(resource)
         state = TeardownState(
             **cluster.as_fields(),
-            pods=tuple(pod for pod in live.owned(ref, POD).values() if part_of(pod) != names.WIPE_PART),
+            pods=tuple(pod for pod in pods_of(cluster, live) if part_of(pod) != names.WIPE_PART),
             confirmed=confirmed,
             policy=policy,
             custom_resources=tuple(live.owned_if_served(ref, *_OTHER_OPERATORS_KINDS).values()),

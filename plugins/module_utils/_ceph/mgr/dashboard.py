@@ -185,12 +185,17 @@ def _new_password() -> dict[str, str]:
     return {"password": secrets.token_urlsafe(18)}
 
 
+def fingerprint_of(cluster: Cluster, password: str) -> str:
+    """How the record notes a password that has been set."""
+    return digest([cluster.admin.identity.fsid, password])
+
+
 def _set_password(cluster: DashboardState, report: Report) -> list[Action]:
     """Creates the first user, or sets its password if the Secret has changed. One changed in the dashboard stays."""
     password = decoded(cluster.password_secret).get("password", "")
     if cluster.password_secret and not password:
         raise Refusal(f"the Secret {names.DASHBOARD_PASSWORD} needs the key 'password'")
-    fingerprint = digest([cluster.admin.identity.fsid, password])
+    fingerprint = fingerprint_of(cluster, password)
     if USER not in report.dashboard_users:
         command = mgr(
             "dashboard ac-user-create", password, username=USER, rolename="administrator", force_password=True

@@ -14,10 +14,12 @@ from ..record.cluster import ClusterRecord, ProbedImage
 from ..record.monitor import Monitor
 from ..record.service import ServiceRecord
 from ..record.spare import SpareRecord
+from ..record.takeover import TakeoverNote
 from ..spec.cluster import CephClusterSpec
 from ..spec.csi import kernel_mode_in
 from ..spec.public_network import names_public_network
 from .admin import Admin
+from .inherited import is_inherited, why_it_keeps_its_pod
 from .keys import PLACEHOLDER_IDENTITY, Identity
 from .neighbours import Neighbour
 from .report import Report
@@ -39,6 +41,8 @@ class ExistingCluster:
     admin: Admin = field(default_factory=lambda: Admin(PLACEHOLDER_IDENTITY, "", ()))
     # Who else manages this namespace, as the end of a sentence. Empty if nobody does.
     other_owner: str = ""
+    # None unless it came from Rook, or is on its way there.
+    takeover: TakeoverNote | None = None
     # None if Ceph has not answered, or was not asked.
     report: Report | None = None
     # What to wait for while there is no report.
@@ -62,7 +66,7 @@ class ExistingCluster:
             labels = labels_of(body)
             if names.DAEMON_TYPE in labels:
                 by_id = by_type.setdefault(labels[names.DAEMON_TYPE], {})
-                by_id[labels[names.DAEMON_ID]] = body
+                by_id[_daemon_id(ref, labels)] = body
         return by_type
 
     def daemons(self, daemon_type: str) -> dict[str, Json]:
@@ -76,6 +80,16 @@ class ExistingCluster:
         for by_id in self._deployments_by_type.values():
             deployments.extend(by_id.values())
         return deployments
+
+    @property
+    def inherited_daemons(self) -> list[Json]:
+        """The Deployments of the daemons that still run in Rook's pods."""
+        return [deployment for deployment in self.all_daemons if is_inherited(deployment)]
+
+    def keeps_its_pod(self, daemon_type: str, daemon_id: str) -> bool:
+        """Whether no run changes this daemon's pod: the user has said so, or only Rook's pod can run it."""
+        deployment = self.daemons(daemon_type).get(daemon_id, {})
+        return has_do_not_reconcile_label(deployment) or bool(why_it_keeps_its_pod(deployment))
 
     def is_exempt(self, daemon_type: str, daemon_id: str) -> bool:
         """Whether the user has labelled this daemon's Deployment to be left alone."""
@@ -188,6 +202,12 @@ class Cluster(ExistingCluster):
         if not on_host:
             return True
         return not names_public_network(self.spec, self.override, daemon_type)
+
+
+def _daemon_id(deployment: Ref, labels: Mapping[str, str]) -> str:
+    if labels[names.DAEMON_TYPE] == "rgw":  # its label names the store
+        return deployment.name.removeprefix(names.daemon("rgw", ""))
+    return labels[names.DAEMON_ID]
 
 
 def has_do_not_reconcile_label(deployment: Json) -> bool:

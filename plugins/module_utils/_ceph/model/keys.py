@@ -92,6 +92,12 @@ def key_in(keyring_text: str) -> str:
     return match[1] if match else ""
 
 
+def entity_in(keyring_text: str) -> str:
+    """Returns the first entity in a keyring, or "" if there is none."""
+    match = re.search(r"^\s*\[(\S+)\]", keyring_text, re.MULTILINE)
+    return match[1] if match else ""
+
+
 def keyring(entity: str, key: str, caps: Mapping[str, str] | None = None) -> str:
     """Returns the text of a keyring with one entity."""
     lines = [f"[{entity}]", f"key = {key}"]

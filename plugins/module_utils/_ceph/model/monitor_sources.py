@@ -23,6 +23,12 @@ def names_used_by_endpoints(cluster: ExistingCluster) -> int:
     return int(last_index) + 1 if re.fullmatch("[0-9]{1,4}", last_index) else 0
 
 
+def endpoints_by_name(cluster: ExistingCluster) -> dict[str, str]:
+    """Returns the address and port of each monitor in rook-ceph-mon-endpoints."""
+    entries = [entry.partition("=") for entry in _endpoints(cluster).get("data", "").split(",") if entry]
+    return {name: endpoint for name, _equals, endpoint in entries}
+
+
 def in_endpoints(cluster: ExistingCluster) -> dict[str, Monitor]:
     """Returns the monitors in rook-ceph-mon-endpoints, which outlives `delete`. If it is mangled, it lists none."""
     endpoints = _endpoints(cluster)

@@ -14,7 +14,6 @@ from ..._engine.image_settings import GivenImages, ImageSettings, settle
 from ..._engine.running_images import Running
 from ..._kube import api_types as api
 from ..._kube.live import Live, unless_forbidden
-from ..._kube.ownership import owner_of
 from ..._kube.scheduling import Node
 from ..._kube.workloads import pod_is_ready
 from .. import names
@@ -22,8 +21,9 @@ from ..kinds import DEPENDANT_KINDS
 from ..record.cluster import ClusterRecord
 from ..record.service import ServiceRecord
 from ..record.spare import SpareRecord
+from ..record.takeover import TakeoverNote
 from ..spec.cluster import CephClusterSpec
-from . import protection
+from . import other_owners, protection
 from .admin import Admin
 from .cluster import Cluster, ExistingCluster
 from .keys import PLACEHOLDER_IDENTITY, Identity
@@ -115,7 +115,8 @@ def _observe_kubernetes(ref: Ref, live: Live) -> ExistingCluster:
     identity_secret = existing.get(Ref("Secret", ref.namespace, names.IDENTITY))
     if not identity_secret:  # someone else may have made one
         identity_secret = live.get(api.SECRET, ref.namespace, names.IDENTITY)
-    other_owner = _other_owner(ref, identity_secret, live)
+    takeover = TakeoverNote.among(existing, ref.namespace)
+    other_owner = other_owners.other_owner(ref, identity_secret, takeover, live)
     record = ClusterRecord.among(existing, ref)
     all_records = ServiceRecord.all_in(ref.namespace, live)
     identity = Identity.within(identity_secret) if identity_secret else None
@@ -127,22 +128,8 @@ def _observe_kubernetes(ref: Ref, live: Live) -> ExistingCluster:
         dependants={owner: all_records[owner] for owner in all_records if owner.kind in DEPENDANT_KINDS},
         identity=identity,
         other_owner=other_owner,
+        takeover=takeover,
     )
-
-
-def _other_owner(ref: Ref, identity_secret: Json | None, live: Live) -> str:
-    """Says who else manages the namespace, as the end of a sentence, or "" if nobody does."""
-    rook_operator = live.get(api.DEPLOYMENT, ref.namespace, names.ROOK_OPERATOR)
-    if dig(rook_operator, "spec", "replicas"):
-        return "Rook, whose operator runs in it"
-    if not identity_secret:
-        return ""
-    kind, name = owner_of(identity_secret)
-    if kind != ref.kind:
-        return f"Rook or another tool, which made the Secret {names.IDENTITY}"
-    if name != ref.name:
-        return f"the CephCluster {name}, and a namespace holds one"
-    return ""
 
 
 def _admin(cluster: ExistingCluster, live: Live) -> Admin:

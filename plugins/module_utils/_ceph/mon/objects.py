@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..._core.objects import Json, encoded, merged
 from ..._kube.api_types import CONFIG_MAP, SECRET, SERVICE
 from ..._kube.ownership import owner_labels
+from ..._kube.scheduling import Node
 from .. import names
 from ..model.cluster import Cluster
 from ..model.keys import PLACEHOLDER_IDENTITY
@@ -20,7 +21,7 @@ from ..pods.containers import (
     resources_of,
 )
 from ..pods.deployments import daemon_deployment
-from ..pods.metadata import daemon_labels, daemon_selector, with_cluster_metadata
+from ..pods.metadata import daemon_labels, with_cluster_metadata
 from ..pods.mounts import DAEMON_MOUNTS, KEYRING_PATH, Mount, claim_mount, host_mount, keyring_mount
 from ..pods.templates import pod_template
 from ..record.monitor import ADDRESS_FLAG, MSGR1_PORT, MSGR2_PORT, SEAT_LABEL, Monitor
@@ -31,16 +32,17 @@ ADDRESSES = "addresses"
 # Where the init container sees the folder that holds the monitor's store.
 _FOLDER_PATH = "/var/lib/ceph/mon-folder"
 # From these the init container learns whether it may make an empty store, or must rewrite the monitor map.
+# Rook drops both keys after a hand-back, when these pods may still have to start.
 _QUORUM_HISTORY = [
-    env_from_secret("HAS_HAD_QUORUM", names.CONNECTION, "has_had_quorum"),
-    env_from_secret("SOLE_SURVIVOR", names.CONNECTION, "sole_survivor"),
+    env_from_secret("HAS_HAD_QUORUM", names.CONNECTION, "has_had_quorum", is_optional=True),
+    env_from_secret("SOLE_SURVIVOR", names.CONNECTION, "sole_survivor", is_optional=True),
 ]
 
 
 def monitor_service(cluster: Cluster, monitor: Monitor) -> Json:
     """Builds the Service that gives a monitor on the pod network its lasting address."""
     spec = {
-        "selector": daemon_selector(cluster, "mon", monitor.name),
+        "selector": {"app": names.app("mon"), "rook_cluster": cluster.ref.namespace, names.DAEMON_ID: monitor.name},
         "ports": [{"name": name, "port": port} for name, port in _ports(monitor).items()],
         # A monitor is ready once it is in quorum, and needs its address to get there.
         "publishNotReadyAddresses": True,
@@ -72,10 +74,9 @@ def _connection_secret(cluster: Cluster, monitors: Sequence[Monitor]) -> Json:
 
 
 def _endpoints_config_map(cluster: Cluster, monitors: Sequence[Monitor], names_used: int) -> Json:
-    places = {monitor.name: _place_of(monitor) for monitor in monitors}
     data = {
         "data": ",".join(f"{monitor.name}={monitor.endpoint}" for monitor in monitors),
-        "mapping": json.dumps({"node": places}),
+        "mapping": mapping(cluster.nodes, monitors),
         "maxMonId": str(names_used - 1),
         "outOfQuorum": "",
     }
@@ -85,10 +86,18 @@ def _endpoints_config_map(cluster: Cluster, monitors: Sequence[Monitor], names_u
     return with_cluster_metadata(cluster, CONFIG_MAP.build(cluster.ref.namespace, names.ENDPOINTS, labels, data=data))
 
 
-def _place_of(monitor: Monitor) -> Json | None:
+def mapping(nodes: Mapping[str, Node], monitors: Sequence[Monitor]) -> str:
+    """The monitors' nodes, as rook-ceph-mon-endpoints lists them."""
+    return json.dumps({"node": {monitor.name: _place_of(monitor, nodes.get(monitor.node)) for monitor in monitors}})
+
+
+def _place_of(monitor: Monitor, node: Node | None) -> Json | None:
     if monitor.can_move:
         return None
-    return {"Name": monitor.node, "Hostname": monitor.hostname, "Address": monitor.address}
+    # Rook takes a monitor whose own address stands here for one on the host network.
+    address_of_node = node.address if node else ""
+    address = monitor.address if monitor.on_host else address_of_node
+    return {"Name": monitor.node, "Hostname": monitor.hostname, "Address": address}
 
 
 def deployment(cluster: Cluster, monitor: Monitor) -> Json:

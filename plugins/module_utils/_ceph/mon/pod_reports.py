@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ..._core.objects import Json, dig, labels_of
-from ..._kube.api_types import POD
 from ..._kube.client import Client
 from ..._kube.live import Live
 from ..._kube.pod_exec import ExecFailed, run_in_pod
 from ..._kube.workloads import is_terminating
 from ..model.cluster import ExistingCluster
+from ..model.daemon_pods import pods_of
 from ..pods.health_probes import admin_socket_command
 
 _TIMEOUT_SECONDS = 15
@@ -16,7 +16,7 @@ _TIMEOUT_SECONDS = 15
 
 def pods_by_monitor(cluster: ExistingCluster, live: Live) -> dict[str, Json]:
     """Returns the monitors' pods that are not terminating, by the monitor's name."""
-    pods = [pod for pod in live.owned(cluster.ref, POD).values() if not is_terminating(pod)]
+    pods = [pod for pod in pods_of(cluster, live) if not is_terminating(pod)]
     return {labels_of(pod)["mon"]: pod for pod in pods if "mon" in labels_of(pod)}
 
 

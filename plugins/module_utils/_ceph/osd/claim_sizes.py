@@ -57,7 +57,7 @@ def _capacity(claim: Json) -> int:
 
 def _claims_with_a_template(cluster: ClusterWithDisks) -> Iterator[_Claim]:
     for device_set in cluster.spec.storage.storage_class_device_sets:
-        for data_claim in device_set.claims:
+        for data_claim in cluster.data_claims(device_set):
             for role, claim in device_sets.claims_of_osd(cluster.claims, data_claim).items():
                 if role in device_set.templates:
                     yield _Claim(claim, device_set.templates[role].spec.as_json())

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from ..._core.objects import Json, merged, present
 from ..._kube.pod_specs import Resources
-from ..model.cluster import Cluster
 from ..pods import containers, deployments, metadata
 from ..pods import templates as pods
 from ..pods.mounts import DAEMON_MOUNTS, Mount, keyring_mount
 from . import device_sets, encryption_keys
+from .device_sets import ClusterWithClaims
 from .disks import jobs, program_calls
-from .placement import DEVICE, GROWN_TO, LOCATION, MODE, UUID, OsdPlacement, hostname_of
+from .placement import DEVICE, GROWN_TO, LOCATION, LOCATION_FLAG, MODE, UUID, OsdPlacement, hostname_of
 
 # What Ceph's packages set in /etc/sysconfig/ceph, which nothing reads in a container.
 _ALLOCATOR_CACHE = {"name": "TCMALLOC_MAX_TOTAL_THREAD_CACHE_BYTES", "value": str(128 * 2**20)}
 
 
-def deployment(cluster: Cluster, osd: OsdPlacement) -> Json:
+def deployment(cluster: ClusterWithClaims, osd: OsdPlacement) -> Json:
     pod = _pod(cluster, osd)
     if osd.claim:
         pod = device_sets.attach(cluster, osd.claim, osd.metadata_roles, pod)
@@ -34,7 +34,7 @@ def keyring_name(osd_uuid: str) -> str:
     return f"rook-ceph-osd-{osd_uuid}-keyring"
 
 
-def _pod(cluster: Cluster, osd: OsdPlacement) -> Json:
+def _pod(cluster: ClusterWithClaims, osd: OsdPlacement) -> Json:
     resources = _own_resources(cluster, osd) or containers.resources_of(cluster, f"osd-{osd.device_class}", "osd")
     mounts = [*DAEMON_MOUNTS, *jobs.device_mounts(osd.claim), _data_folder(osd)]
 
@@ -65,7 +65,7 @@ def _pod(cluster: Cluster, osd: OsdPlacement) -> Json:
     return pod
 
 
-def _own_resources(cluster: Cluster, osd: OsdPlacement) -> Resources | None:
+def _own_resources(cluster: ClusterWithClaims, osd: OsdPlacement) -> Resources | None:
     """The resources that the spec gives for the OSD's device set or its node."""
     if osd.claim:
         device_set = device_sets.set_of(cluster, osd.claim)
@@ -82,14 +82,14 @@ def _data_folder(osd: OsdPlacement) -> Mount:
     return ("activate-osd", f"/var/lib/ceph/osd/ceph-{osd.id}", {"emptyDir": medium})
 
 
-def _arguments(cluster: Cluster, osd: OsdPlacement) -> list[str]:
-    arguments = [f"--crush-location={osd.location}", *device_sets.osd_arguments(cluster, osd.claim)]
+def _arguments(cluster: ClusterWithClaims, osd: OsdPlacement) -> list[str]:
+    arguments = [f"{LOCATION_FLAG}{osd.location}", *device_sets.osd_arguments(cluster, osd.claim)]
     if cluster.binds_to_pod_address("osd", cluster.spec.network.on_host):
         arguments.append("--public-addr=$(ROOK_POD_IP)")
     return arguments
 
 
-def _labels(cluster: Cluster, osd: OsdPlacement) -> dict[str, str]:
+def _labels(cluster: ClusterWithClaims, osd: OsdPlacement) -> dict[str, str]:
     labels = {
         **metadata.daemon_labels(cluster, "osd", str(osd.id)),
         "ceph-osd-id": str(osd.id),

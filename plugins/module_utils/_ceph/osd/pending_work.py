@@ -72,6 +72,7 @@ class PendingWork:
             *device_classes.warnings(cluster),
             *claim_sizes.warnings(cluster),
             *warnings.about_other_formats(cluster),
+            *warnings.about_osds_in_rooks_pods(cluster),
             *warnings.about_lost_keys(cluster, self.placements, cluster.lost_keys),
             *warnings.about_changed_topology(cluster, self.placements),
             *warnings.about_fragile_release(cluster),

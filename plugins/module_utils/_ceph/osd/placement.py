@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..._core.objects import Json, annotation, labels_of
+from ..._core.objects import Json, annotation, dig, labels_of
 from ..._kube.scheduling import HOSTNAME, Node
 from .. import names
+from ..model import inherited
 from ..model.cluster import Cluster, ExistingCluster
 from . import device_sets, topology
 
@@ -19,6 +20,7 @@ DEVICE = "daytwo.io/device"
 MODE = "daytwo.io/osd-mode"
 # On the pod, so that a change restarts the OSD, which takes up new room only when it starts.
 GROWN_TO = "daytwo.io/grown-to"
+LOCATION_FLAG = "--crush-location="
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class OsdPlacement:
 
     @classmethod
     def of(cls, deployment: Json) -> OsdPlacement:
+        if inherited.is_inherited(deployment):
+            return _as_rook_has_it(deployment)
         labels = labels_of(deployment)
         pod = deployment["spec"]["template"]
         selector = pod["spec"].get("nodeSelector", {})
@@ -63,6 +67,43 @@ class OsdPlacement:
         )
 
 
+def _as_rook_has_it(deployment: Json) -> OsdPlacement:
+    labels = labels_of(deployment)
+    pod_spec = deployment["spec"]["template"]["spec"]
+    variables = inherited.variables_of(deployment)
+    claim = labels.get(device_sets.CLAIM_LABEL, "")
+    is_lvm = inherited.is_on_logical_volumes(deployment)
+    hostname = dig(pod_spec, "nodeSelector", HOSTNAME, default="")
+    topology_label, _equals, domain = variables.get("ROOK_TOPOLOGY_AFFINITY", "").partition("=")
+    return OsdPlacement(
+        id=int(labels[names.DAEMON_ID]),
+        uuid=variables.get("ROOK_OSD_UUID", ""),
+        hostname=hostname,
+        location=_crush_location_in(deployment),
+        device_class=labels.get("device-class", ""),
+        claim=claim,
+        topology={topology_label: domain} if domain and not hostname else {},
+        device="" if claim or is_lvm else variables.get("ROOK_BLOCK_PATH", ""),
+        is_lvm=is_lvm,
+        encrypted=inherited.is_encrypted(deployment),
+        metadata_roles=_rooks_metadata_roles(deployment) if claim else (),
+    )
+
+
+def _crush_location_in(deployment: Json) -> str:
+    for argument in inherited.arguments_of(deployment):
+        if argument.startswith(LOCATION_FLAG):
+            return argument.removeprefix(LOCATION_FLAG)
+    return ""
+
+
+def _rooks_metadata_roles(deployment: Json) -> tuple[str, ...]:
+    """Rook has an init container for each further claim, which copies its device into the OSD's folder."""
+    containers = [container["name"] for container in inherited.containers_of(deployment)]
+    beginnings = {"db": "blkdevmapper-metadata", "wal": "blkdevmapper-wal"}
+    return tuple(role for role, start in beginnings.items() if any(name.startswith(start) for name in containers))
+
+
 # By OSD id.
 Placements = Mapping[int, OsdPlacement]
 
@@ -72,13 +113,13 @@ def deployed_osds(cluster: ExistingCluster) -> list[OsdPlacement]:
     return [OsdPlacement.of(deployment) for deployment in cluster.daemons("osd").values()]
 
 
-def is_portable(cluster: Cluster, claim: str) -> bool:
+def is_portable(cluster: device_sets.ClusterWithClaims, claim: str) -> bool:
     """Whether the OSD on this claim may move to another node with its volume."""
     device_set = device_sets.set_of(cluster, claim)
     return device_set is not None and device_set.portable
 
 
-def crush_host(cluster: Cluster, node: Node, claim: str) -> str:
+def crush_host(cluster: device_sets.ClusterWithClaims, node: Node, claim: str) -> str:
     """The name of the OSD's host bucket. A portable OSD has one of its own, which is named after its claim."""
     return claim if is_portable(cluster, claim) else node.hostname
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from .. import names
+from ..model.inherited import why_it_keeps_its_pod
 from . import device_sets, drains, encryption_keys, topology
 from .disks.formatting import SkippedDisk
 from .disks.state import ClusterWithDisks
@@ -30,6 +31,14 @@ def about_skipped_disks(cluster: ClusterWithDisks, skipped: list[SkippedDisk]) -
             shared += f"; and {len(others) - _MOST_SKIPPED_NAMED} more, listed under skipped_disks"
         warnings.append(shared)
     return warnings
+
+
+def about_osds_in_rooks_pods(cluster: ClusterWithDisks) -> list[str]:
+    return [
+        f"osd.{osd_id} keeps Rook's pod, and is not upgraded, because {reason}. Replace it with ceph_replace_osd"
+        for osd_id, deployment in cluster.daemons("osd").items()
+        if (reason := why_it_keeps_its_pod(deployment))
+    ]
 
 
 def about_changed_topology(cluster: ClusterWithDisks, placements: Placements) -> list[str]:

@@ -31,8 +31,8 @@ def program_command(name: str, *arguments: str) -> list[str]:
     return ["python3", f"{PROGRAMS_PATH}/{name}.py", *arguments]
 
 
-def env_from_secret(name: str, secret: str, key: str) -> Json:
-    return {"name": name, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}}
+def env_from_secret(name: str, secret: str, key: str, is_optional: bool = False) -> Json:
+    return {"name": name, "valueFrom": {"secretKeyRef": present({"name": secret, "key": key, "optional": is_optional})}}
 
 
 def _env_from_pod(name: str, path: str) -> Json:

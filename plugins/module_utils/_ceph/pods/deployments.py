@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._core.objects import Json, dig, digest
+from ..._core.objects import Json, dig, digest, merged
 from ..._kube.api_types import DEPLOYMENT, DISRUPTION_BUDGET
 from ..._kube.scheduling import HOSTNAME
 from .. import names
@@ -19,13 +19,15 @@ def daemon_deployment(cluster: Cluster, daemon_type: str, daemon_id: str, pod: J
     if cluster.override:  # a daemon reads it once, at its start, so a change must restart it
         pod = with_annotation(pod, _OVERRIDE_DIGEST, digest(cluster.override))
     pod = with_key_round(cluster, daemon_type, pod)
+    selector = daemon_selector(cluster, daemon_type, daemon_id)
+    pod = merged(pod, {"metadata": {"labels": selector}})
     version = f"{cluster.release.version}-0" if cluster.release else "unverified"
     labels = pod["metadata"]["labels"] | {names.VERSION_LABEL: version}
     spec = {
         "replicas": 0 if _is_on_the_node_in_maintenance(cluster, pod) else 1,
         "revisionHistoryLimit": 3,
         "strategy": {"type": "Recreate"},
-        "selector": {"matchLabels": daemon_selector(cluster, daemon_type, daemon_id)},
+        "selector": {"matchLabels": selector},
         "template": pod,
     }
     deployment = DEPLOYMENT.build(cluster.ref.namespace, names.daemon(daemon_type, daemon_id), labels, spec=spec)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._core.objects import Json, merged, present
+from ..._core.objects import Json, dig, merged, present
 from ..._kube.ownership import owner_labels
 from .. import names
 from ..model.cluster import Cluster, ExistingCluster
@@ -29,7 +29,26 @@ def daemon_labels(cluster: ExistingCluster, daemon_type: str, daemon_id: str) ->
 
 
 def daemon_selector(cluster: ExistingCluster, daemon_type: str, daemon_id: str) -> dict[str, str]:
-    return {"app": names.app(daemon_type), "rook_cluster": cluster.ref.namespace, names.DAEMON_ID: daemon_id}
+    """The selector of a daemon's Deployment: the one that it has, which cannot change, or else Rook's."""
+    live = dig(cluster.daemons(daemon_type), daemon_id, "spec", "selector", "matchLabels")
+    return dict(live or rooks_selector(cluster.ref.namespace, daemon_type, daemon_id))
+
+
+def rooks_selector(namespace: str, daemon_type: str, daemon_id: str) -> dict[str, str]:
+    """Rook can update only a Deployment that has this selector."""
+    selector = {"app": names.app(daemon_type), "rook_cluster": namespace}
+    if daemon_type == "osd":
+        return selector | {"ceph-osd-id": daemon_id}
+    # The id of a metadata server or a gateway is its resource's name and a letter.
+    resource_name = daemon_id.rpartition("-")[0]
+    if daemon_type == "rgw":
+        return selector | dict.fromkeys((names.DAEMON_ID, "rgw", "rook_object_store"), resource_name)
+    by_type = {
+        "mon": {"mon_cluster": namespace},
+        "mgr": {"instance": daemon_id},
+        "mds": {"rook_file_system": resource_name},
+    }
+    return selector | {names.DAEMON_ID: daemon_id, daemon_type: daemon_id} | by_type[daemon_type]
 
 
 def with_users_metadata(cluster: Cluster, component: str, body: Json) -> Json:

@@ -13,17 +13,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+MONITOR_MAP = "/tmp/monmap"
+
 
 def create(name: str, store: Path, keyring: str, fsid: str) -> None:
     """Built aside and renamed, so that a store is either whole or absent."""
-    draft, monitor_map = store.with_name("draft"), "/tmp/monmap"
+    draft = store.with_name("draft")
     shutil.rmtree(str(draft), ignore_errors=True)
     names = os.environ["ROOK_CEPH_MON_INITIAL_MEMBERS"].split(",")
     addresses = re.findall(r"\[[^\]]*\]", os.environ["ROOK_CEPH_MON_HOST"])
     members = [word for index, member in enumerate(names) for word in ("--addv", member, addresses[index])]
-    subprocess.check_call(["monmaptool", "--create", "--clobber", "--fsid", fsid, *members, monitor_map])
+    subprocess.check_call(["monmaptool", "--create", "--clobber", "--fsid", fsid, *members, MONITOR_MAP])
     subprocess.check_call(
-        ["ceph-mon", "--mkfs", "--id", name, "--mon-data", str(draft), "--monmap", monitor_map, "--keyring", keyring]
+        ["ceph-mon", "--mkfs", "--id", name, "--mon-data", str(draft), "--monmap", MONITOR_MAP, "--keyring", keyring]
     )
     (draft / "cluster_fsid").write_text(fsid)
     subprocess.check_call(["sync", "--file-system", str(draft)])
@@ -52,17 +54,36 @@ def require_free_port(name: str) -> None:
                 ) from None
 
 
+def on_store(name: str, store: Path, *arguments: str) -> None:
+    subprocess.check_call(["ceph-mon", "--id", name, "--mon-data", str(store), "--no-mon-config", *arguments])
+
+
+def read_monitor_map(name: str, store: Path) -> str:
+    """Leaves the map in MONITOR_MAP, and returns it as text."""
+    on_store(name, store, "--extract-monmap", MONITOR_MAP)
+    return subprocess.check_output(["monmaptool", "--print", MONITOR_MAP]).decode()
+
+
+def mark_if_it_is_ours(name: str, store: Path, fsid: str) -> None:
+    """A store that Rook made has no mark, so its own map has to say whose it is."""
+    try:
+        is_ours = "fsid " + fsid in read_monitor_map(name, store).splitlines()
+    finally:
+        subprocess.check_call(["chown", "-R", "--reference", str(store), str(store)])  # reading it made files
+    if is_ours:
+        draft = store / "cluster_fsid.new"
+        draft.write_text(fsid)
+        subprocess.check_call(["sync", str(draft)])
+        draft.rename(store / "cluster_fsid")
+
+
 def drop_other_monitors(name: str, store: Path) -> None:
-    monitor, monitor_map = ["ceph-mon", "--id", name, "--mon-data", str(store), "--no-mon-config"], "/tmp/monmap"
-    subprocess.check_call([*monitor, "--extract-monmap", monitor_map])
-    members = re.findall(
-        r" mon\.(\w+)$", subprocess.check_output(["monmaptool", "--print", monitor_map]).decode(), re.M
-    )
+    members = re.findall(r" mon\.(\w+)$", read_monitor_map(name, store), re.M)
     if members != [name]:
         subprocess.check_call(
-            ["monmaptool", monitor_map, *(word for other in members if other != name for word in ("--rm", other))]
+            ["monmaptool", MONITOR_MAP, *(word for other in members if other != name for word in ("--rm", other))]
         )
-        subprocess.check_call([*monitor, "--inject-monmap", monitor_map])
+        on_store(name, store, "--inject-monmap", MONITOR_MAP)
 
 
 def main() -> None:
@@ -74,6 +95,8 @@ def main() -> None:
             require_quorum(keyring)
         create(name, store, keyring, fsid)
     marker = store / "cluster_fsid"
+    if not marker.exists():
+        mark_if_it_is_ours(name, store, fsid)
     if not marker.exists() or marker.read_text() != fsid:
         raise SystemExit(
             "mon-{} under dataDirHostPath on this node holds another cluster's monitor. "

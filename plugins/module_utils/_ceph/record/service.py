@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..._core.objects import Json
 from ..._engine.record import Record
-from ..._engine.record_keys import Key, one
+from ..._engine.record_keys import ONLY_IF_SET, Key, one
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class BucketBinding:
     bucket: str
     # Whether the bucket stays when the claim is deleted.
     retain: bool
+    # The bucket's S3 user, if Rook has named it.
+    user: str = field(default="", metadata=ONLY_IF_SET)
 
 
 class ServiceRecord(Record):
@@ -50,6 +52,8 @@ class ServiceRecord(Record):
 
     # Its realm, zone group and zone have been created.
     has_realm = Key(False)
+    # It came from Rook, which tells clients the HTTPS port of a store that has both.
+    prefers_https = Key(False)
 
     # CephFilesystemSubVolumeGroup
 

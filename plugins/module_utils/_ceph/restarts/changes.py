@@ -8,13 +8,15 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..._core.objects import Json, annotation, labels_of
+from ..._core.objects import Json, Ref, annotation, labels_of, merged
 from ..._engine.actions import Apply
+from ..._engine.context import Context
 from ..._engine.converge import apply_if_needed
 from ..._kube import disruption, drift
 from ..._kube.workloads import is_rolled_out
 from .. import names
 from ..model.cluster import Cluster, has_do_not_reconcile_label
+from ..model.inherited import is_inherited, why_it_keeps_its_pod
 from ..pods.deployments import TEMPLATE_DIGEST
 from ..releases import Version
 from .gate_exceptions import spec_skips_health_errors
@@ -22,6 +24,7 @@ from .health_errors import condition_of_restarts, health_obstacle
 from .pause import image_of, is_held_by_pause, restarts_allowed
 
 FOR_ITS_NEW_KEY = "for its new key"
+FROM_ROOKS_POD = "from Rook's pod to ours"
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ def sort_changes(
         daemon = _Daemon(daemon_type, daemon_id, live, wanted[daemon_id], is_serving(daemon_id, live))
         if _is_unsettled(cluster, daemon):
             unsettled[daemon_id] = live
+        if _stays_in_rooks_pod(cluster, live):
+            at_once += _start_or_stop_as_it_is(daemon)
+            continue
         change = apply_if_needed(daemon.wanted, live)
         if not change:
             continue
@@ -114,6 +120,28 @@ class _Daemon:
     @property
     def is_in_maintenance(self) -> bool:
         return not self.wanted["spec"]["replicas"]
+
+
+def _stays_in_rooks_pod(cluster: Cluster, live: Json) -> bool:
+    """Only a run with a manifest moves a daemon to our pod, so that a heal or a maintenance brings no surprise."""
+    return is_inherited(live) and (cluster.healing or bool(why_it_keeps_its_pod(live)))
+
+
+@dataclass(frozen=True)
+class _Scale(Apply):
+    """Sets the replicas, and nothing else."""
+
+    def perform(self, context: Context) -> None:
+        context.client.patch(self.wanted, {"spec": {"replicas": self.wanted["spec"]["replicas"]}})
+
+
+def _start_or_stop_as_it_is(daemon: _Daemon) -> list[Apply]:
+    replicas = daemon.wanted["spec"]["replicas"]
+    if bool(replicas) == bool(daemon.live["spec"]["replicas"]):
+        return []
+    scaled = merged(daemon.live, {"spec": {"replicas": replicas}})
+    change = _Scale("update", str(Ref.of(daemon.live)), "", scaled, daemon.live, shows_diff=False)
+    return [_named_start_or_stop(change, daemon)]
 
 
 def _in_restart_order(cluster: Cluster, daemon_type: str, daemon_ids: Iterable[str]) -> Iterable[str]:
@@ -203,6 +231,8 @@ def _cause(change: Apply, live: Json) -> str:
     new_version = _version_label(change.wanted).removesuffix("-0")
     if old_version != new_version:
         return f"Ceph {old_version} to {new_version}"
+    if is_inherited(live):
+        return FROM_ROOKS_POD
     old_key_round = annotation(live["spec"]["template"], names.KEY_ROUND)
     new_key_round = annotation(change.wanted["spec"]["template"], names.KEY_ROUND)
     if old_key_round != new_key_round:

@@ -7,7 +7,7 @@ from ..._engine.plan import Plan
 from .. import names
 from ..model.cluster import Cluster
 
-STAGES = ("mon", "mgr", "osd", "mds", "rgw")
+STAGES = names.DAEMON_TYPES
 
 
 def stages_before(daemon_type: str) -> tuple[str, ...]:

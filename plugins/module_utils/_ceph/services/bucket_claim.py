@@ -11,6 +11,7 @@ from ..._engine.safety.destruction import Target
 from ..._kube.api_types import STORAGE_CLASS
 from ..._kube.live import Live
 from ..._kube.quantities import quantity
+from .. import names
 from ..record.service import BucketBinding, ServiceRecord
 from ..spec.services.object_store import BucketClaimSpec, BucketConfig, UserQuotas
 from . import credentials
@@ -25,7 +26,7 @@ _ROOK_PROVISIONER = ".ceph.rook.io/bucket"
 
 
 class BucketClaim(ServiceKind[BucketClaimSpec]):
-    name = "ObjectBucketClaim"
+    name = names.BUCKET_CLAIM
     declaration = BucketClaimSpec
     can_be_elsewhere = True
 
@@ -89,8 +90,14 @@ def _bucket(service: Claim) -> str:
     return _binding(service).bucket
 
 
+def user_of(claim: Ref, binding: BucketBinding) -> str:
+    """The S3 user who owns the claim's bucket."""
+    return binding.user or f"obc-{claim.namespace}.{claim.name}"
+
+
 def _s3_user(service: Claim) -> S3User:
-    return S3User(service, _binding(service).store, uid=f"obc-{service.ref.namespace}.{service.ref.name}")
+    binding = _binding(service)
+    return S3User(service, binding.store, uid=user_of(service.ref, binding))
 
 
 def _new_binding(ref: Ref, spec: BucketClaimSpec, live: Live) -> BucketBinding:

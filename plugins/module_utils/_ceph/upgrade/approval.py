@@ -138,7 +138,7 @@ def _on_another_image(cluster: Cluster, daemon_type: str) -> list[str]:
     return sorted(
         daemon_id
         for daemon_id, deployment in cluster.daemons(daemon_type).items()
-        if not cluster.is_exempt(daemon_type, daemon_id) and image_of(deployment) != cluster.image
+        if not cluster.keeps_its_pod(daemon_type, daemon_id) and image_of(deployment) != cluster.image
     )
 
 

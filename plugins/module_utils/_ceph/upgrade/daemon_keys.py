@@ -177,7 +177,7 @@ def _foreseen_restarts(cluster: Cluster, entities: list[Entity]) -> list[Action]
         if daemon_type == "osd" and (watcher := cluster.get("Deployment", names.RECOVERY_WATCHER)):
             actions.append(_foreseen_change("update", watcher, RESTART))
         for name, deployment in cluster.daemons(daemon_type).items():
-            if not cluster.is_exempt(daemon_type, name):
+            if not cluster.keeps_its_pod(daemon_type, name):
                 actions.append(_foreseen_change("restart", deployment, changes.FOR_ITS_NEW_KEY))
     return actions
 

@@ -67,7 +67,7 @@ def _daemons(cluster: Cluster) -> list[Entity]:
     for name, body in cluster.daemons("mds").items():
         entities.append(Entity(f"mds.{name}", keyring_name("mds", name), restarts_with="mds", deployment=body))
     for name, body in cluster.daemons("rgw").items():
-        gateway = rgw_names.entity(labels_of(body)[rgw_names.LABEL])
+        gateway = rgw_names.entity(cluster, labels_of(body)[rgw_names.LABEL])
         entities.append(Entity(gateway, keyring_name("rgw", name), restarts_with="rgw", deployment=body))
     return entities
 

@@ -9,6 +9,7 @@ from ..._engine.plan import Plan
 from ..._kube.workloads import is_rolled_out
 from .. import names
 from ..model.cluster import Cluster, has_do_not_reconcile_label
+from ..model.inherited import is_inherited
 from ..model.report import Report
 from ..restarts import earlier_stages, health_errors, pause
 from .entities import AuthEntries, our_entities
@@ -93,6 +94,6 @@ def _wait(cluster: Cluster, waiting_for: str) -> Plan:
 
 
 def _is_running_and_ours_to_restart(deployment: Json | None) -> bool:
-    if not deployment or has_do_not_reconcile_label(deployment):
+    if not deployment or has_do_not_reconcile_label(deployment) or is_inherited(deployment):
         return False
     return is_rolled_out(deployment) and bool(deployment["spec"]["replicas"])

@@ -13,6 +13,8 @@ _OLD_TYPE_ERRORS = {"AUTH_INSECURE_SERVICE_KEY_TYPE", "AUTH_INSECURE_SERVICE_TIC
 def is_due(cluster: Cluster) -> bool:
     if not (cluster.identity and cluster.all_daemons):
         return False
+    if cluster.healing and cluster.inherited_daemons and not is_under_way(cluster):
+        return False  # a heal leaves Rook's pods as they are, so they could not restart for their new keys
     return is_under_way(cluster) or is_requested(cluster) or _has_keys_of_the_old_type(cluster)
 
 

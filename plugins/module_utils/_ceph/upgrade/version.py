@@ -19,6 +19,7 @@ from ..._kube.rights import Right, rights, to_apply
 from ..._kube.scheduling import HOSTNAME, Node
 from .. import names
 from ..model.cluster import Cluster
+from ..model.daemon_pods import pods_of
 from ..model.observe import observe_cluster
 from ..pods.containers import ceph_container, resources_of
 from ..pods.deployments import image_of
@@ -54,7 +55,7 @@ class VersionStep(ClusterStep[VersionState]):
         nodes_with_pods: frozenset[str] = frozenset()
         if cluster.release and not cluster.release.pulled:
             cluster = observe_cluster(resource, live, context, ask_ceph=True)
-            pods = live.owned(resource.ref, api.POD).values()
+            pods = pods_of(cluster, live)
             nodes_with_pods = frozenset(pod["spec"].get("nodeName", "") for pod in pods)
         job = cluster.get("Job", _DETECT_JOB)
         probe = observe_probe(job, live) if job else None

@@ -11,9 +11,9 @@ from ..._engine.adoption_marks import refuse_unmarked
 from ..._engine.context import Context
 from ..._engine.plan import Action
 from ..._kube.api_types import ApiType
-from ..._kube.client import FIELD_MANAGER, ApiError
+from ..._kube.client import ApiError
 from ..._kube.live import Live, unless_forbidden
-from ..._kube.ownership import KIND_LABEL, owner_labels
+from ..._kube.ownership import KIND_LABEL, fields_as_ours, owner_labels
 from .. import names
 
 # The kinds of a provisioned storage.
@@ -137,22 +137,7 @@ def _managed_fields_as_ours(body: Json) -> list[Json]:
     entries = dig(body, "metadata", "managedFields", default=())
     # The Go operator is whichever manager has set the label `app`.
     go_operator = {entry["manager"] for entry in entries if _manages_the_app_label(entry)}
-
-    kept_entries = []
-    our_fields: Json = {}
-    for entry in entries:
-        if entry["manager"] in go_operator and not entry.get("subresource"):
-            our_fields = merged(our_fields, entry["fieldsV1"])
-        else:
-            kept_entries.append(entry)
-    our_entry = {
-        "manager": FIELD_MANAGER,
-        "operation": "Apply",
-        "apiVersion": body["apiVersion"],
-        "fieldsType": "FieldsV1",
-        "fieldsV1": our_fields,
-    }
-    return [*kept_entries, our_entry]
+    return fields_as_ours(body, lambda entry: entry["manager"] in go_operator)
 
 
 def _manages_the_app_label(entry: Json) -> bool:

@@ -39,7 +39,7 @@ def stop_daemons(cluster: TeardownState) -> Plan:
             monitors.append(Delete.of(body))
         else:
             others.append(Delete.of(body))
-    other_pods = [pod for pod in cluster.pods if part_of(pod) != "mon"]
+    other_pods = [pod for pod in cluster.pods if labels_of(pod).get(names.DAEMON_TYPE) != "mon"]
     return in_turn(
         _note_the_deletion(cluster),
         [*cluster.csi.deletions(), *others],

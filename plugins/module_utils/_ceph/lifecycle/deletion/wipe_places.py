@@ -44,8 +44,9 @@ class Wipe:
     @cached_property
     def claims(self) -> list[str]:
         """The places of the claims. One that never got a volume has nothing to wipe."""
-        bound = [name for name, claim in self.cluster.claims.items() if dig(claim, "spec", "volumeName")]
-        return sorted(device_sets.place_of(name) for name in bound if device_sets.is_for_data(name))
+        claims = self.cluster.claims
+        bound = [name for name, claim in claims.items() if dig(claim, "spec", "volumeName")]
+        return sorted(device_sets.place_of(name) for name in bound if device_sets.is_for_data(claims, name))
 
     @property
     def places(self) -> list[str]:

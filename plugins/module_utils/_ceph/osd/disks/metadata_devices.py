@@ -87,7 +87,7 @@ def _use_the_claims(
         path = CLAIMED_DEVICES[role]
         disk = survey.disk_named(path)
         if reason := reason_not_to_use(cluster, place, survey, path):
-            claim = device_sets.claim_for(role, data_claim)
+            claim = device_sets.claim_for(cluster.claims, role, data_claim)
             shares.refusals[selected.name] = f"needs the volume of {claim}, which {reason}"
         elif disk:
             order = MetadataOrder(role=role, name=path, bytes=disk.bytes, share=0, unfinished=disk.uuid)

@@ -14,6 +14,7 @@ from ...._kube.ownership import part_of
 from ...._kube.workloads import is_terminating, pod_is_ready
 from ... import names
 from ...model.cluster import Cluster
+from ...model.daemon_pods import pods_of
 from .. import device_sets
 from ..placement import UUID
 from . import jobs, surveys
@@ -43,7 +44,7 @@ def observe_closing_jobs(cluster: Cluster, live: Live) -> dict[str, Probe]:
 
 
 def observe_osds_with_a_pod(cluster: Cluster, live: Live) -> frozenset[int]:
-    all_labels = [labels_of(pod) for pod in live.owned(cluster.ref, POD).values()]
+    all_labels = [labels_of(pod) for pod in pods_of(cluster, live)]
     return frozenset(int(labels[names.DAEMON_ID]) for labels in all_labels if labels.get(names.DAEMON_TYPE) == "osd")
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ...._core.objects import Json, labels_of
-from ...._kube.api_types import POD
 from ...._kube.live import Live
 from ...._kube.quantities import quantity
 from ...._kube.workloads import is_terminating
 from ... import names
 from ...model.cluster import Cluster
+from ...model.daemon_pods import pods_of
 from ...pods import containers, keyrings, metadata, service_pods
 from ...pods.mounts import DAEMON_MOUNTS, KEYRING_PATH, Mount, keyring_mount
 from ...spec.services.filesystem import MetadataServer
@@ -66,7 +66,7 @@ def existing(cluster: Cluster, filesystem: str) -> list[Json]:
 def read_stopping_daemons(cluster: Cluster, live: Live) -> list[str]:
     """The ids of the daemons whose pods are being deleted, on nodes that still run them."""
     stopping = []
-    for pod in live.owned(cluster.ref, POD).values():
+    for pod in pods_of(cluster, live):
         labels = labels_of(pod)
         if labels.get(names.DAEMON_TYPE) != "mds" or not is_terminating(pod):
             continue

@@ -15,8 +15,8 @@ from . import rgw_names, rgw_objects
 
 Store = Service[ObjectStoreSpec]
 
-# Ceph's dashboard makes this user for itself.
-_DASHBOARD_USER = "dashboard"
+# Ceph's dashboard and Rook make these users for themselves.
+_HELPER_USERS = ("dashboard", "dashboard-admin", "rgw-admin-ops-user")
 # The gateways keep notices and queues in these pools, however empty the store is.
 _NEVER_EMPTY_POOLS = (".rgw.control", ".rgw.log")
 _DATA_POOL = ".rgw.buckets.data"
@@ -102,10 +102,9 @@ def _realm_deletion(service: Store, evidence: list[Target]) -> list[Action]:
     if not service.record.has_realm:
         return []
     store = service.ref.name
-    commands = []
-    if _DASHBOARD_USER in (service.answer("user") or ()):
-        # Left in the pools, this user would count as data once the realm is gone.
-        commands.append(rgw_names.radosgw_admin(store, "user", "rm", f"--uid={_DASHBOARD_USER}"))
+    # Left in the pools, these users would count as data once the realm is gone.
+    helpers = [user for user in service.answer("user") or () if user in _HELPER_USERS]
+    commands = [rgw_names.radosgw_admin(store, "user", "rm", f"--uid={user}") for user in helpers]
     realm, zone_group, zone = rgw_names.zone_flags(store)
     commands += [
         tool("radosgw-admin", "realm", "rm", realm, harmless=[ENOENT]),
@@ -141,7 +140,7 @@ def _buckets_and_users(service: Store) -> list[Target]:
 
 
 def _listed(service: Store, what: str) -> Target:
-    """Whether the store was seen to have no `bucket`, or no `user` but the dashboard's."""
+    """Whether the store was seen to have no `bucket`, or no `user` but the dashboard's and Rook's."""
     title = f"its {what}s"
     reply = service.answers.get(what)
     if not reply or reply.code:
@@ -149,8 +148,8 @@ def _listed(service: Store, what: str) -> Target:
     remaining = []
     for name in reply.json():
         is_gone = rgw_names.title(what, name, service.ref.name) in service.gone_by_now
-        is_the_dashboards = what == "user" and name == _DASHBOARD_USER
-        if not (is_gone or is_the_dashboards):
+        is_a_helper = what == "user" and name in _HELPER_USERS
+        if not (is_gone or is_a_helper):
             remaining.append(name)
     if remaining:
         return Target(title, f"it has {len(remaining)} {what}s")

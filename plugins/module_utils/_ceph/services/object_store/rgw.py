@@ -6,6 +6,7 @@ from ...._core.objects import dig
 from ...._engine.converge import applies
 from ...._engine.plan import Plan, in_turn
 from ...model.cluster import Cluster
+from ...model.inherited import is_inherited
 from ...pods import keyrings, service_pods
 from ...restarts import changes, gates
 from ...spec.services.object_store import ObjectStoreSpec
@@ -23,14 +24,18 @@ def plan(cluster: Cluster, store: str, spec: ObjectStoreSpec, secrets: Secrets) 
         cluster, "rgw", {daemon_id: deployment}, lambda name: _is_serving(cluster, name, spec)
     )
 
-    key = keyrings.issue_key(cluster, keyrings.keyring_name("rgw", daemon_id), rgw_names.entity(store), CAPS)
+    key = keyrings.issue_key(cluster, keyrings.keyring_name("rgw", daemon_id), rgw_names.entity(cluster, store), CAPS)
     service = applies([rgw_objects.service(cluster, store, spec)], cluster.existing)
+    # Our Service names its ports, and Rook's pods do not. Rook's Service leads to both.
+    follows_the_pods = rgw_objects.has_rooks_service(cluster, store)
+    is_left_to_apply = cluster.healing and is_inherited(rgw_objects.existing_deployment(cluster, store) or {})
     budget = service_pods.budget(cluster, "rgw", store, {rgw_names.LABEL: store}, spec.gateway.instances)
     return in_turn(
-        [*key, *service, *budget],
+        [*key, *budget] if follows_the_pods else [*key, *service, *budget],
         _wait_for_certificate(spec, secrets),
         # There is one Deployment, and nothing to ask Ceph first: Kubernetes replaces its pods one by one.
         gates.plan_restarts(cluster, daemons, lambda: gates.NextBatch([daemon_id])),
+        service if follows_the_pods and not is_left_to_apply else [],
     )
 
 

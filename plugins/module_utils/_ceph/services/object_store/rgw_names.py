@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...._core.objects import Json
+from ...._core.objects import Json, decoded
 from ... import names
 from ...model.admin import tool
+from ...model.cluster import ExistingCluster
+from ...model.keys import entity_in
+from ...pods.keyrings import keyring_name
 from ...spec.services.object_store import ObjectStoreSpec
 
 # Its value is the name of the store.
@@ -29,8 +32,10 @@ def daemon_id(store: str) -> str:
     return f"{store}-a"
 
 
-def entity(store: str) -> str:
-    return f"client.rgw.{store}.a"
+def entity(cluster: ExistingCluster, store: str) -> str:
+    """The user as whom its gateways sign in. Their keyring has the last word: Rook writes dots for dashes."""
+    secret = cluster.get("Secret", keyring_name("rgw", daemon_id(store)))
+    return entity_in(decoded(secret).get("keyring", "")) or f"client.rgw.{store}.a"
 
 
 def service_name(store: str) -> str:
@@ -49,13 +54,14 @@ def service_endpoint(namespace: str, store: str, spec: ObjectStoreSpec) -> Endpo
     return Endpoint("https", host, spec.gateway.secure_port)
 
 
-def client_endpoint(namespace: str, store: str, spec: ObjectStoreSpec) -> Endpoint:
+def client_endpoint(namespace: str, store: str, spec: ObjectStoreSpec, prefers_https: bool) -> Endpoint:
     """The endpoint that clients are told: the one that the spec advertises, or else the Service."""
     advertised = spec.hosting.advertise_endpoint
-    if not advertised:
-        return service_endpoint(namespace, store, spec)
-    scheme = "https" if advertised.use_tls else "http"
-    return Endpoint(scheme, advertised.dns_name, advertised.port)
+    if advertised:
+        return Endpoint("https" if advertised.use_tls else "http", advertised.dns_name, advertised.port)
+    if prefers_https and spec.gateway.certificate:
+        return Endpoint("https", service_host(namespace, store), spec.gateway.secure_port)
+    return service_endpoint(namespace, store, spec)
 
 
 def zone_flags(store: str) -> list[str]:

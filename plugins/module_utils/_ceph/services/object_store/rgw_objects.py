@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from ...._core.objects import Json, digest, labels_of, merged
-from ...._kube.api_types import POD, SERVICE
+from ...._core.objects import Json, dig, digest, labels_of, merged
+from ...._kube.api_types import SERVICE
 from ...._kube.live import Live
 from ... import names
 from ...model.cluster import Cluster
+from ...model.daemon_pods import pods_of
 from ...pods import containers, health_probes, keyrings, metadata, service_pods
 from ...pods.mounts import DAEMON_MOUNTS, Mount, keyring_mount
 from ...spec.services.object_store import ObjectStoreSpec
@@ -20,13 +21,20 @@ _DRAIN_SECONDS = 5
 def service(cluster: Cluster, store: str, spec: ObjectStoreSpec) -> Json:
     ports = [
         {"name": scheme, "port": port.of_service, "targetPort": scheme}
-        for scheme, port in rgw_options.ports(cluster, spec).items()
+        for scheme, port in rgw_options.ports(cluster, store, spec).items()
     ]
-    labels = _labels(cluster, store) | {names.DAEMON_ID: store}
     selector = metadata.daemon_selector(cluster, "rgw", rgw_names.daemon_id(store))
     name = rgw_names.service_name(store)
-    body = SERVICE.build(cluster.ref.namespace, name, labels, spec={"selector": selector, "ports": ports})
+    body = SERVICE.build(
+        cluster.ref.namespace, name, _labels(cluster, store), spec={"selector": selector, "ports": ports}
+    )
     return merged({"metadata": spec.gateway.service.as_json()}, body)
+
+
+def has_rooks_service(cluster: Cluster, store: str) -> bool:
+    """Whether the store's Service is still as Rook made it."""
+    live = cluster.get("Service", rgw_names.service_name(store))
+    return any(isinstance(port.get("targetPort"), int) for port in dig(live, "spec", "ports", default=()))
 
 
 def deployment(cluster: Cluster, store: str, spec: ObjectStoreSpec, secrets: Secrets) -> Json:
@@ -59,17 +67,14 @@ def existing_deployment(cluster: Cluster, store: str) -> Json | None:
 
 
 def count_pods(cluster: Cluster, store: str, live: Live) -> int:
-    all_pods = live.owned(cluster.ref, POD).values()
-    return len([pod for pod in all_pods if labels_of(pod).get(rgw_names.LABEL) == store])
+    return len([pod for pod in pods_of(cluster, live) if labels_of(pod).get(rgw_names.LABEL) == store])
 
 
 def _labels(cluster: Cluster, store: str) -> dict[str, str]:
-    """Rook's labels, which name the store. Only ceph_daemon_id differs, because it is in the Deployment's selector."""
+    """Rook's labels, which name the store."""
     return {
-        **metadata.daemon_labels(cluster, "rgw", rgw_names.daemon_id(store)),
+        **metadata.daemon_labels(cluster, "rgw", store),
         rgw_names.LABEL: store,
-        "rgw": store,
-        "app.kubernetes.io/instance": store,
         "app.kubernetes.io/part-of": store,
     }
 
@@ -87,12 +92,12 @@ def _mounts(store: str, spec: ObjectStoreSpec) -> list[Mount]:
 
 def _container(cluster: Cluster, store: str, spec: ObjectStoreSpec, secrets: Secrets, mounts: list[Mount]) -> Json:
     command_line = rgw_options.command_line(cluster, store, spec, secrets)
-    user = rgw_names.entity(store).removeprefix("client.")
+    user = rgw_names.entity(cluster, store).removeprefix("client.")
     container = containers.daemon_container(
         cluster, "rgw", user, command_line.arguments, mounts, spec.gateway.resources
     )
 
-    ports = rgw_options.ports(cluster, spec)
+    ports = rgw_options.ports(cluster, store, spec)
     container["env"] = [*container["env"], *command_line.variables]
     container["ports"] = [{"name": scheme, "containerPort": port.of_container} for scheme, port in ports.items()]
     container["lifecycle"] = {**container["lifecycle"], "preStop": {"sleep": {"seconds": _DRAIN_SECONDS}}}

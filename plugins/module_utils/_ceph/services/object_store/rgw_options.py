@@ -9,6 +9,7 @@ from ...._core.errors import Refusal
 from ...._core.objects import Json, decoded
 from ...._kube.api_types import SECRET
 from ...._kube.live import Live
+from ...model import inherited
 from ...model.cluster import Cluster
 from ...pods import containers, mounts
 from ...spec.services.object_store import ObjectStoreSpec
@@ -46,7 +47,7 @@ def is_on_host(cluster: Cluster, spec: ObjectStoreSpec) -> bool:
     return spec.gateway.host_network
 
 
-def ports(cluster: Cluster, spec: ObjectStoreSpec) -> dict[str, Port]:
+def ports(cluster: Cluster, store: str, spec: ObjectStoreSpec) -> dict[str, Port]:
     """The ports that are served, by scheme. On the host network, the gateway listens on the Service's own."""
     gateway = spec.gateway
     on_host = is_on_host(cluster, spec)
@@ -54,8 +55,16 @@ def ports(cluster: Cluster, spec: ObjectStoreSpec) -> dict[str, Port]:
     if gateway.port:
         served["http"] = Port(gateway.port, gateway.port if on_host else 8080)
     if gateway.secure_port and gateway.certificate:
-        served["https"] = Port(gateway.secure_port, gateway.secure_port if on_host else 8443)
+        is_direct = on_host or _listens_as_under_rook(cluster, store, gateway.secure_port)
+        served["https"] = Port(gateway.secure_port, gateway.secure_port if is_direct else 8443)
     return served
+
+
+def _listens_as_under_rook(cluster: Cluster, store: str, secure_port: int) -> bool:
+    """Whether they listen on securePort itself. Those from Rook do, so that its Service reaches ours too."""
+    deployment = cluster.daemons("rgw").get(rgw_names.daemon_id(store))
+    arguments = inherited.arguments_of(deployment) if deployment else []
+    return any(f"ssl_port={secure_port}" in argument.split() for argument in arguments)
 
 
 def command_line(cluster: Cluster, store: str, spec: ObjectStoreSpec, secrets: Secrets) -> CommandLine:
@@ -80,16 +89,16 @@ def command_line(cluster: Cluster, store: str, spec: ObjectStoreSpec, secrets: S
 
     arguments = [
         f"--keyring={mounts.KEYRING_PATH}",
-        f"--rgw-frontends={_frontend(cluster, spec, secrets)}",
+        f"--rgw-frontends={_frontend(cluster, store, spec, secrets)}",
         *rgw_names.zone_flags(store),
         *(f"--{name.replace(' ', '_')}={value}" for name, value in options.items()),
     ]
     return CommandLine(arguments, variables)
 
 
-def _frontend(cluster: Cluster, spec: ObjectStoreSpec, secrets: Secrets) -> str:
+def _frontend(cluster: Cluster, store: str, spec: ObjectStoreSpec, secrets: Secrets) -> str:
     """The value of `rgw_frontends`."""
-    served = ports(cluster, spec)
+    served = ports(cluster, store, spec)
     words = ["beast"]
     if "http" in served:
         words.append(f"port={served['http'].of_container}")

@@ -15,6 +15,7 @@ from ...._engine.safety.destruction import Destroy, Target
 from ...._kube.quantities import quantity
 from ... import names
 from ...model.admin import Reply
+from ...record.service import ServiceRecord
 from ...spec.services.object_store import ObjectStoreSpec, UserQuotas
 from ..service import Service
 from . import rgw_names
@@ -42,12 +43,17 @@ class S3User:
 
     # Its store
 
+    @property
+    def _store_record(self) -> ServiceRecord:
+        cluster = self.service.cluster
+        ref = Ref(names.OBJECT_STORE, cluster.ref.namespace, self.store)
+        return cluster.dependants.get(ref) or ServiceRecord(ref)
+
     @cached_property
     def store_spec(self) -> ObjectStoreSpec | None:
         """The store's accepted spec, or None until the store has a realm."""
-        cluster = self.service.cluster
-        record = cluster.dependants.get(Ref(names.OBJECT_STORE, cluster.ref.namespace, self.store))
-        if not (record and record.has_realm):
+        record = self._store_record
+        if not record.has_realm:
             return None
         return as_stored(record.owner, record.spec, ObjectStoreSpec).spec
 
@@ -64,7 +70,8 @@ class S3User:
         """The endpoint that the user's applications are told."""
         if not self.store_spec:
             return self.service_endpoint
-        return rgw_names.client_endpoint(self.service.cluster.ref.namespace, self.store, self.store_spec)
+        namespace = self.service.cluster.ref.namespace
+        return rgw_names.client_endpoint(namespace, self.store, self.store_spec, self._store_record.prefers_https)
 
     def wait_for_store(self) -> Plan:
         if self.store_spec:

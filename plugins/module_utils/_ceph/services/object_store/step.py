@@ -42,7 +42,7 @@ class ObjectStore(ServiceKind[ObjectStoreSpec]):
         store = service.ref.name
         gateways = rgw.plan(service.cluster, store, service.spec, service.extras["secrets"])
         pools = pool_planning.plan(service, _pools(service))
-        endpoint = rgw_names.client_endpoint(service.ref.namespace, store, service.spec)
+        endpoint = rgw_names.client_endpoint(service.ref.namespace, store, service.spec, service.record.prefers_https)
         return in_turn(
             _forget_lost_realm(service),
             pools,

@@ -6,9 +6,9 @@ The user's record is no proof, since whoever may write Secrets in its namespace 
 from __future__ import annotations
 
 from ...._core.errors import NotNow
-from ...._core.objects import Json
+from ...._core.objects import Json, Ref
 from ...._engine.plan import Action
-from ...model.admin import ENOENT, mon
+from ...model.admin import ENOENT, Admin, CephCommands, mon
 from ...spec.services.object_store import ObjectUserSpec
 from ..service import Service
 
@@ -21,7 +21,7 @@ def is_needed(service: Service[ObjectUserSpec]) -> bool:
 def questions(service: Service[ObjectUserSpec]) -> dict[str, Json]:
     if not is_needed(service):
         return {}
-    return {"owner": mon("config-key get", key=_config_key(service))}
+    return {"owner": mon("config-key get", key=_config_key(service.spec.store, service.ref))}
 
 
 def is_missing(service: Service[ObjectUserSpec]) -> bool:
@@ -32,14 +32,18 @@ def is_missing(service: Service[ObjectUserSpec]) -> bool:
 def write(service: Service[ObjectUserSpec]) -> list[Action]:
     if not is_missing(service):
         return []
-    command = mon("config-key set", service.ref.namespace, key=_config_key(service))
-    return [service.ceph_action("store", f"whose the S3 user {service.ref.name} is", [command])]
+    return [storing(service.cluster.admin, service.spec.store, service.ref)]
+
+
+def storing(admin: Admin, store: str, user: Ref) -> Action:
+    command = mon("config-key set", user.namespace, key=_config_key(store, user))
+    return CephCommands("store", f"whose the S3 user {user.name} is", "", admin, [command])
 
 
 def delete(service: Service[ObjectUserSpec]) -> list[Action]:
     if not _names_this_namespace(service):
         return []
-    command = mon("config-key rm", key=_config_key(service))
+    command = mon("config-key rm", key=_config_key(service.spec.store, service.ref))
     return [service.ceph_action("forget", f"whose the S3 user {service.ref.name} is", [command])]
 
 
@@ -52,5 +56,5 @@ def _names_this_namespace(service: Service[ObjectUserSpec]) -> bool:
     return reply.output == service.ref.namespace
 
 
-def _config_key(service: Service[ObjectUserSpec]) -> str:
-    return f"daytwo/s3-user-namespace/{service.spec.store}/{service.ref.name}"
+def _config_key(store: str, user: Ref) -> str:
+    return f"daytwo/s3-user-namespace/{store}/{user.name}"
