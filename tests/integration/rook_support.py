@@ -1,6 +1,9 @@
 """Rook's real operator in the lab. docs/lab.md says which images it takes."""
 
+import contextlib
+import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -9,9 +12,11 @@ import yaml
 from tests.integration import ceph_support as support
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE
-from tests.integration.support import create, eventually, example, get, secret
+from tests.integration.plan_check import play
+from tests.integration.support import create, eventually, example, get, names, ok, repeating, secret
 from tests.lab import brought_images, nodes
-from tests.lab.layout import NODES
+from tests.lab.layout import CHECKOUT, NODES
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 HANDLE = f"CephCluster/{NAMESPACE}/rook-ceph"
@@ -66,9 +71,22 @@ def cluster(**changes):
         "monitoring": {"metricsDisabled": True},
         "disruptionManagement": {"managePodBudgets": True},
         "cephConfig": {"global": _FEW_GROUPS | _CLASS_FOLDER},
+        "security": {"cephx": {"csi": {"keyType": "aes"}}},
         "storage": {"nodes": disks},
     }
     return resource("CephCluster", "rook-ceph", **spec | changes)
+
+
+def claim_template(**spec):
+    return {"spec": {"resources": {"requests": {"storage": "8Gi"}}, "accessModes": ["ReadWriteOnce"], **spec}}
+
+
+def device_set(name, count):
+    of_osds = {"key": "app", "operator": "In", "values": ["rook-ceph-osd", "rook-ceph-osd-prepare"]}
+    spread = {"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "DoNotSchedule"}
+    placement = {"topologySpreadConstraints": [spread | {"labelSelector": {"matchExpressions": [of_osds]}}]}
+    templates = [{"metadata": {"name": "data"}, **claim_template(volumeMode="Block")}]
+    return {"name": name, "count": count, "preparePlacement": placement, "volumeClaimTemplates": templates}
 
 
 def services():
@@ -77,7 +95,7 @@ def services():
         resource("CephBlockPool", "replicapool", **pool),
         resource("CephFilesystem", "myfs", metadataPool=pool, dataPools=[pool], metadataServer={"activeCount": 1}),
         resource("CephFilesystemSubVolumeGroup", "team", filesystemName="myfs"),
-        resource("CephObjectStore", "my-store", metadataPool=pool, dataPool=pool, gateway={"port": 80}),
+        resource("CephObjectStore", "my-store", metadataPool=pool, dataPool=pool, gateway={"port": 80, "instances": 1}),
         resource("CephObjectStoreUser", "my-user", store="my-store"),
         resource("CephClient", "reader", caps={"mon": "profile rbd", "osd": "profile rbd-read-only"}),
         example("ceph-services/bucket-class.yaml"),
@@ -120,3 +138,85 @@ def is_rooks(pod):
 
 def daemon_pods():
     return support.pods("ceph_daemon_type in (mon,mgr,osd,mds,rgw),!mon_canary")
+
+
+def assert_pods_are(rooks):
+    pods = daemon_pods()
+    assert {pod["metadata"]["labels"]["ceph_daemon_type"] for pod in pods} == {"mon", "mgr", "osd", "mds", "rgw"}
+    assert {is_rooks(pod) for pod in pods if "deletionTimestamp" not in pod["metadata"]} == {rooks}
+
+
+def what_must_last():
+    """What applications and Ceph itself go by, whoever runs the cluster."""
+    sign_in = ("-m", secret(NAMESPACE, "rook-ceph-config")["mon_host"], "--keyring=/dev/null", "-c", "/dev/null")
+    sign_in += ("--key", secret(NAMESPACE, "rook-ceph-mon")["ceph-secret"])
+
+    def ceph(*words):
+        monitor = support.pods("app=rook-ceph-mon")[0]["metadata"]["name"]
+        return json.loads(
+            kubectl("-n", NAMESPACE, "exec", monitor, "-c", "mon", "--", "ceph", *sign_in, *words, "-fjson")
+        )
+
+    monitors, osds = ceph("mon", "dump"), ceph("osd", "dump")
+    users = [
+        secret(NAMESPACE, name) for name in ("rook-csi-rbd-node", "rook-csi-cephfs-node", "rook-ceph-client-reader")
+    ]
+    return {
+        "fsid": monitors["fsid"],
+        "monitors": {each["name"]: each["addr"] for each in monitors["mons"]},
+        "osds": {each["osd"]: each["uuid"] for each in osds["osds"]},
+        "pools": {each["pool_name"]: each["pool"] for each in osds["pools"] if not each["pool_name"].startswith(".")},
+        "claims": names(NAMESPACE, "pvc"),
+        "keys": [(user["userID"], user["userKey"]) for user in users],
+        "user": secret(NAMESPACE, "rook-ceph-object-user-my-store-my-user"),
+        "bucket": (secret("app", "photos"), get("app", "configmap/photos")["data"]),
+    }
+
+
+@contextlib.contextmanager
+def clients_writing():
+    """Afterwards every acknowledged write is read back, with the keys from before."""
+    before = what_must_last()
+    users = writers.users_s3()
+    users.create_bucket(Bucket="written")
+    claims, bucket = claims_s3()
+    writers.start_client_pod()
+    for service in ("rbd", "cephfs"):
+        writers.start_writing(service)
+    with (
+        repeating(lambda: writers.put(users, "written", os.urandom(8192)), pause=1) as (by_user, _refused),
+        repeating(lambda: writers.put(claims, bucket, os.urandom(8192)), pause=1) as (by_claim, _refused),
+    ):
+        yield
+    read_back = {service: writers.stop_and_read_back(service) for service in ("rbd", "cephfs")}
+    read_back["S3, as a user"] = writers.read_back_objects(users, "written", by_user)
+    read_back["S3, by a claim"] = writers.read_back_objects(claims, bucket, by_claim)
+    print({client: len(results) for client, results in read_back.items()})
+    assert {client: set(results) for client, results in read_back.items()} == dict.fromkeys(read_back, {True})
+    assert writers.is_intact(claims, bucket, writers.put(claims, bucket, b"with the old keys"))
+    assert what_must_last() == before
+
+
+def hand_back():
+    """The plan is held to the hand-back's own writes. The restarts that follow are Rook's."""
+    variables = {"target_namespace": NAMESPACE, "confirm_handback": HANDLE}
+    run = ok(play("ceph_handback", wait_ready=False, **variables))
+    ok(start(command("ceph_handback", wait_timeout=600, **variables)).finish())
+    assert_rook_has_it()
+    return run
+
+
+def assert_rook_has_it():
+    wait_until_rook_is_ready()
+    assert_pods_are(rooks=True)
+    assert "fail over" not in kubectl("-n", NAMESPACE, "logs", "deploy/rook-ceph-operator")
+    assert names(NAMESPACE, "deploy,svc,secret,cm,pvc,role", "-l", "daytwo.io/kind in (CephCluster,CephClient)") == []
+
+
+def commands_in(page):
+    """The blocks of shell commands on a page of the manual."""
+    return re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs" / page).read_text(), re.DOTALL)
+
+
+def type_in(commands, folder):
+    return ok(start(["sh", "-ec", commands], cwd=folder).finish())

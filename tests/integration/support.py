@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import os
+import subprocess
 import threading
 import time
 import urllib.request
@@ -14,6 +15,7 @@ import yaml
 
 from tests.integration.plan_check import check_and_play
 from tests.lab.layout import CHECKOUT, KUBECONFIG
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -141,6 +143,21 @@ def play_controller(namespace, target, status):
     """What the operator of a custom resource would report."""
     patch = json.dumps({"status": status})
     kubectl("-n", namespace, "patch", target, "--subresource=status", "--type=merge", "-p", patch)
+
+
+def playbooks_of(commit, collections):
+    """Installs the collection of an earlier commit in a folder, and returns the function that runs its playbooks."""
+    folder = collections / "ansible_collections/daytwo/operators"
+    folder.mkdir(parents=True)
+    archive = subprocess.check_output(["git", "archive", commit], cwd=CHECKOUT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+
+    def run(playbook, *arguments, **variables):
+        arguments = command(playbook, *arguments, **variables)
+        return start(arguments, env={"ANSIBLE_COLLECTIONS_PATH": str(collections)}).finish()
+
+    assert str(folder) in run("status", "--syntax-check").output
+    return run
 
 
 def ok(run):

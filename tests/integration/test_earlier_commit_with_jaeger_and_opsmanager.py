@@ -4,16 +4,13 @@ DAYTWO_EARLIER_COMMIT names that commit.
 """
 
 import os
-import subprocess
 
 import pytest
 
 from tests.integration import opsmanager_support
 from tests.integration.ceph_support import rooks, small_cluster
 from tests.integration.plan_check import AS_MODULE, entries_of, play
-from tests.integration.support import eventually, example, ok
-from tests.lab.layout import CHECKOUT
-from tests.lab.playbooks import command, start
+from tests.integration.support import eventually, example, ok, playbooks_of
 
 COMMIT = os.environ.get("DAYTWO_EARLIER_COMMIT")
 pytestmark = [
@@ -27,18 +24,7 @@ BUCKET = ("examples/ceph-services/bucket-class.yaml", "examples/ceph-services/bu
 @pytest.fixture(scope="module")
 def earlier(tmp_path_factory):
     """Runs a playbook of the earlier commit."""
-    collections = tmp_path_factory.mktemp("earlier")
-    folder = collections / "ansible_collections/daytwo/operators"
-    folder.mkdir(parents=True)
-    archive = subprocess.check_output(["git", "archive", COMMIT], cwd=CHECKOUT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-
-    def run(playbook, *arguments, **variables):
-        arguments = command(playbook, *arguments, **variables)
-        return start(arguments, env={"ANSIBLE_COLLECTIONS_PATH": str(collections)}).finish()
-
-    assert str(folder) in run("status", "--syntax-check").output
-    return run
+    return playbooks_of(COMMIT, tmp_path_factory.mktemp("earlier"))
 
 
 def assert_no_write(run):

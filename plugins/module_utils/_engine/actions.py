@@ -10,13 +10,15 @@ from .._core.errors import NotNow, Refusal
 from .._core.objects import Json, Ref, dig, encoded, merged, uid_of
 from .._kube import destruction_guard, drift
 from .._kube.api_types import SERVICE
-from .._kube.client import Client
+from .._kube.client import FIELD_MANAGER, Client
 from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import ORDINARY, has_same_owner, owner_of
 from .._kube.rights import Right, rights
 from .adoption_marks import refuse_unmarked
 from .context import Context
 from .plan import Action
+
+GUEST_MANAGER = "daytwo-guest"
 
 if TYPE_CHECKING:
     SecretData = Callable[[], Mapping[str, str | bytes]]  # pylint: disable=unsupported-binary-operation
@@ -95,7 +97,9 @@ class Patch(Action):
 
     def perform(self, context: Context) -> None:
         as_seen = {"metadata": {"resourceVersion": self.live["metadata"]["resourceVersion"]}}
-        context.client.patch(self.live, merged(self.changes, as_seen))
+        # Fields under our own name would make somebody else's object look like ours, with its labels removed.
+        is_ours = owner_of(merged(self.live, self.changes)).kind
+        context.client.patch(self.live, merged(self.changes, as_seen), FIELD_MANAGER if is_ours else GUEST_MANAGER)
 
     def before_and_after(self) -> tuple[Json, Json]:
         before = {field: self.live.get(field, {}) for field in self.changes if field != "metadata"}

@@ -87,7 +87,8 @@ def owns(live: Json, *path: str) -> bool:
 
 def applied_at(live: Json) -> float:
     """When we last changed the object, by the API server's clock. It is 0 if we never did."""
-    moment = _our_entry(live).get("time")
+    entries = dig(live, "metadata", "managedFields", default=())
+    moment = max((entry.get("time", "") for entry in entries if entry["manager"] == FIELD_MANAGER), default="")
     return datetime.fromisoformat(moment).timestamp() if moment else 0.0
 
 

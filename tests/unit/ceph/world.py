@@ -12,6 +12,7 @@ from plugins.module_utils._ceph.mon import objects as mon_objects
 from plugins.module_utils._ceph.mon.rules import MonitorState
 from plugins.module_utils._ceph.mon.step import MonitorStep
 from plugins.module_utils._ceph.osd import deployments, placement
+from plugins.module_utils._ceph.osd.device_sets import ClusterWithClaims
 from plugins.module_utils._ceph.osd.state import OsdState
 from plugins.module_utils._ceph.osd.step import OsdStep
 from plugins.module_utils._ceph.record.cluster import ClusterRecord
@@ -67,6 +68,11 @@ def unborn(nodes=NODES, **changes):
 def seat(osd_id, osds_per_host=2):
     host = f"n{osd_id // osds_per_host}"
     return placement.OsdPlacement(osd_id, f"uuid-{osd_id}", host, f"root=default host={host}", "hdd")
+
+
+def osd_deployment(cluster, osd):
+    fields = {name: value for name, value in cluster.as_fields().items() if name in Cluster.__dataclass_fields__}
+    return deployments.deployment(ClusterWithClaims(**fields), osd)
 
 
 def running(host_count=3, osds_per_host=2):

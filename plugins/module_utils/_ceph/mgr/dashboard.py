@@ -35,6 +35,7 @@ SERVICE_NAME = "rook-ceph-mgr-dashboard"
 _DEFAULT_HTTPS_PORT = 8443
 _DEFAULT_HTTP_PORT = 7000
 _FIRST_UNPRIVILEGED_PORT = 1024
+_CEPHS_DEFAULTS = {"ssl": "true", "ssl_server_port": str(_DEFAULT_HTTPS_PORT)}
 _OPTION_PREFIX = "mgr mgr/dashboard/"
 
 
@@ -162,7 +163,9 @@ def _change_settings(cluster: Cluster, report: Report) -> list[Action]:
     commands = []
     for name, value in _wanted_settings(cluster).items():
         current = report.config.get(_OPTION_PREFIX + name, "")
-        if current == value:
+        # A dashboard that runs, as one from Rook does, is not restarted to be told its own defaults.
+        runs_by_default = MODULE in report.managers.enabled and not current and _CEPHS_DEFAULTS.get(name) == value
+        if current == value or runs_by_default:
             continue
         if current:
             before[name] = current

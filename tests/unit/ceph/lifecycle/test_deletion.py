@@ -21,7 +21,7 @@ from plugins.module_utils._core.objects import encoded, merged
 from plugins.module_utils._engine.context import Context
 from plugins.module_utils._engine.probes import Phase, Probe
 from plugins.module_utils._kube.ownership import owner_labels
-from tests.unit.ceph.world import REF, SPEC, live, running, seat
+from tests.unit.ceph.world import REF, SPEC, live, osd_deployment, running, seat
 from tests.unit.support.small_cluster import SmallCluster, manifest
 
 WORLD = running(osds_per_host=1)
@@ -178,7 +178,7 @@ def test_a_node_with_no_survey_and_no_monitor_is_wiped_too(noted):
 
 
 def test_the_plan_of_a_wipe_has_the_node_of_an_osd_on_a_local_claim():
-    on_claim = deployments.deployment(WORLD, replace(seat(7), hostname="n4", claim="local-data-0"))
+    on_claim = osd_deployment(WORLD, replace(seat(7), hostname="n4", claim="local-data-0"))
     assert "n4" in wiped_nodes(wipe(cluster_with(on_claim, is_running=True), **CONFIRMED))
 
 

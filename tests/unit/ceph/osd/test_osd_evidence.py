@@ -9,7 +9,6 @@ import pytest
 from plugins.module_utils._ceph.model.admin import Reply
 from plugins.module_utils._ceph.model.destructive import name_if_destructive
 from plugins.module_utils._ceph.model.report import Osd
-from plugins.module_utils._ceph.osd import deployments
 from plugins.module_utils._ceph.osd.disks import half_made_osd_cleanup, observation, program_calls, surveys
 from plugins.module_utils._ceph.osd.disks.disk import Disk
 from plugins.module_utils._ceph.osd.disks.surveys import Survey
@@ -24,6 +23,7 @@ from tests.unit.ceph.world import (
     NODES,
     decide,
     edited,
+    osd_deployment,
     remembering,
     reporting,
     running,
@@ -174,7 +174,7 @@ def test_a_purge_needs_cephs_fresh_word_even_when_the_osd_is_named():
 
 def test_a_claim_is_held_while_it_carries_an_osd_and_released_with_the_purge():
     claim = manifest("v1", "PersistentVolumeClaim", "set-data-0")
-    on_claim = with_objects(THREE, [deployments.deployment(THREE, replace(seat(0), claim="set-data-0"))])
+    on_claim = with_objects(THREE, [osd_deployment(THREE, replace(seat(0), claim="set-data-0"))])
     assert everything(plan(on_claim, claims={"set-data-0": claim})) == ["protect PersistentVolumeClaim ns/set-data-0"]
     claim["metadata"]["finalizers"] = [HOLD]
     state = {"claims": {"set-data-0": claim}, "stored": {"claim set-data-0": Survey((disk_of(0),))}}

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._ceph.osd import deployments
 from plugins.module_utils._ceph.osd.disks.disk import Disk
 from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.osd.state import OsdState
 from plugins.module_utils._ceph.osd.step import OsdStep
 from tests.unit.ceph.disk_world import GIB, orders_in
-from tests.unit.ceph.world import decide, edited, running, seat, targets, weighing, with_objects
+from tests.unit.ceph.world import decide, edited, osd_deployment, running, seat, targets, weighing, with_objects
 from tests.unit.support.small_cluster import manifest
 
 DATA, DB = Disk("/mnt/osd", ["/mnt/osd"], 10 * GIB), Disk("/mnt/osd-db", ["/mnt/osd-db"], 10 * GIB)
@@ -34,7 +33,7 @@ def with_set(names=("data",), size="10Gi", **settings):
 
 
 def with_its_osd(cluster, **placement):
-    return with_objects(cluster, [deployments.deployment(cluster, replace(seat(0), claim="a-data-0", **placement))])
+    return with_objects(cluster, [osd_deployment(cluster, replace(seat(0), claim="a-data-0", **placement))])
 
 
 def plan(cluster, claims, disks, surveyed_as=10, **state):

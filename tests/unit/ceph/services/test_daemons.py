@@ -14,7 +14,7 @@ from tests.unit.ceph.services.support import BUDGETS, FILES, SERVER, STORE, serv
 from tests.unit.ceph.world import decide, edited, running, targets, upgraded, with_objects
 
 
-def test_pods_are_labelled_with_their_own_resource_and_keep_their_selectors():
+def test_pods_are_labelled_with_their_own_resource_and_have_rooks_selectors():
     servers = MetadataServer(active_count=1, annotations={"reload": "true"})
     daemon, gateway = (
         mds_objects.deployment(running(), "fs", servers, "fs-a"),
@@ -25,7 +25,8 @@ def test_pods_are_labelled_with_their_own_resource_and_keep_their_selectors():
     assert [of_daemon[name] for name in names] == ["ceph-mds", "fs-a", "fs", "cephfilesystems.ceph.rook.io"]
     for labels in (of_gateway, labels_of(rgw_objects.service(running(), "s3", store()))):
         assert [labels[name] for name in names] == ["ceph-rgw", "s3", "s3", "cephobjectstores.ceph.rook.io"]
-    selector = {"app": "rook-ceph-rgw", "rook_cluster": "ns", "ceph_daemon_id": "s3-a"}
+    selector = {"app": "rook-ceph-rgw", "rook_cluster": "ns", "ceph_daemon_id": "s3", "rgw": "s3"}
+    selector["rook_object_store"] = "s3"
     assert gateway["spec"]["selector"]["matchLabels"] == selector
     assert selector.items() <= of_gateway.items()
     assert daemon["metadata"]["annotations"]["reload"] == "true"

@@ -17,9 +17,11 @@ from ...record.takeover import TakeoverNote
 from ...services import credentials
 from .. import api, claims, osd_variables
 from ..actions import DeleteAlone, listed
+from . import encrypted_claims
 from .state import HandbackState
 
 _ROOKS_SECRET_TYPE = "kubernetes.io/rook"
+_CLAIM_OF_MONITOR = "pvc_name"
 
 # Deployments from before we used Rook's selectors
 
@@ -90,15 +92,23 @@ def _following_the_gateway(state: HandbackState, deployment: Json) -> list[Actio
 
 def descriptions(state: HandbackState) -> list[Action]:
     cluster = state.cluster
-    return [*_describing_osds(cluster), *_labelling_claims(cluster), *_mapping(cluster), *_secret_types(state)]
+    return [
+        *_describing_osds(state),
+        *_labelling_claims(cluster),
+        *_labelling_monitors(cluster),
+        *_mapping(cluster),
+        *_secret_types(state),
+    ]
 
 
-def _describing_osds(cluster: ClusterWithDisks) -> list[Action]:
+def _describing_osds(state: HandbackState) -> list[Action]:
+    cluster = state.cluster
     key_status = {"keyGeneration": cluster.record.daemon_key_generation or 1}
     actions: list[Action] = []
     for deployment in cluster.daemons("osd").values():
         if not is_inherited(deployment) and not osd_variables.are_there(deployment):
             osd = OsdPlacement.of(deployment)
+            actions += encrypted_claims.renamings(state, osd)
             changes = osd_variables.adding(deployment, osd, _block_path(cluster, osd), key_status)
             actions.append(Patch.of(deployment, changes, "to tell Rook which OSD it runs; its pod stays"))
     return actions
@@ -107,7 +117,9 @@ def _describing_osds(cluster: ClusterWithDisks) -> list[Action]:
 def _block_path(cluster: ClusterWithDisks, osd: OsdPlacement) -> str:
     """Where Rook looks for the OSD's data first."""
     if osd.claim:
-        return f"/dev/mapper/{osd.claim}-block-dmcrypt" if osd.encrypted else f"/mnt/{osd.claim}"
+        return (
+            f"/dev/mapper/{encrypted_claims.mapping_name(osd.claim, 'block')}" if osd.encrypted else f"/mnt/{osd.claim}"
+        )
     seen = cluster.last_seen(osd.uuid)
     if not seen:
         return osd.device or "/dev/unknown"
@@ -121,6 +133,17 @@ def _labelling_claims(cluster: ClusterWithDisks) -> list[Action]:
         Patch.of(cluster.claims[name], {"metadata": {"labels": labels}}, "with the labels by which Rook finds it")
         for name, labels in claims.rooks_labels(cluster).items()
     ]
+
+
+def _labelling_monitors(cluster: ClusterWithDisks) -> list[Action]:
+    """Without this label, Rook takes a monitor's store for a folder, and fails the monitor over to a claim."""
+    actions: list[Action] = []
+    for monitor in cluster.monitors:
+        deployment = cluster.daemons("mon").get(monitor.name)
+        if monitor.claim and deployment and _CLAIM_OF_MONITOR not in labels_of(deployment):
+            changes = {"metadata": {"labels": {_CLAIM_OF_MONITOR: monitor.claim}}}
+            actions.append(Patch.of(deployment, changes, "to tell Rook of its claim; its pod stays"))
+    return actions
 
 
 def _mapping(cluster: ClusterWithDisks) -> list[Action]:

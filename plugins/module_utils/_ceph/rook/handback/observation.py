@@ -9,6 +9,7 @@ from ...._kube.api_types import CONFIG_MAP, CRD, SECRET, STORAGE_CLASS
 from ...._kube.live import Live
 from ...._kube.ownership import PART_LABEL
 from ... import kinds
+from ...model.daemon_pods import pods_of
 from ...model.observe import observe_cluster
 from ...model.record_repair import with_repaired_record
 from ...osd import device_sets
@@ -49,6 +50,7 @@ def observe(resource: Resource[CephClusterSpec], live: Live, context: Context) -
             **api.read_objects_in(namespace, live),
             **cluster.existing,
         },
+        pods=pods_of(cluster, live),
         entities=list(looks.read_keys(cluster, live, context)),
         others_taken=_others_taken(namespace, operator, live) if operator else (),
     )

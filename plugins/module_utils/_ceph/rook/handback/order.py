@@ -8,7 +8,7 @@ from ...._core.objects import Json, Ref, dig, labels_of
 from ...._engine.actions import Foreseen
 from ...._engine.plan import Action, Plan, in_turn
 from ...._engine.safety.consent import Consent
-from ...._kube.workloads import is_rolled_out
+from ...._kube.workloads import rollout_counts
 from ... import names
 from ...model.cluster import has_do_not_reconcile_label
 from ...model.inherited import is_inherited
@@ -88,10 +88,8 @@ def _letting_rook_work(state: HandbackState) -> Plan:
 
 def _runs_in_rooks_pod(deployment: Json) -> bool:
     """One that is down holds nothing up: it may have been so for long, and is Rook's business now."""
-    is_settled = is_rolled_out(deployment) or dig(deployment, "status", "updatedReplicas") == dig(
-        deployment, "status", "replicas"
-    )
-    return is_inherited(deployment) and is_settled
+    counts = rollout_counts(deployment)
+    return is_inherited(deployment) and counts.updated == counts.wanted
 
 
 def _what_rook_has_to_do(state: HandbackState, awaited: list[Json]) -> str:

@@ -10,7 +10,7 @@ from ...._engine.record import Forget, record_ref
 from ...._engine.safety.consent import Consent
 from ...._engine.safety.destruction import Destroy, Target
 from ...._kube import drift
-from ...._kube.ownership import TOOLBOX, owner_of, part_of
+from ...._kube.ownership import ORDINARY, TOOLBOX, owner_of, part_of
 from ...._kube.workloads import is_terminating
 from ... import names
 from ...osd.disks import surveys
@@ -69,7 +69,7 @@ def _is_to_be_released(state: HandbackState, body: Json) -> bool:
     if _is_ours(state, body):
         is_dealt_with = _is_of_no_use_to_rook(body) or _serves_our_pods(body)
         return not is_dealt_with and part_of(body) not in (RECORD, takeover.PART)
-    return bool(annotation(body, marks.UNDER_ROOK)) and not owner_of(body).kind
+    return bool(annotation(body, marks.UNDER_ROOK)) and owner_of(body).kind in (None, ORDINARY)
 
 
 def deleting_the_rest(state: HandbackState) -> list[Action]:

@@ -31,6 +31,7 @@ class HandbackState:
     records: Mapping[Ref, ServiceRecord] = field(default_factory=dict)
     # All that is in its namespace, and the credentials in other namespaces.
     objects: Mapping[Ref, Json] = field(default_factory=dict)
+    pods: Sequence[Json] = ()
     # The names of all users that Ceph has.
     entities: Sequence[str] = ()
     # The namespaces of other clusters that were taken from the same operator, which would act on them too.

@@ -11,10 +11,11 @@ from ...._engine.safety.consent import Consent
 from ...._kube.live import Live
 from ...._kube.ownership import owner_of
 from ...csi import drivers
+from ...osd.placement import deployed_osds
 from ...record.takeover import Stage
 from ...spec.cluster import CephClusterSpec
 from ..changing_hands import ChangingHands, cluster_in, guarded
-from . import blockers, observation, order
+from . import blockers, encrypted_claims, observation, order
 from .state import HandbackState
 
 _CONFIRM = "confirm_handback"
@@ -53,7 +54,7 @@ class HandbackStep(ChangingHands[Observed]):
 
 def _warnings(state: HandbackState) -> list[str]:
     cluster = state.cluster
-    warnings = []
+    warnings = encrypted_claims.warnings(state, deployed_osds(cluster)) if state.is_ours else []
     if any(owner_of(body).kind == drivers.OWNER_KIND for body in state.objects.values()):
         warnings.append(
             "the CSI drivers that this collection has deployed keep running, but nothing tells them of new monitors. "

@@ -6,7 +6,7 @@ import re
 
 from ...._core.objects import Json, Ref, labels_of, merged, without_nulls
 from ...._engine.actions import Patch
-from ...._kube.ownership import KEYS, KIND_LABEL
+from ...._kube.ownership import KEYS, KIND_LABEL, as_ordinary
 from ... import names
 from ...cluster_wide import monitoring
 from ...csi import users as csi_users
@@ -39,7 +39,16 @@ def adoptions(cluster: RooksCluster) -> list[Patch]:
         if ref.kind == "Deployment":
             changes |= osd_variables.undoing(body)
         actions.append(ChangeOwner("adopt", str(ref), "", body, changes))
-    return actions
+    return [*_adopting_the_override(cluster), *actions]
+
+
+def _adopting_the_override(cluster: RooksCluster) -> list[Patch]:
+    """If Rook has made rook-config-override, it becomes the user's own, as in a cluster that we make."""
+    body = cluster.found("ConfigMap", names.OVERRIDE)
+    if not body or not marks.is_owned_by(body, cluster.taken_uids):
+        return []
+    changes = as_ordinary({"metadata": marks.disowned(body, cluster.taken_uids)})
+    return [ChangeOwner("adopt", str(Ref.of(body)), "", body, changes)]
 
 
 def disownings(cluster: RooksCluster) -> list[Patch]:

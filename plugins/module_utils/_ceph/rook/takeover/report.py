@@ -27,7 +27,7 @@ def lines(report: Json) -> list[str]:
         *(f"comes along: {resource}" for resource in report["taken_over"]),
         *(f"stays as Rook made it: {line}" for line in report["staying"]),
         *([f"later, apply moves these to our pods, through the gates: {restarts}"] if restarts else []),
-        *(f"later, apply or ceph_heal would {change}" for change in report["later_changes"]),
+        *(f"later, apply would {change}" for change in report["later_changes"]),
     ]
 
 

@@ -138,12 +138,17 @@ class S3User:
         return [self._command("user", verb, f"--display-name={display_name}", f"--max-buckets={max_buckets}")]
 
     def _quota_commands(self, quotas: UserQuotas) -> list[Json]:
-        max_size = _rounded_up_to_kib(int(quantity(quotas.max_size) or 0)) or _UNLIMITED
+        given_size = int(quantity(quotas.max_size) or 0)
+        max_size = _rounded_up_to_kib(given_size) or _UNLIMITED
         max_objects = _UNLIMITED if quotas.max_objects is None else quotas.max_objects
         is_limited = max_size != _UNLIMITED or max_objects != _UNLIMITED
 
         current = self.info.get("user_quota", {"enabled": False})
-        has_these_limits = current.get("max_size") == max_size and current.get("max_objects") == max_objects
+        # Rook sets a size through the gateway, which does not round it.
+        has_these_limits = (
+            current.get("max_size") in (max_size, given_size or _UNLIMITED)
+            and current.get("max_objects") == max_objects
+        )
         if is_limited and current["enabled"] and has_these_limits:
             return []
         if not is_limited and not current["enabled"]:
