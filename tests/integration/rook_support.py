@@ -192,7 +192,7 @@ def clients_writing():
     read_back["S3, as a user"] = writers.read_back_objects(users, "written", by_user)
     read_back["S3, by a claim"] = writers.read_back_objects(claims, bucket, by_claim)
     print({client: len(results) for client, results in read_back.items()})
-    assert {client: set(results) for client, results in read_back.items()} == dict.fromkeys(read_back, {True})
+    assert [client for client, results in read_back.items() if set(results) != {True}] == []
     assert writers.is_intact(claims, bucket, writers.put(claims, bucket, b"with the old keys"))
     assert what_must_last() == before
 

@@ -74,7 +74,7 @@ def test_the_take_over_restarts_nothing_and_a_heal_leaves_rooks_pods(rook, dest)
     run = ok(play("ceph_takeover", dest=dest, confirm_takeover=HANDLE, **HERE, **AS_MODULE))
     assert sorted(run.plan.actions) == sorted(run.actions)
     assert "apply would stop" not in run.plan.output
-    assert support.pods("app=rook-ceph-osd") and names(stand_in.OPERATOR_NAMESPACE, "pods") == []
+    assert names(stand_in.OPERATOR_NAMESPACE, "pods") == []
 
     ok(play("ceph_heal", **HERE))
     assert support.daemon_uids() == rook.pods

@@ -23,7 +23,7 @@ _PATIENCE_SECONDS = 200
 _VERBS = (
     "create|update|repair|restart|delete|adopt|store|forget|set|unset|enable|disable|format|purge|require|mute|unmute"
     "|retire|add|allow|start|stop|rotate|remove|drain|wipe|keep|approve|defragment|clear|replace|protect"
-    "|destroy|expand|take in|give|write|rename"
+    "|destroy|expand|take in|give|write|rename|suspend"
 )
 _ACTION = re.compile(rf"^(?:\w+ [\w/.-]+: )?(would )?((?:{_VERBS}) .*)$", re.MULTILINE)
 

@@ -37,9 +37,8 @@ def is_on_logical_volumes(osd: Json) -> bool:
 
 
 def is_encrypted(osd: Json) -> bool:
-    variables = variables_of(osd)
-    is_said = "true" in (labels_of(osd).get("encrypted"), variables.get("ROOK_ENCRYPTED_DEVICE"))
-    return is_said or "-dmcrypt" in variables.get("ROOK_BLOCK_PATH", "")
+    """On a node's disk Rook's label follows the spec and not the disk, so the take-over corrects it."""
+    return labels_of(osd).get("encrypted") == "true" or "-dmcrypt" in variables_of(osd).get("ROOK_BLOCK_PATH", "")
 
 
 def why_it_keeps_its_pod(deployment: Json) -> str:

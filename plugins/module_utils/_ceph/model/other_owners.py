@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ..._core.objects import Json, Ref, dig
-from ..._kube.api_types import DEPLOYMENT
+from ..._kube.api_types import DEPLOYMENT, ApiType
 from ..._kube.live import Live, unless_forbidden
 from ..._kube.ownership import owner_of
 from .. import names
 from ..record.takeover import Stage, TakeoverNote
 
+ROOKS_CLUSTER = ApiType("ceph.rook.io/v1", names.KIND, "cephclusters")
 _BETWEEN_OWNERS = {
     Stage.TAKING_OVER: "nobody, as a take-over was cut short. Run ceph_takeover again, or ceph_handback to undo it",
     Stage.HANDING_BACK: "nobody, as a hand-back was cut short. Run ceph_handback again",
@@ -20,12 +21,14 @@ def other_owner(ref: Ref, identity_secret: Json | None, note: TakeoverNote | Non
     """Says who else manages the namespace, as the end of a sentence, or "" if nobody does."""
     if note and note.stage in _BETWEEN_OWNERS:
         return _BETWEEN_OWNERS[note.stage]
-    if note and note.operator and _has_come_back(note.operator, note.stage, live):
+    has_come_back = note and note.operator and _has_come_back(note.operator, note.stage, live)
+    is_for_others = note and has_come_back and _runs_only_for_others(note, ref.namespace, live)
+    if note and note.operator and has_come_back and not is_for_others:
         return (
             f"Rook, whose operator {note.operator.namespace}/{note.operator.name} has come back. "
             "Stop whatever starts it, and run ceph_takeover again; or give the cluster to it with ceph_handback"
         )
-    if _is_running(Ref("Deployment", ref.namespace, names.ROOK_OPERATOR), live):
+    if not is_for_others and _is_running(Ref("Deployment", ref.namespace, names.ROOK_OPERATOR), live):
         return "Rook, whose operator runs in it"
     if not identity_secret:
         return ""
@@ -41,6 +44,14 @@ def _has_come_back(operator: Ref, stage: Stage, live: Live) -> bool:
     if stage is Stage.RETIRED:  # Rook has no resource left to act on, so a user may do without the right to look
         return bool(unless_forbidden(lambda: _is_running(operator, live)))
     return _is_running(operator, live)
+
+
+def _runs_only_for_others(note: TakeoverNote, namespace: str, live: Live) -> bool:
+    """Whether Rook is retired here, and has other clusters to run. It does nothing where it has no CephCluster."""
+    if note.stage is not Stage.RETIRED or not live.serves(ROOKS_CLUSTER):
+        return False
+    namespaces = {Ref.of(body).namespace for body in unless_forbidden(lambda: live.items(ROOKS_CLUSTER)) or ()}
+    return bool(namespaces) and namespace not in namespaces
 
 
 def _is_running(operator: Ref, live: Live) -> bool:

@@ -6,7 +6,7 @@ import base64
 import gzip
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -43,6 +43,10 @@ class TakeoverNote:
     replicas: int = 1
     # The handles of the resources that were taken over.
     taken: Sequence[str] = ()
+    # Whether Rook has been retired at any time since. The copies here are then the only ones.
+    was_retired: bool = False
+    # Whether a hand-back has written the status of Rook's resources, of which an older Rook keeps only a part.
+    has_written_status: bool = False
     # Rook's resources, and Deployments that are being made again, compressed. Few runs need them.
     packed: str = field(default="", repr=False)
 
@@ -57,7 +61,8 @@ class TakeoverNote:
         try:
             note = json.loads(data["note"])
             operator = Ref(*note["operator"]) if note["operator"] else None
-            return cls(Stage(note["stage"]), operator, note["replicas"], tuple(note["taken"]), data["resources"])
+            converted = {"stage": Stage(note["stage"]), "operator": operator, "taken": tuple(note["taken"])}
+            return cls(**{**note, **converted}, packed=data["resources"])
         except (KeyError, TypeError, ValueError):
             raise Refusal(f"{ref} is damaged; restore it from a backup") from None
 
@@ -72,7 +77,7 @@ class TakeoverNote:
         return replace(self, packed=base64.b64encode(gzip.compress(json.dumps(resources).encode())).decode())
 
     def secret(self, cluster: Ref) -> Json:
-        note = {"stage": self.stage, "operator": self.operator, "replicas": self.replicas, "taken": self.taken}
+        note = {key: value for key, value in asdict(self).items() if key != "packed"}
         data = encoded({"format": FORMAT, "note": json.dumps(note), "resources": self.packed})
         return SECRET.build(cluster.namespace, NAME, owner_labels(cluster, PART), type="daytwo.io/takeover", data=data)
 

@@ -10,10 +10,11 @@ from ..._kube.api_types import ApiType
 from ..._kube.live import Live
 from .. import names
 from ..cluster_wide.monitoring import RULES, SERVICE_MONITOR
+from ..model.other_owners import ROOKS_CLUSTER
 
 VERSIONS = ("ceph.rook.io/v1", "objectbucket.io/v1alpha1")
 GROUPS = tuple(group_of(version) for version in VERSIONS)
-CLUSTER = ApiType(VERSIONS[0], names.KIND, "cephclusters")
+CLUSTER = ROOKS_CLUSTER
 OBJECT_BUCKET = ApiType(VERSIONS[1], "ObjectBucket", "objectbuckets", namespaced=False)
 BUCKET_PROVISIONER = ".ceph.rook.io/bucket"
 

@@ -14,7 +14,7 @@ from ..._kube.quantities import quantity
 from .. import names
 from ..record.service import BucketBinding, ServiceRecord
 from ..spec.services.object_store import BucketClaimSpec, BucketConfig, UserQuotas
-from . import credentials
+from . import claims_user_note, credentials
 from .kind import ServiceKind
 from .object_store import rgw_names
 from .object_store.s3_user import S3User
@@ -44,11 +44,14 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
         questions = user.questions(with_buckets=removing)
         if user.store_spec:
             questions["bucket"] = rgw_names.radosgw_admin(user.store, "bucket", "stats", f"--bucket={_bucket(service)}")
+        if _binding(service).user:
+            questions["owner"] = claims_user_note.question(_binding(service))
         return questions
 
     def plan(self, service: Claim) -> Plan:
         user = _s3_user(service)
         stats = service.answer("bucket")
+        noting = _noting_its_user(service)
         _refuse_rebinding(service)
         _refuse_rebinding_without_record(service)
         if stats and stats["owner"] != user.uid:
@@ -60,7 +63,7 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
         return in_turn(
             user.wait_for_store(),
             service.accept(binding=_binding(service)),
-            user_changes,
+            [*noting, *user_changes],
             bucket_creation,
             Plan(actions=applies(objects, service.existing), details={"bucketName": _bucket(service)}),
         )
@@ -70,7 +73,7 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
             return Plan(actions=credentials.deletions(service))
         user = _s3_user(service)
         user.refuse_store_without_record()
-        if not user.exists:
+        if not user.exists or not _is_its_own_user(service):
             return Plan(actions=credentials.deletions(service))
 
         _refuse_deleting_other_buckets(service, user)
@@ -98,6 +101,19 @@ def user_of(claim: Ref, binding: BucketBinding) -> str:
 def _s3_user(service: Claim) -> S3User:
     binding = _binding(service)
     return S3User(service, binding.store, uid=user_of(service.ref, binding))
+
+
+def _is_its_own_user(service: Claim) -> bool:
+    """Whether the user's name follows from the claim's, or Ceph has a note that it is this claim's."""
+    reply = service.answers.get("owner")
+    return reply is None or claims_user_note.names_the_claim(reply, service.ref)
+
+
+def _noting_its_user(service: Claim) -> list[Action]:
+    if _is_its_own_user(service):
+        return []
+    service.require_adoption(f"the S3 user {_binding(service).user}")
+    return [claims_user_note.storing(service.cluster.admin, _binding(service), service.ref)]
 
 
 def _new_binding(ref: Ref, spec: BucketClaimSpec, live: Live) -> BucketBinding:

@@ -1,9 +1,11 @@
 """ObjectBucketClaim."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
+from plugins.module_utils._ceph.model.admin import ENOENT, Reply
 from plugins.module_utils._ceph.record.service import BucketBinding
 from plugins.module_utils._ceph.services.bucket_claim import BucketClaim
 from plugins.module_utils._core.errors import NotNow, Refusal
@@ -75,3 +77,19 @@ def test_a_claim_without_its_record_does_not_start_on_an_empty_bucket():
     )
     with pytest.raises(Refusal, match="it was bound to the bucket earlier"):
         BucketClaim().plan(subject)
+
+
+@pytest.mark.parametrize("noted_for", ["", "ObjectBucketClaim/other/photos"])
+def test_a_user_that_only_the_claims_record_names_is_neither_used_nor_deleted(noted_for):
+    answers = {"user": Reply(0, '{"keys": []}', ""), "owner": Reply(0 if noted_for else ENOENT, noted_for, "")}
+    binding = BucketBinding("ns", "s3", "abc", retain=False, user="rgw-admin-ops-user")
+    claim = service(
+        BucketClaim, {"storageClassName": "c", "bucketName": "abc"}, with_store(), extras={"binding": binding}
+    )
+    claim = replace(claim, answers=answers)
+    with pytest.raises(Refusal, match="the S3 user rgw-admin-ops-user already exists and is not ours"):
+        BucketClaim().plan(claim)
+    assert commands(BucketClaim().removal(claim)) == []
+
+    its_own = replace(claim, answers={**answers, "owner": Reply(0, claim.ref.handle, "")})
+    assert any("--uid=rgw-admin-ops-user" in each.get("tool", ()) for each in commands(BucketClaim().plan(its_own)))

@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ...._core.objects import Json, dig
 from ...._kube.workloads import is_terminating
 from ... import guards, names
 from ...csi import key_rotation
 from ...model import protection
+from ...osd import device_sets
+from ...osd.placement import deployed_osds
 from ...record.takeover import STAGES_AS_OURS, Stage
 from ...restarts import stages
 from .. import api
-from ..actions import listed
+from ..actions import is_on_its_way_out, listed
 from .state import HandbackState
 
 # The oldest release of Ceph that Rook runs, from each version of Rook on. The newest comes first.
@@ -31,11 +34,17 @@ def rook_is_not_installed(state: HandbackState) -> Iterator[str]:
 
 
 def resource_is_being_deleted(state: HandbackState) -> Iterator[str]:
-    if deleted := [body for body in state.resources.values() if is_terminating(body)]:
+    if deleted := [body for body in state.resources.values() if _is_deleted(state, body)]:
         yield (
             f"somebody deleted {listed(deleted)}, and Rook would carry that out. Once ceph_takeover has ended, "
             "remove the finalizers of that; the hand-back then makes anew what was taken over"
         )
+
+
+def _is_deleted(state: HandbackState, resource: Json) -> bool:
+    """Whether somebody else has deleted it. The hand-back itself deletes what we have deleted since the take-over."""
+    is_our_doing = state.stage is Stage.HANDING_BACK and is_on_its_way_out(resource)
+    return is_terminating(resource) and not is_our_doing
 
 
 def another_cluster_has_the_namespace(state: HandbackState) -> Iterator[str]:
@@ -95,6 +104,8 @@ def ceph_is_too_old_for_rook(state: HandbackState) -> Iterator[str]:
 
 
 def rook_would_delete_a_key_in_use(state: HandbackState) -> Iterator[str]:
+    if key_rotation.has_generations(state.cluster) and not state.cluster.report:
+        yield "only Ceph can tell whether Rook would delete a CSI key that is in use, and Ceph does not answer"
     if surplus := key_rotation.surplus(state.cluster, state.entities):
         yield (
             f"Rook would delete the earlier key of {', '.join(surplus)}, which mounted volumes may use. "
@@ -102,11 +113,24 @@ def rook_would_delete_a_key_in_use(state: HandbackState) -> Iterator[str]:
         )
 
 
+def osd_is_in_no_device_set(state: HandbackState) -> Iterator[str]:
+    for osd in deployed_osds(state.cluster):
+        if osd.claim and not device_sets.set_of(state.cluster, osd.claim):
+            yield f"Rook fails on osd.{osd.id}, whose device set has left the spec. Put the set back, or remove the OSD"
+
+
+def rook_would_rebuild_osds(state: HandbackState) -> Iterator[str]:
+    if dig(state.cluster.given_spec, "storage", "migration", "confirmation"):
+        yield "storage.migration would have Rook destroy and rebuild OSDs. Apply the manifest without it first"
+
+
 _OF_ROOK = (rook_is_not_installed, resource_is_being_deleted, another_cluster_has_the_namespace, record_is_gone)
 _OF_THE_CLUSTER = (
     cluster_is_deleted,
     work_is_under_way,
     daemon_has_no_deployment,
+    osd_is_in_no_device_set,
+    rook_would_rebuild_osds,
     ceph_is_too_old_for_rook,
     rook_would_delete_a_key_in_use,
 )

@@ -40,8 +40,8 @@ def with_rooks_selectors(cluster: ClusterWithDisks) -> list[Json]:
 def _remade(live: Json, selector: dict[str, str]) -> Json:
     labelled = {"metadata": {"labels": selector}}
     # Paused, it starts no second pod whatever happens, and takes over the one that runs.
-    spec = {"selector": {"matchLabels": selector}, "template": labelled, "paused": not _is_gateway(live)}
-    body = merged(api.portable(live), {**labelled, "spec": spec})
+    body = merged(api.portable(live), {**labelled, "spec": {"template": labelled, "paused": not _is_gateway(live)}})
+    body["spec"]["selector"] = {"matchLabels": selector}
     return {key: value for key, value in body.items() if key != "status"}
 
 
@@ -75,7 +75,7 @@ def changing_selectors(state: HandbackState, note: TakeoverNote) -> Plan:
 
 def _deletion(live: Json) -> Action:
     if _is_gateway(live):
-        return Delete.of(live, "to make it again with Rook's selector; its pods restart")
+        return Delete.of(live, "to make it again with Rook's selector; its pods restart, and S3 is away meanwhile")
     return DeleteAlone.of(live, "to make it again with Rook's selector; its pod stays")
 
 

@@ -61,7 +61,7 @@ def mapping_name(claim: str, role: str) -> str:
 
 def warnings(state: HandbackState, osds: Sequence[OsdPlacement]) -> list[str]:
     return [
-        f"osd.{osd.id} is down, so its decrypted device cannot be given Rook's name. If Rook cannot open it, reboot its node"
+        f"osd.{osd.id} is down, so its decrypted device keeps our name. If Rook cannot open it, reboot its node"
         for osd in osds
         if osd.claim and osd.encrypted and not _ready_pod(state, osd)
     ]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from ...._core.kinds import Resource
 from ...._core.objects import Json, Ref
 from ...._engine.context import Context
-from ...._kube.api_types import CONFIG_MAP, CRD, SECRET, STORAGE_CLASS
+from ...._kube.api_types import CONFIG_MAP, CRD, NAMESPACE, SECRET, STORAGE_CLASS
 from ...._kube.live import Live
 from ...._kube.ownership import PART_LABEL
+from ...._kube.workloads import is_terminating
 from ... import kinds
 from ...model.daemon_pods import pods_of
 from ...model.observe import observe_cluster
@@ -50,6 +51,7 @@ def observe(resource: Resource[CephClusterSpec], live: Live, context: Context) -
             **api.read_objects_in(namespace, live),
             **cluster.existing,
         },
+        namespaces=frozenset(Ref.of(body).name for body in live.items(NAMESPACE) if not is_terminating(body)),
         pods=pods_of(cluster, live),
         entities=list(looks.read_keys(cluster, live, context)),
         others_taken=_others_taken(namespace, operator, live) if operator else (),

@@ -10,12 +10,11 @@ from ...._engine.plan import Action, Plan, in_turn
 from ...._engine.safety.consent import Consent
 from ...._kube.workloads import rollout_counts
 from ... import names
-from ...model.cluster import has_do_not_reconcile_label
 from ...model.inherited import is_inherited
-from ...osd.placement import OsdPlacement
 from ...record.takeover import Stage, TakeoverNote
 from .. import api
 from ..actions import listed
+from ..left_alone import is_left_alone_by_rook
 from . import daemons, release, resources
 from .state import HandbackState
 
@@ -30,7 +29,7 @@ def plan(state: HandbackState, consent: Consent) -> Plan:
     return in_turn(
         note.store(state.ref, "that the hand-back has begun", stored),
         state.operator.stopping() if state.operator else [],
-        resources.changes(state, note) if state.is_ours else [],
+        resources.plan(state, note) if state.is_ours else [],
         daemons.changing_selectors(state, note),
         daemons.descriptions(state) if state.is_ours else [],
         release.deleting_our_own(state),
@@ -48,13 +47,14 @@ def _note_at_the_start(state: HandbackState) -> TakeoverNote:
     operator = state.operator
     earlier = state.cluster.takeover or TakeoverNote(Stage.HANDING_BACK)
     saved = earlier.resources
-    if earlier.stage not in (Stage.RETIRING, Stage.RETIRED):
+    if not earlier.was_retired:
         # Rook's resources were there all along, so one that is missing and was not ours was deleted on purpose.
         ours = {state.ref.handle, *earlier.taken}
-        saved = [body for body in saved if Ref.of(body).handle in ours]
+        saved = [body for body in saved if Ref.of(body).handle in ours or body["kind"] == api.OBJECT_BUCKET.kind]
     note = replace(
         earlier,
         stage=Stage.HANDING_BACK,
+        has_written_status=False,
         operator=operator.ref if operator else None,
         replicas=(operator.replicas if operator else 0) or earlier.replicas,
         taken=tuple(sorted({*earlier.taken, *(ref.handle for ref in state.records)})),
@@ -79,7 +79,7 @@ def _letting_rook_work(state: HandbackState) -> Plan:
     # A running operator is stopped first, and so started again.
     operator = state.operator if state.stage is Stage.HANDED_BACK else state.operator.as_stopped()
     starting = operator.starting(state.operator.replicas or replicas)
-    left_alone = [body for body in state.daemons_in_our_pods if _is_left_alone_by_rook(state, body)]
+    left_alone = [body for body in state.daemons_in_our_pods if is_left_alone_by_rook(state.cluster, body)]
     awaited = [body for body in state.daemons if body not in left_alone and not _runs_in_rooks_pod(body)]
     waiting = Plan(later=_foreseen_restarts(state, left_alone), waiting_for=_what_rook_has_to_do(state, awaited))
     steps = in_turn(starting, waiting, [] if left_alone else release.deleting_the_rest(state))
@@ -110,19 +110,6 @@ def _foreseen_restarts(state: HandbackState, left_alone: list[Json]) -> list[Act
                 only_if = "Rook finds its pod out of date" if is_inherited(body) else ""
                 restarts.append(Foreseen("restart", str(Ref.of(body)), "by Rook", only_if=only_if))
     return restarts
-
-
-def _is_left_alone_by_rook(state: HandbackState, deployment: Json) -> bool:
-    """Rook updates no OSD on a node that the spec has dropped."""
-    if has_do_not_reconcile_label(deployment):
-        return True
-    if labels_of(deployment)[names.DAEMON_TYPE] != "osd":
-        return False
-    osd = OsdPlacement.of(deployment)
-    storage = state.cluster.spec.storage
-    node = state.cluster.node(osd.hostname)
-    is_listed = storage.use_all_nodes or any(state.cluster.node(each.name) == node for each in storage.nodes)
-    return not osd.claim and not (node and is_listed)
 
 
 def _about_left_alone(deployments: list[Json]) -> str:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...._core.errors import Refusal
 from ...._core.objects import Json, Ref, annotation, dig, digest, merged, present, uid_of
 from ...._engine.actions import rights_on
 from ...._engine.context import Context
-from ...._engine.plan import Action
+from ...._engine.plan import Action, Plan, in_turn
 from ...._kube.client import FIELD_MANAGER, ApiError, Client
 from ...._kube.drift import holds_values
 from ...._kube.live import Live
@@ -19,7 +19,7 @@ from ...record.service import ServiceRecord
 from ...record.takeover import TakeoverNote
 from ...services.bucket_claim import user_of
 from .. import api, specs
-from ..actions import DeleteAlone, is_on_its_way_out
+from ..actions import DeleteAlone, is_on_its_way_out, listed
 from .state import HandbackState
 
 # A digest of the spec that was written. The API server drops the fields that Rook lacks, so the spec cannot tell.
@@ -39,8 +39,8 @@ class WriteResource(Action):
         try:
             self._write(context.client, dryRun="All")
         except ApiError as error:
-            if error.status in (400, 422):
-                raise Refusal(f"Rook would not accept {self.target}: {error}. Apply a manifest that it does") from None
+            remedy = ". Apply a manifest that Rook accepts" if error.status in (400, 422) else ""
+            raise Refusal(f"{self.target} cannot be written for Rook: {error}{remedy}") from None
 
     def rights(self, client: Client) -> list[Right]:
         return rights_on(self.wanted, "patch" if self.live else "create", client)
@@ -77,41 +77,53 @@ class WriteStatus(Action):
         context.client.json("PATCH", path, {"status": self.status}, headers=_MERGE_PATCH)
 
 
-def changes(state: HandbackState, note: TakeoverNote) -> list[Action]:
+def plan(state: HandbackState, note: TakeoverNote) -> Plan:
     saved = {Ref.of(body): body for body in note.resources if body["apiVersion"] in api.VERSIONS}
-    ours = _as_we_have_them(state)
-    dropped = _deleted_since(state, note, ours)
+    ours = _as_we_have_them(state, saved)
+    dropped = _deleted_since(note, ours)
     # What was not taken over comes back as it was when Rook was retired.
-    wanted = {ref: body for ref, body in saved.items() if ref not in state.resources and ref not in dropped} | ours
+    returning = {ref: body for ref, body in saved.items() if ref not in state.resources and ref not in dropped}
+    if not note.was_retired:  # a bucket's note is kept only for the name of its user
+        returning = {ref: body for ref, body in returning.items() if ref.kind != api.OBJECT_BUCKET.kind}
+    homeless = [ref for ref in (*returning, *ours) if ref.namespace not in ("", *state.namespaces)]
+    unwanted = {*dropped, *homeless, *(_bucket_of(ref) for ref in homeless if ref.kind == names.BUCKET_CLAIM)}
+    wanted = {ref: body for ref, body in (returning | ours).items() if ref not in unwanted}
 
-    actions: list[Action] = [
-        DeleteAlone.of(body, "it has been deleted here since")
-        for ref, body in state.resources.items()
-        if ref in dropped and not is_on_its_way_out(body)
-    ]
+    going = [body for ref, body in state.resources.items() if ref in dropped]
+    deletions = [DeleteAlone.of(body, "it was deleted here") for body in going if not is_on_its_way_out(body)]
+    writes: list[Action] = []
     for ref in sorted(wanted, key=lambda ref: (ref.kind == api.OBJECT_BUCKET.kind, ref)):
-        actions += _writing(state, note, merged(_without_spec(saved.get(ref, {})), wanted[ref]))
-    for ref in sorted({*wanted, *saved} - dropped):
-        actions += _writing_status(state, wanted.get(ref) or saved[ref], dig(saved.get(ref), "status", default={}))
-    return actions
+        writes += _writing(state, note, merged(_without_spec(saved.get(ref, {})), wanted[ref]))
+    statuses: list[Action] = []
+    in_the_end = {ref: body for ref, body in (wanted | dict(state.resources)).items() if ref not in dropped}
+    for ref in sorted(in_the_end) if not note.has_written_status else ():
+        statuses += _writing_status(state, in_the_end[ref], dig(saved.get(ref), "status", default={}))
+    noting = replace(note, has_written_status=True).store(state.ref, "that Rook's resources are written", note)
+
+    steps = in_turn(
+        Plan(actions=deletions, waiting_for=f"{listed(going)} to be gone" if going else ""),
+        writes,
+        [*statuses, *noting],
+    )
+    return replace(steps, warnings=[f"{ref} is not made again, because its namespace is gone" for ref in homeless])
 
 
 def _without_spec(body: Json) -> Json:
     return {key: value for key, value in body.items() if key != "spec"}
 
 
-def _as_we_have_them(state: HandbackState) -> dict[Ref, Json]:
+def _as_we_have_them(state: HandbackState, saved: dict[Ref, Json]) -> dict[Ref, Json]:
     cluster = state.cluster
     # Rook has no image_overrides, and with no dataDirHostPath it would give the monitors empty folders.
     explicit = {"cephVersion": {"image": cluster.named_image}, "dataDirHostPath": cluster.spec.data_dir_host_path}
     bodies = [api.as_manifest(state.ref, merged(cluster.given_spec, explicit))]
     for ref, record in state.records.items():
         if record.is_accepted and not record.deleting:
-            bodies += _claim_and_its_bucket(state, record) if record.binding else [api.as_manifest(ref, record.spec)]
+            bodies += _claim_and_its_bucket(state, record, saved) or [api.as_manifest(ref, record.spec)]
     return {Ref.of(body): body for body in bodies}
 
 
-def _claim_and_its_bucket(state: HandbackState, record: ServiceRecord) -> list[Json]:
+def _claim_and_its_bucket(state: HandbackState, record: ServiceRecord, saved: dict[Ref, Json]) -> list[Json]:
     """With its ObjectBucket, Rook keeps the claim's user and bucket. Without, it would make new ones."""
     ref = record.owner
     binding = record.binding
@@ -121,6 +133,8 @@ def _claim_and_its_bucket(state: HandbackState, record: ServiceRecord) -> list[J
     claim = api.as_manifest(ref, {**record.spec, "bucketName": binding.bucket, "objectBucketName": name})
     if _bucket_of(ref) in state.resources:
         return [claim]
+    # Not by the record, in which whoever has the claim's namespace could name any user.
+    rooks_user = dig(saved.get(_bucket_of(ref)), "spec", "additionalState", "cephUser")
     told = dig(state.objects.get(Ref("ConfigMap", ref.namespace, ref.name)), "data", default={})
     whose = {"apiVersion": claim["apiVersion"], "kind": ref.kind, "namespace": ref.namespace, "name": ref.name}
     spec = {
@@ -134,7 +148,7 @@ def _claim_and_its_bucket(state: HandbackState, record: ServiceRecord) -> list[J
             "additionalConfig": record.spec.get("additionalConfig", {}),
         },
         "additionalState": {
-            "cephUser": user_of(ref, binding),
+            "cephUser": rooks_user or user_of(ref, replace(binding, user="")),
             "objectStoreName": binding.store,
             "objectStoreNamespace": binding.namespace,
         },
@@ -146,7 +160,7 @@ def _bucket_of(claim: Ref) -> Ref:
     return Ref(api.OBJECT_BUCKET.kind, "", f"obc-{claim.namespace}-{claim.name}")
 
 
-def _deleted_since(state: HandbackState, note: TakeoverNote, ours: dict[Ref, Json]) -> set[Ref]:
+def _deleted_since(note: TakeoverNote, ours: dict[Ref, Json]) -> set[Ref]:
     """What was taken over and is no longer here. Rook would make it anew, and empty."""
     gone = {Ref(*handle.split("/")) for handle in note.taken} - ours.keys()
     return gone | {_bucket_of(ref) for ref in gone if ref.kind == names.BUCKET_CLAIM}
@@ -186,6 +200,8 @@ def _status_that_rook_goes_by(state: HandbackState, ref: Ref, status: Json) -> J
     """The generations that the keys have reached. With lower ones, or none, Rook would replace keys that are in use."""
     cluster = state.cluster
     generation = {"keyGeneration": cluster.record.daemon_key_generation or 1}
+    if ref not in (state.ref, *state.records) and ref.kind != api.OBJECT_BUCKET.kind:
+        return {}
     if ref.kind in (names.BUCKET_CLAIM, api.OBJECT_BUCKET.kind):
         return {} if status else {"phase": "Bound"}
     if ref.kind in names.OWNER_LABELS.values():

@@ -31,6 +31,8 @@ class HandbackState:
     records: Mapping[Ref, ServiceRecord] = field(default_factory=dict)
     # All that is in its namespace, and the credentials in other namespaces.
     objects: Mapping[Ref, Json] = field(default_factory=dict)
+    # The names of the namespaces that take new objects.
+    namespaces: frozenset[str] = frozenset()
     pods: Sequence[Json] = ()
     # The names of all users that Ceph has.
     entities: Sequence[str] = ()

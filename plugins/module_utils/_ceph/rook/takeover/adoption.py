@@ -18,6 +18,7 @@ from .. import api, claims, marks, osd_variables
 from ..actions import ChangeOwner
 from .state import RooksCluster
 
+KEY_ROTATION = "rook-ceph-osd-key-rotation"
 _KEYS_OF_OSDS = re.compile(r"rook-ceph-osd-([0-9a-f-]{36}-keyring|encryption-key-.+|bootstrap-keyring)")
 
 
@@ -37,6 +38,7 @@ def adoptions(cluster: RooksCluster) -> list[Patch]:
         if ref.kind == "PersistentVolumeClaim":
             changes["metadata"]["annotations"] |= annotations.get(ref.name, {})
         if ref.kind == "Deployment":
+            changes["metadata"]["labels"] |= cluster.corrected_labels(body)
             changes |= osd_variables.undoing(body)
         actions.append(ChangeOwner("adopt", str(ref), "", body, changes))
     return [*_adopting_the_override(cluster), *actions]
@@ -63,6 +65,9 @@ def disownings(cluster: RooksCluster) -> list[Patch]:
 
 def disowning(body: Json, owner_uids: set[str]) -> Patch:
     changes = {"metadata": marks.disowned(body, owner_uids)}
+    if body["kind"] == "CronJob" and Ref.of(body).name.startswith(KEY_ROTATION):
+        # It would replace the keys of encrypted disks behind our back, and so make every export stale.
+        return ChangeOwner("suspend", str(Ref.of(body)), "with no owner", body, {**changes, "spec": {"suspend": True}})
     return ChangeOwner("keep", str(Ref.of(body)), "as Rook made it, with no owner", body, changes)
 
 

@@ -12,6 +12,7 @@ from ...osd.placement import OsdPlacement
 from ...pods.deployments import image_of
 from .. import api
 from ..actions import listed
+from ..left_alone import is_left_alone_by_rook
 from .sorting import spec_problems
 from .state import RooksCluster
 
@@ -69,8 +70,8 @@ def cluster_was_never_made(cluster: RooksCluster) -> Iterator[str]:
 
 def upgrade_is_under_way(cluster: RooksCluster) -> Iterator[str]:
     image = cluster.spec.ceph_version.image
-    behind = [body for body in cluster.deployments if inherited.is_inherited(body) and image_of(body) != image]
-    if behind:
+    updated = [body for body in cluster.deployments if not is_left_alone_by_rook(cluster, body)]
+    if behind := [body for body in updated if inherited.is_inherited(body) and image_of(body) != image]:
         yield f"an upgrade is under way: {listed(behind)} does not run {image}. {_LET_ROOK_FINISH}"
 
 
@@ -104,6 +105,14 @@ def monitor_is_failing_over(cluster: RooksCluster) -> Iterator[str]:
         yield f"the lists of monitors differ, as during a failover ({versions}). {_LET_ROOK_FINISH}"
 
 
+def osds_are_being_made(cluster: RooksCluster) -> Iterator[str]:
+    if cluster.stage is None and cluster.preparing_jobs:  # later ones are waited for
+        yield f"disks are being prepared by {listed(cluster.preparing_jobs)}. Wait, or delete a Job that cannot start"
+    is_confirmed = dig(cluster.given_spec, "storage", "migration", "confirmation")
+    if is_confirmed and dig(cluster.custom_resource, "status", "storage", "osd", "migrationStatus", "pending"):
+        yield f"OSDs are being rebuilt, as storage.migration asks. {_LET_ROOK_FINISH}"
+
+
 def node_is_being_drained(cluster: RooksCluster) -> Iterator[str]:
     prefix = f"{names.app('osd')}-"
     budgets = [body for body in cluster.of_kind("PodDisruptionBudget") if Ref.of(body).name.startswith(prefix)]
@@ -133,6 +142,7 @@ _OF_THE_CLUSTER = (
     upgrade_is_under_way,
     daemon_is_not_as_rook_makes_it,
     monitor_is_failing_over,
+    osds_are_being_made,
     node_is_being_drained,
     keys_are_being_rotated,
 )

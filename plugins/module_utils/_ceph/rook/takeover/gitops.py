@@ -96,12 +96,16 @@ def _list_if_allowed(kind: ApiType, live: Live) -> list[Json] | None:
 
 def read_helm_releases(bodies: Iterable[Json], live: Live) -> list[Json]:
     """The Secrets in which Helm keeps the releases that have installed these objects."""
-    releases = {
-        (annotation(body, "meta.helm.sh/release-namespace"), annotation(body, "meta.helm.sh/release-name"))
-        for body in bodies
-    }
-    secrets = []
-    for namespace, name in sorted(releases):
-        if name:
-            secrets += live.items(SECRET, namespace, f"owner=helm,name={name}")
-    return secrets
+    secrets = [secret for body in bodies for secret in _release_of(body, live)]
+    return list({Ref.of(secret): secret for secret in secrets}.values())
+
+
+def _release_of(body: Json, live: Live) -> list[Json]:
+    name = annotation(body, "meta.helm.sh/release-name")
+    if not name:
+        return []
+    namespace = annotation(body, "meta.helm.sh/release-namespace")
+    for keeper, release in _of_flux(body, live):
+        if keeper.ref.kind == "HelmRelease":  # Flux keeps it apart from what it installs
+            namespace = dig(release, "spec", "storageNamespace") or keeper.ref.namespace
+    return live.items(SECRET, namespace, f"owner=helm,name={name}")

@@ -33,10 +33,7 @@ def observe(resource: Resource[CephClusterSpec], live: Live, context: Context) -
     resources = api.of_cluster(namespace, everything, storage_classes)
     own_refs = {Ref.of(body) for body in resources}
     records = _read_records(_refs_with_possible_records(cluster, resources), live)
-    if cluster.record.is_accepted:
-        services = _as_recorded(resources, records)
-    else:
-        services = sort_services(namespace, resources, storage_classes)
+    services = _sorted_services(cluster, resources, storage_classes, records)
     operator = find_operator(namespace, live)
     kept_by_git = [*resources, *([operator.deployment] if operator else [])]
     return RooksCluster(
@@ -80,11 +77,15 @@ def _read_records(refs: Iterable[Ref], live: Live) -> dict[Ref, ServiceRecord]:
     return ServiceRecord.of_all(secret for secret in secrets if secret)
 
 
-def _as_recorded(resources: list[Json], records: dict[Ref, ServiceRecord]) -> Sorting:
-    """Once the cluster is ours, so is whatever has a record. A resource that we have deleted is not taken again."""
-    taken = {ref: Taken(ref, record.spec, record.binding) for ref, record in records.items() if record.is_accepted}
-    others = [Ref.of(body) for body in resources if body["kind"] not in (names.KIND, api.OBJECT_BUCKET.kind)]
-    return Sorting(taken, {ref: "it has no record here" for ref in others if ref not in taken})
+def _sorted_services(
+    cluster: Cluster, resources: list[Json], classes: list[Json], records: dict[Ref, ServiceRecord]
+) -> Sorting:
+    """What has a record is ours, by the record's spec. What was taken over and has been deleted is not taken again."""
+    is_ours = cluster.record.is_accepted
+    taken_before = cluster.takeover.taken if cluster.takeover and is_ours else ()
+    recorded = {ref: Taken(ref, record.spec, record.binding) for ref, record in records.items() if record.is_accepted}
+    undecided = [body for body in resources if Ref.of(body) not in recorded and Ref.of(body).handle not in taken_before]
+    return sort_services(cluster.ref.namespace, undecided, classes, recorded)
 
 
 def _read_classes(namespace: str, services: Sorting, storage_classes: list[Json], live: Live) -> list[Json]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...._core.objects import Json, Ref, dig, encoded
+from ...._core.objects import Json, Ref, encoded
 from ...._engine.actions import Create, Delete
 from ...._engine.plan import Action, Plan, in_turn
 from ...._engine.record import record_secret
 from ...._engine.safety import holds
-from ...._kube.ownership import KIND_LABEL
 from ... import names
 from ...record.takeover import Stage, TakeoverNote
 from .. import api
@@ -25,16 +24,20 @@ def is_needed(cluster: RooksCluster) -> bool:
     """Whether Rook has any of the cluster. That is so again if its operator has come back."""
     if cluster.stage in (None, Stage.TAKING_OVER):
         return True
-    if cluster.operator and cluster.operator.replicas:
+    runs_only_for_others = cluster.stage is Stage.RETIRED and cluster.other_clusters and not cluster.custom_resource
+    if cluster.operator and cluster.operator.replicas and not runs_only_for_others:
         return True
-    return bool(adoption.adoptions(cluster) or adoption.disownings(cluster))
+    lack_a_record = cluster.services.taken.keys() - cluster.records.keys()
+    return bool(lack_a_record or adoption.adoptions(cluster) or adoption.disownings(cluster))
 
 
 def note_at_the_end(cluster: RooksCluster) -> TakeoverNote:
     """The note as it is once the cluster has been taken over."""
     if cluster.takeover and not is_needed(cluster):
         return cluster.takeover
-    return replace(_note_at_the_start(cluster), stage=Stage.TAKEN_OVER)
+    start = _note_at_the_start(cluster)
+    taken = sorted({*start.taken, *(ref.handle for ref in cluster.services.taken)})
+    return replace(start, stage=Stage.TAKEN_OVER, taken=tuple(taken))
 
 
 def _note_at_the_start(cluster: RooksCluster) -> TakeoverNote:
@@ -46,7 +49,6 @@ def _note_at_the_start(cluster: RooksCluster) -> TakeoverNote:
         stage=Stage.TAKING_OVER,
         operator=operator.ref if operator else earlier.operator,
         replicas=(operator.replicas if operator else 0) or earlier.replicas,
-        taken=tuple(sorted({*earlier.taken, *(ref.handle for ref in cluster.services.taken)})),
     )
     # While the operator runs it keeps changing their status, and the note would never be current.
     is_current_enough = cluster.stage is Stage.TAKING_OVER and operator and (operator.replicas or operator.pods)
@@ -64,8 +66,10 @@ def plan(cluster: RooksCluster, writing_manifests: Sequence[Action]) -> Plan:
         cluster.operator.stopping() if cluster.operator else [],
         _wait_for_rooks_jobs(cluster),
         _wait_for_ceph(cluster),
+        # Before their objects are labelled, so that a hand-back knows in which namespaces to look.
+        records.storing_service_records(cluster),
         [*adoption.disownings(cluster), *(action for action in adoptions if action not in identity)],
-        [*records.keys_of_osds(cluster), *_storing_surveys(cluster), *records.storing_service_records(cluster)],
+        [*records.keys_of_osds(cluster), *_storing_surveys(cluster)],
         writing_manifests,
         _storing_the_cluster_record(cluster),
         identity,
@@ -75,9 +79,8 @@ def plan(cluster: RooksCluster, writing_manifests: Sequence[Action]) -> Plan:
 
 def _wait_for_rooks_jobs(cluster: RooksCluster) -> Plan:
     """A Job that prepares a disk must end. An OSD that it has made is found by the next run."""
-    jobs = [job for job in cluster.of_kind("Job") if KIND_LABEL not in job["metadata"].get("labels", {})]
-    preparing = [job for job in jobs if Ref.of(job).name.startswith("rook-ceph-osd-prepare-")]
-    running = [job for job in preparing if dig(job, "status", "active")]
+    jobs = cluster.rooks_jobs
+    running = cluster.preparing_jobs
     return Plan(
         actions=[Delete.of(job, "Rook has no more use for it") for job in jobs if Ref.of(job).name == _DETECT_JOB],
         waiting_for=f"{len(running)} of Rook's Jobs to finish preparing disks" if running else "",

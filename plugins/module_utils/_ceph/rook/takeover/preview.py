@@ -71,6 +71,8 @@ def refusal_of_every_run(cluster: RooksCluster, ahead: LookAhead, context: Conte
 def of_first_apply(cluster: RooksCluster, ahead: LookAhead, context: Context) -> Preview:
     preview = Preview()
     looking = _for_looking(context)
+    # The notes in Ceph of whose an S3 user is are yet to be written.
+    looking.params["adopt"] = [ref.handle for ref in cluster.services.taken]
     for step, resource in _steps_and_resources(cluster):
         try:
             plan = step.decide(resource, step.observe(resource, ahead, looking))

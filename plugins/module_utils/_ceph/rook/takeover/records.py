@@ -25,6 +25,7 @@ from ...record.cluster import ClusterRecord, ProbedImage, PullSettings
 from ...record.monitor import MSGR2_PORT, Monitor
 from ...record.service import GroupAddress, ServiceRecord
 from ...releases import Version
+from ...services import claims_user_note
 from ...services.object_user import namespace_note
 from ...spec.footprint import POOL
 from ...upgrade.version import pinned
@@ -166,5 +167,7 @@ def storing_service_records(cluster: RooksCluster) -> Sequence[Action]:
             continue
         if ref.kind == names.OBJECT_USER and ref.namespace != cluster.ref.namespace:
             actions.append(namespace_note.storing(cluster.admin, taken.spec["store"], ref))
+        if taken.binding:
+            actions.append(claims_user_note.storing(cluster.admin, taken.binding, ref))
         actions += ServiceRecord(ref).overwrite_with(f"the record of {ref}", service_record(taken))
     return actions

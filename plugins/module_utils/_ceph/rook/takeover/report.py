@@ -7,6 +7,7 @@ from ...._kube.ownership import KIND_LABEL
 from ... import names
 from ...model import inherited
 from ...model.cluster import has_do_not_reconcile_label
+from .adoption import KEY_ROTATION
 from .preview import Preview
 from .sorting import spec_problems
 from .state import RooksCluster
@@ -48,7 +49,8 @@ def warnings(cluster: RooksCluster, preview: Preview) -> list[str]:
 def _staying(cluster: RooksCluster) -> list[str]:
     staying = [f"{ref} ({reason})" for ref, reason in sorted(cluster.services.staying.items())]
     taken = {Ref.of(body) for body in cluster.deployments}
-    for body in (*cluster.of_kind("Deployment"), *cluster.of_kind("DaemonSet"), *cluster.of_kind("CronJob")):
+    workloads = [body for kind in ("Deployment", "DaemonSet", "CronJob") for body in cluster.of_kind(kind)]
+    for body in (*cluster.deployments, *(body for body in workloads if Ref.of(body) not in taken)):
         if reason := _why_it_is_not_moved(body) if Ref.of(body) in taken else _why_it_is_not_taken(body):
             staying.append(f"{Ref.of(body)} ({reason})")
     return staying
@@ -64,6 +66,8 @@ def _why_it_is_not_taken(workload: Json) -> str:
     labels = labels_of(workload)
     if labels.get("app") in ("rook-ceph-crashcollector", "rook-ceph-exporter"):
         return "it serves Rook's pods alone, so you can delete it once those are gone"
+    if Ref.of(workload).name.startswith(KEY_ROTATION):
+        return "it is suspended, so the keys of encrypted disks are no longer rotated"
     is_rooks = "rook_cluster" in labels or "rook-version" in labels
     return "it keeps running, and nothing upgrades it" if is_rooks and KIND_LABEL not in labels else ""
 

@@ -71,8 +71,10 @@ def plan(cluster: RooksCluster, installation: Installation, note: TakeoverNote) 
 
     retiring = note
     if note.stage is not Stage.RETIRING and resources:
-        retiring = replace(note, stage=Stage.RETIRING).with_resources([api.portable(body) for body in resources])
-    retired = replace(retiring, stage=Stage.RETIRED)
+        earlier = note.resources if note.was_retired else []
+        saved = {Ref.of(body): body for body in (*earlier, *map(api.portable, resources))}
+        retiring = replace(note, stage=Stage.RETIRING, was_retired=True).with_resources(list(saved.values()))
+    retired = replace(retiring, stage=Stage.RETIRED, was_retired=True)
     steps = in_turn(
         retiring.store(cluster.ref, "Rook's resources as they are now", note),
         # First, because `helm uninstall` would delete the storage.

@@ -42,12 +42,14 @@ def spec_problems(ref: Ref, spec: Json) -> tuple[list[str], list[str]]:
     return refusals, warnings
 
 
-def sort_services(namespace: str, resources: list[Json], classes: Iterable[Json]) -> Sorting:
+def sort_services(
+    namespace: str, resources: list[Json], classes: Iterable[Json], taken_already: Mapping[Ref, Taken]
+) -> Sorting:
     """Sorts all but the CephCluster. A resource comes along only if what it depends on does."""
     buckets = {Ref.of(body).name: body for body in resources if body["kind"] == api.OBJECT_BUCKET.kind}
     classes_by_name = {Ref.of(body).name: body for body in classes}
     services = [body for body in resources if body["kind"] not in (names.KIND, api.OBJECT_BUCKET.kind)]
-    sorting = Sorting()
+    sorting = Sorting(dict(taken_already))
     for body in sorted(services, key=lambda body: body["kind"] not in names.OWNER_LABELS.values()):
         ref = Ref.of(body)
         if not specs.is_supported(ref.kind):
@@ -73,8 +75,6 @@ def _why_it_stays(body: Json, taken: Taken, namespace: str, sorting: Sorting, cl
             return "Rook has not bound it to a bucket"
         if dig(classes, taken.spec["storageClassName"], "parameters", "bucketName"):
             return "its StorageClass names an existing bucket, and sharing one is not implemented"
-        if dig(taken.spec, "additionalConfig", "bucketOwner"):
-            return "its bucket belongs to another user"
     parent = _parent_of(taken, namespace)
     if parent and parent not in sorting.taken:
         return f"the {parent.kind} {parent.name} is not taken over"

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ...._core.objects import Json, Ref, labels_of, uid_of
+from ...._core.objects import Json, Ref, dig, labels_of, merged, uid_of
+from ...._kube.ownership import KIND_LABEL
 from ... import names
 from ...model.cluster import Cluster
+from ...osd.placement import OsdPlacement
 from ...record.service import ServiceRecord
 from ...record.takeover import Stage
 from ..rooks_operator import Operator
@@ -68,7 +70,28 @@ class RooksCluster(Cluster):
     @cached_property
     def deployments(self) -> list[Json]:
         """The Deployments of the daemons that are taken over, before and after that has happened."""
-        return [body for body in self.of_kind("Deployment") if self._is_taken_daemon(labels_of(body))]
+        taken = [body for body in self.of_kind("Deployment") if self._is_taken_daemon(labels_of(body))]
+        return [merged(body, {"metadata": {"labels": self.corrected_labels(body)}}) for body in taken]
+
+    def corrected_labels(self, deployment: Json) -> dict[str, str]:
+        """Says whether an OSD on a node's disk is encrypted. Only then has Ceph a user who may read its key."""
+        labels = labels_of(deployment)
+        is_on_a_disk = labels.get(names.DAEMON_TYPE) == "osd" and names.CLAIM_LABEL not in labels
+        if not (is_on_a_disk and self.auth):
+            return {}
+        has_lockbox = f"client.osd-lockbox.{OsdPlacement.of(deployment).uuid}" in self.auth
+        is_labelled = labels.get("encrypted") == "true"
+        return {"encrypted": str(has_lockbox).lower()} if has_lockbox != is_labelled else {}
+
+    @property
+    def rooks_jobs(self) -> list[Json]:
+        return [job for job in self.of_kind("Job") if KIND_LABEL not in labels_of(job)]
+
+    @property
+    def preparing_jobs(self) -> list[Json]:
+        """Rook's Jobs that are preparing disks, or are waiting to."""
+        jobs = [job for job in self.rooks_jobs if Ref.of(job).name.startswith("rook-ceph-osd-prepare-")]
+        return [job for job in jobs if dig(job, "status", "active")]
 
     def deployments_of(self, daemon_type: str) -> list[Json]:
         return [body for body in self.deployments if labels_of(body)[names.DAEMON_TYPE] == daemon_type]
