@@ -45,6 +45,11 @@ def refuse_partly_wiped_cluster(cluster: Cluster) -> None:
         raise Refusal("it is partly wiped; run delete again to finish that")
 
 
+def refuse_unfinished_recovery(cluster: Cluster) -> None:
+    if dig(cluster.get("ConfigMap", names.RECOVERY), "data", "holds_other_runs"):
+        raise Refusal("it is partly recovered; run ceph_recover again to finish that")
+
+
 def refuse_lost_keys(cluster: Cluster) -> None:
     if not cluster.identity and (cluster.monitors or cluster.all_daemons):
         raise Refusal(
@@ -201,6 +206,7 @@ REFUSALS = (
     refuse_namespace_managed_by_another,
     refuse_terminating_namespace,
     refuse_partly_wiped_cluster,
+    refuse_unfinished_recovery,
     refuse_lost_keys,
     refuse_lost_record,
     refuse_record_without_monitors,

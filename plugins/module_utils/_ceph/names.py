@@ -26,6 +26,7 @@ DASHBOARD_PASSWORD = "rook-ceph-dashboard-password"
 ENDPOINTS = "rook-ceph-mon-endpoints"
 OVERRIDE = "rook-config-override"
 PROGRAMS = "rook-ceph-programs"
+RECOVERY = "rook-ceph-recovery"
 
 # Deployments
 RECOVERY_WATCHER = "rook-ceph-recovery-watcher"
