@@ -13,6 +13,7 @@ _HARMLESS = (
     "config rm",
     "config-key rm",
     "osd crush rm-device-class",
+    "osd pool application rm",  # a tag
     # Ceph refuses these three while anything is in them or uses them.
     "osd crush remove",
     "osd crush rule rm",
