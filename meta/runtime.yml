@@ -27,6 +27,8 @@ action_groups:
     - ceph_object_user
     - ceph_osd
     - ceph_quorum_restore
+    - ceph_recover
+    - ceph_recover_services
     - ceph_replace_osd
     - ceph_restore
     - ceph_rgw
@@ -36,6 +38,7 @@ action_groups:
     - ceph_toolbox
     - ceph_upgrade_plan
     - ceph_version
+    - ceph_volumes
     - elasticweb
     - elasticweb_info
     - etcd_defrag

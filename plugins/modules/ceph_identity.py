@@ -61,9 +61,9 @@ resources:
 """
 
 from ..module_utils._ansible.module import run_module
-from ..module_utils._ceph.cluster_wide.identity import IdentityStep
+from ..module_utils._ceph.lifecycle.recovery.old_disks import CarefulIdentityStep
 
-OPERATION = IdentityStep()
+OPERATION = CarefulIdentityStep()
 
 
 def main() -> None:

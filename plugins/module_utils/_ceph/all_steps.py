@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from .cluster_wide.config import ConfigStep
 from .cluster_wide.health import HealthStep
-from .cluster_wide.identity import IdentityStep
 from .cluster_wide.monitoring import MonitoringStep
 from .cluster_wide.toolbox import ToolboxStep
 from .csi.step import CsiStep
+from .lifecycle.recovery.old_disks import CarefulIdentityStep
 from .mgr.dashboard import DashboardStep
 from .mgr.step import ManagerStep
 from .mon.step import MonitorStep
@@ -19,7 +19,7 @@ from .upgrade.version import VersionStep
 
 STEPS = (
     VersionStep(),
-    IdentityStep(),
+    CarefulIdentityStep(),
     MonitorStep(),
     ConfigStep(),
     CsiStep(),

@@ -68,7 +68,8 @@ def objection_to_a_new_cluster(cluster: Cluster, search: Search) -> str:
         return ""
     return (
         f"there is monitor data in {', '.join(folders)}, but no Secret {names.IDENTITY} with its keys. To get that "
-        "cluster back, restore its Secrets. For a new one, move those folders or choose another dataDirHostPath"
+        "cluster back, restore its Secrets, or with no export run ceph_recover. For a new one, move those folders or "
+        "choose another dataDirHostPath"
     )
 
 

@@ -98,7 +98,7 @@ def _fsid(cluster: RecoveryState) -> str:
     candidates = {known} if known else (on_disks & in_stores) or on_disks or in_stores
     if len(candidates) > 1:
         raise Objection(
-            f"the nodes hold several clusters: {', '.join(sorted(candidates))}. Select only the disks of one in the spec"
+            f"the nodes hold several clusters: {', '.join(sorted(candidates))}. Let the spec select the disks of one"
         )
     if not candidates:
         raise _nothing_to_recover_from(cluster, ())

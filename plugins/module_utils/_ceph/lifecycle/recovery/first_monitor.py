@@ -114,7 +114,9 @@ class MakeStore(Action):
         packed = self.building.make(context)
         for offset in range(0, packed["bytes"], _BYTES_AT_ONCE):
             context.client.before_write()
-            content = Call(self.building.pod, new_store.send, {"offset": offset, "length": _BYTES_AT_ONCE}).make(context)
+            content = Call(self.building.pod, new_store.send, {"offset": offset, "length": _BYTES_AT_ONCE}).make(
+                context
+            )
             Call(self.destination, new_store.receive, {"offset": offset, "content": content}).make(context)
         context.client.before_write()
         arguments = {"name": self.monitor, "digest": packed["digest"], "recovery": self.recovery}

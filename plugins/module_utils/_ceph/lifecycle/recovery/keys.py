@@ -69,7 +69,7 @@ def observe_client_keys(cluster: Cluster, live: Live) -> Keys:
 
 
 def _keys_in_secrets(cluster: Cluster) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for ref, body in cluster.existing.items():
         data = decoded(body) if ref.kind == "Secret" else {}
         found.update(_ENTRY.findall(data.get("keyring", "")))

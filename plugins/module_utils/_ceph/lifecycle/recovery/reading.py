@@ -47,14 +47,18 @@ def osds(cluster: RecoveryState, remains: Remains) -> list[Action]:
     for place, bench in cluster.benches.items():
         here = [osd for osd in remains.osds if osd.place == place]
         if {osd.uuid for osd in here} - bench.notes.get("osds", {}).keys():
-            calls.append(Call(bench.pod, old_osds.examine, {"osds": [address_of(cluster, remains, osd) for osd in here]}))
+            calls.append(
+                Call(bench.pod, old_osds.examine, {"osds": [address_of(cluster, remains, osd) for osd in here]})
+            )
     return _read("each OSD's key and newest map", "", calls)
 
 
 def maps(cluster: RecoveryState, remains: Remains, osd: OldOsd, version: Version) -> list[Action]:
     """Tries the rebuild, with keys that are thrown away."""
     entries = keys.of_identity(Identity(remains.fsid, new_key(version), ADMIN, new_key(version)))
-    call = Call(cluster.benches[osd.place].pod, new_store.read_maps_of, rebuilding(cluster, remains, osd, entries, version))
+    call = Call(
+        cluster.benches[osd.place].pod, new_store.read_maps_of, rebuilding(cluster, remains, osd, entries, version)
+    )
     return _read(f"the maps of osd.{osd.id}", "no store is whole and current", [call])
 
 

@@ -53,7 +53,7 @@ def refuse_monitors_that_run(cluster: RecoveryState) -> None:
     if running and not cluster.progress and not cluster.report:
         raise Refusal(
             f"nothing is recovered while {names.list_daemons('mon', running)} runs: its store may be whole, and Ceph "
-            "only slow. To go on from one monitor, run ceph_restore_quorum. If it is of no use, scale its Deployment to 0"
+            "only slow. To go on from one monitor, run ceph_restore_quorum. If it is of no use, scale it to 0"
         )
 
 

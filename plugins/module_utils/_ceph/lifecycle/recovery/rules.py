@@ -134,7 +134,9 @@ def _build(cluster: RecoveryState, so_far: Progress, remains: Remains, monitor: 
 def _write_the_record(cluster: RecoveryState) -> list[Action]:
     # The keys are taken to be of the spec's generation, or the next step would rotate them.
     generation = cluster.record.daemon_key_generation or max(cluster.spec.security.cephx.daemon.wanted_generation, 1)
-    history = cluster.record.remember("that it is no new cluster", has_had_quorum=True, daemon_key_generation=generation)
+    history = cluster.record.remember(
+        "that it is no new cluster", has_had_quorum=True, daemon_key_generation=generation
+    )
     writes = [*history, *accept(cluster)]
     return [*writes, *holds.hold([record_secret(cluster.ref)])] if writes else []
 
@@ -149,7 +151,9 @@ def _adopt_claims(cluster: RecoveryState, remains: Remains) -> list[Action]:
         labels = {device_sets.SET_LABEL: device_set.name, **owner_labels(cluster.ref, "osd")}
         for claim in device_sets.claims_of_osd(cluster.claims, osd.claim).values():
             if owner_of(claim).kind != names.KIND:
-                actions.append(replace(Patch.of(claim, {"metadata": {"labels": labels}}, "it holds an OSD"), verb="adopt"))
+                actions.append(
+                    replace(Patch.of(claim, {"metadata": {"labels": labels}}, "it holds an OSD"), verb="adopt")
+                )
     return actions
 
 
@@ -203,5 +207,7 @@ def _foreseen_start(cluster: RecoveryState) -> list[Action]:
         *actions,
         Foreseen("start", "the managers, the OSDs and all other daemons", "as apply does"),
         Foreseen("format", "each selected disk that is blank", "as apply does", only_if="there is one"),
-        Foreseen("adopt", "the pools, file systems, stores, users and buckets of the manifests", "and apply their specs"),
+        Foreseen(
+            "adopt", "the pools, file systems, stores, users and buckets of the manifests", "and apply their specs"
+        ),
     ]

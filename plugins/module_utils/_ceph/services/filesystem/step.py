@@ -37,10 +37,10 @@ class Filesystem(ServiceKind[FilesystemSpec]):
         if removing and self.keeps_record(service):
             return filesystem_removal.questions_before_stopping(service)
         if removing:
-            return filesystem_removal.questions_before_destruction(service, _pool_names(service))
+            return filesystem_removal.questions_before_destruction(service, pool_names(service))
 
         name = service.ref.name
-        metadata_pool = _pool_names(service)[0]
+        metadata_pool = pool_names(service)[0]
         questions: dict[str, Json] = {}
         if name not in service.report.filesystems and metadata_pool in service.report.pools:
             questions |= pool_contents.questions([metadata_pool])
@@ -66,7 +66,7 @@ class Filesystem(ServiceKind[FilesystemSpec]):
     def removal(self, service: Service[FilesystemSpec]) -> Plan:
         if self.keeps_record(service):
             return filesystem_removal.stopping(service)
-        return filesystem_removal.destroy_filesystem(service, _pool_names(service))
+        return filesystem_removal.destroy_filesystem(service, pool_names(service))
 
     def keeps_record(self, service: Service[FilesystemSpec]) -> bool:
         return service.spec.preserve_filesystem_on_delete or service.spec.preserve_pools_on_delete
@@ -86,13 +86,13 @@ def _pool(service: Service[FilesystemSpec], spec: NamedPool, default_name: str) 
     return WantedPool(f"{service.ref.name}-{spec.name or default_name}", spec, "cephfs")
 
 
-def _pool_names(service: Service[FilesystemSpec]) -> list[str]:
+def pool_names(service: Service[FilesystemSpec]) -> list[str]:
     return [pool.name for pool in _pools(service)]
 
 
 def _refuse_pools_of_one_name(service: Service[FilesystemSpec]) -> None:
-    pool_names = _pool_names(service)
-    if len(set(pool_names)) < len(pool_names):
+    wanted = pool_names(service)
+    if len(set(wanted)) < len(wanted):
         raise Refusal("two of its pools get the same name; one with no name is called metadata or data<index>")
 
 
@@ -117,7 +117,7 @@ def _clear_old_daemons(service: Service[FilesystemSpec]) -> Plan:
 def _filesystem_changes(service: Service[FilesystemSpec]) -> list[Action]:
     """Creates the file system, or starts it if it is stopped, and adds the data pools that it lacks."""
     name = service.ref.name
-    metadata_pool, first_data_pool, *more_data_pools = _pool_names(service)
+    metadata_pool, first_data_pool, *more_data_pools = pool_names(service)
     mds_map = service.report.filesystems.get(name)
     if not mds_map:
         _refuse_used_metadata_pool(service, metadata_pool)
@@ -147,7 +147,7 @@ def _add_data_pools(service: Service[FilesystemSpec], pools: list[str]) -> list[
 
 def _refuse_other_pools(service: Service[FilesystemSpec], live_metadata_pool: str, live_data_pools: list[str]) -> None:
     """Refuses a spec with another metadata pool or first data pool, or without a data pool that we have added."""
-    wanted = _pool_names(service)
+    wanted = pool_names(service)
     starts_alike = wanted[:2] == [live_metadata_pool, live_data_pools[0]]
     dropped = [pool for pool in live_data_pools if pool in service.record.pools and pool not in wanted]
     if dropped or not starts_alike:
@@ -167,5 +167,5 @@ def _refuse_used_metadata_pool(service: Service[FilesystemSpec], pool: str) -> N
     if listing.json():
         raise Refusal(
             f"the pool {pool} holds a file system's metadata, and a new one would bury its files. "
-            "See 'ceph fs new --recover'"
+            "If the monitors' stores were lost, run ceph_recover. Else see 'ceph fs new --recover'"
         )
