@@ -7,7 +7,7 @@ import pytest
 from tests.integration import ceph_support as support
 from tests.integration import recovery_support as recovery
 from tests.integration.ceph_support import NAMESPACE, ceph, small_cluster
-from tests.integration.plan_check import play
+from tests.integration.plan_check import AS_MODULE, play
 from tests.integration.recovery_support import CONFIRMED
 from tests.integration.support import create, get, names, ok, refusal, secret
 from tests.lab.layout import NODES
@@ -109,7 +109,7 @@ def test_every_store_is_lost(data):
         for store in (*node.folder.glob("volumes/*/data"), *node.folder.glob("lib/rook/mon-*")):
             shutil.rmtree(store)
 
-    run = ok(play("ceph_recover", manifests=MANIFESTS, **CONFIRMED))
+    run = ok(play("ceph_recover", manifests=MANIFESTS, **CONFIRMED, **AS_MODULE))
     assert run.says("from the maps of osd.")
     data.assert_is_back()
     assert_monitors_on_new_claims()

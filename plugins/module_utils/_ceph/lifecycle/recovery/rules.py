@@ -31,8 +31,8 @@ def next_plan(cluster: RecoveryState) -> Plan:
     plan = _prepare(cluster)
     if plan.is_done and cluster.release:
         plan = _read_and_build(cluster, so_far, cluster.release.version)
-    planned = {action.target for action in plan.all_actions}
-    foreseen = [action for action in _foreseen_building(cluster, so_far) if action.target not in planned]
+    planned = {(action.verb, action.target) for action in plan.all_actions}
+    foreseen = [each for each in _foreseen_building(cluster, so_far) if (each.verb, each.target) not in planned]
     return replace(
         plan,
         later=[*plan.later, *foreseen, *_foreseen_start(cluster)],
