@@ -77,7 +77,7 @@ def _given_fscids(given: Json) -> dict[str, int]:
     return {name: int(fscid) for name, fscid in given.items()}
 
 
-class _End(ClusterStep[Cluster]):
+class LastStep(ClusterStep[Cluster]):
     """Ends the recovery. From then on, nothing is adopted unless the user names it."""
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> Cluster:
@@ -100,12 +100,12 @@ class ServicesRecovery(Operation):
     is_step = True
 
     def run(self, context: Context) -> Json:
-        clusters = _End().resources(context)
+        clusters = LastStep().resources(context)
         outcomes: list[Outcome] = []
         if clusters:  # else an earlier step has failed for the cluster
             for kind in kinds.SERVICES:
                 step = _SPECIAL.get(kind.name, _Adoption)(kind.step())
                 outcomes += Loop(step, context).run(step.resources(context))
         if all(outcome.is_ready or (context.check_mode and not outcome.error) for outcome in outcomes):
-            outcomes += Loop(_End(), context).run(clusters)
+            outcomes += Loop(LastStep(), context).run(clusters)
         return module_result(outcomes, context)

@@ -42,7 +42,7 @@ class VolumeListing(Operation):
                 body = _describe(volume, cluster, live, context)
                 listed.append({"name": volume.name, "in_ceph": str(volume), "is_written": body is not None})
                 lost += [body] if body else []
-        return {"changed": bool(lost) and _write(lost, context), "volumes": listed}
+        return {"changed": bool(lost) and write(lost, context), "volumes": listed}
 
 
 def _read(cluster: ExistingCluster, report: Report, live: Live) -> list[HeldVolume]:
@@ -86,7 +86,7 @@ def _describe(volume: HeldVolume, cluster: ExistingCluster, live: Live, context:
     return body
 
 
-def _write(bodies: list[Json], context: Context) -> bool:
+def write(bodies: list[Json], context: Context) -> bool:
     """Writes the file, and says whether that changes anything. One that exists may have been edited, and stays."""
     if not context.params["dest"]:
         context.say(f"to get PersistentVolumes for {len(bodies)} of them, run this again with -e dest=volumes.yaml")
