@@ -19,6 +19,7 @@ CONFIRMED = {"confirm_restore": "CephCluster/rook-ceph/rook-ceph"}
 FILES = """
 import os, sys, cephfs
 files = cephfs.LibCephFS(conffile="/etc/ceph/ceph.conf")
+files.conf_set("client_permissions", "false")  # the toolbox is not root
 files.mount(filesystem_name="myfs")
 if sys.argv[1] == "write":
     file = files.open(sys.argv[2], "w", 0o644)
@@ -150,6 +151,7 @@ def lose_kubernetes(service_network):
     for node in NODES.values():
         nodes.power_off(node)
     kill_all_in(HUB)
+    nodes.remove_empty_cgroups()  # or each kubelet spends minutes on those of the dead containers
     shutil.rmtree(MAIN.folder / "etcd")
     control_plane.boot(replace(MAIN, service_network=service_network))
     control_plane.start_dns()

@@ -38,6 +38,11 @@ class VolumeListing(Operation):
             if not (cluster.report and cluster.report.managers.available):
                 context.say(f"{ref}: its volumes can be listed once Ceph answers")
                 continue
+            context.warnings += [
+                f"{ref}: the volumes in {name} are not listed, because it has no active metadata server"
+                for name in cluster.report.filesystems
+                if not cluster.report.is_served(name)
+            ]
             for volume in _read(cluster, cluster.report, live):
                 body = _describe(volume, cluster, live, context)
                 listed.append({"name": volume.name, "in_ceph": str(volume), "is_written": body is not None})

@@ -10,9 +10,9 @@ import subprocess
 from pathlib import Path
 from typing import Dict, Iterator, List
 
-from ..block_devices import Json, claimed_devices
+from ..block_devices import Json, claimed_devices, sysfs_of
 from ..disk_commands import fill_dev_mapper
-from ..disk_encryption import KEY_FILE, read_header
+from ..disk_encryption import KEY_FILE, close_encrypted, read_header
 from ..disk_survey import survey
 from ..disk_tools import Failed, cause_of_failure
 from ..osd_activation import claims_devices, fill_folder, lvm_devices, raw_device
@@ -78,6 +78,8 @@ def folder_of(osd: Json) -> Iterator[Path]:
         yield fill_folder(osd["uuid"], devices, own_device_files=True)
     finally:
         shutil.rmtree(str(folder))
+        for path in claimed_devices().values():  # the OSD's own pod may get the volume on another node
+            close_encrypted(sysfs_of(path))
 
 
 def objectstore_tool(folder: Path, operation: str) -> List[str]:

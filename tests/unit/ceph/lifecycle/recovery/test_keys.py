@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+from plugins.module_utils._ceph.cluster_wide import monitoring
 from plugins.module_utils._ceph.lifecycle.recovery import evidence, keys, reading
+from plugins.module_utils._ceph.mgr import step as mgr_step
 from plugins.module_utils._ceph.model.keys import Identity, keyring
+from plugins.module_utils._ceph.osd import recovery_watcher
 from plugins.module_utils._ceph.pods.keyrings import key_secret
 from plugins.module_utils._ceph.releases import Version
 from plugins.module_utils._ceph.services.filesystem import mds
@@ -37,8 +40,8 @@ def test_a_rebuilt_store_gets_the_keys_in_secrets_and_else_those_on_the_disks():
     cluster = replace(cluster, client_keys={"client.backup": {"key": "for-backup", "caps": {"mon": "allow r"}}})
     entries = wanted(cluster)
     assert {entity: entry["key"] for entity, entry in entries.items()} == {
-        **{"mon.": "old-mon", "client.admin": "old-admin", "osd.0": "label-0", "osd.1": "rotated", "osd.2": "label-2"},
-        **{"mds.fs-a": "for-mds", "client.csi-rbd-node.2": "for-csi", "client.backup": "for-backup"},
+        "mon.": "old-mon", "client.admin": "old-admin", "osd.0": "label-0", "osd.1": "rotated", "osd.2": "label-2",
+        "mds.fs-a": "for-mds", "client.csi-rbd-node.2": "for-csi", "client.backup": "for-backup",
     }
     assert all(entry["caps"] for entry in entries.values())
 
@@ -64,6 +67,15 @@ def test_rook_s_daemons_keep_their_keys_and_get_our_caps_and_other_clients_are_l
     imported = keys.to_import(evidence.remains_of(cluster), wanted(cluster))
     assert imported["mds.a"] == {"key": "rooks", "caps": mds.CAPS}
     assert not {"client.theirs", "mon."} & imported.keys()
+
+
+def test_the_caps_are_those_with_which_the_steps_ask_for_a_key():
+    asked = {
+        "mgr.a": mgr_step._CAPS,
+        "client.crash": monitoring._CRASH_CAPS,
+        recovery_watcher.ENTITY: recovery_watcher._CAPS,
+    }
+    assert {entity: keys._our_caps(entity) for entity in asked} == asked
 
 
 def test_a_store_that_is_behind_gives_only_the_keys_of_clients():
