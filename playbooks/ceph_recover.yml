@@ -27,14 +27,39 @@
         from_variables: true
       register: daytwo_recovery
 
-    - name: The daemons
-      ansible.builtin.include_tasks: tasks/ceph_steps.yml
+    # The order of apply, but Ceph cannot be healthy until its file systems have their servers again.
+    - name: Start the cluster
       when: daytwo_recovery.goes_on | default(false)
-
-    - name: Pools, file systems, stores, users and buckets
-      daytwo.operators.ceph_recover_services:
-        from_variables: true
-      when: daytwo_recovery.goes_on | default(false)
+      block:
+        - name: Keyrings
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_identity, rolespec_validate: false}
+        - name: Monitors
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_mon, rolespec_validate: false}
+        - name: Options
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_config, rolespec_validate: false}
+        - name: CSI
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_csi, rolespec_validate: false}
+        - name: Managers
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_mgr, rolespec_validate: false}
+        - name: OSDs
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_osd, rolespec_validate: false}
+        - name: Metadata servers
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_mds, rolespec_validate: false}
+        - name: Gateways
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_rgw, rolespec_validate: false}
+        - name: Crash reports and alerts
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_monitoring, rolespec_validate: false}
+        - name: Dashboard
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_dashboard, rolespec_validate: false}
+        - name: Toolbox
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_toolbox, rolespec_validate: false}
+        - name: Pools, file systems, stores, users and buckets
+          daytwo.operators.ceph_recover_services:
+            from_variables: true
+        - name: New keys
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_keys, rolespec_validate: false}
+        - name: Health
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_health, rolespec_validate: false}
 
     - name: Volumes
       daytwo.operators.ceph_volumes:
