@@ -27,7 +27,7 @@
         from_variables: true
       register: daytwo_recovery
 
-    # The order of apply, but Ceph cannot be healthy until its file systems have their servers again.
+    # The steps of apply. Those that wait for a file system come after the step that brings it back.
     - name: Start the cluster
       when: daytwo_recovery.goes_on | default(false)
       block:
@@ -43,10 +43,6 @@
           ansible.builtin.import_role: {name: daytwo.operators.ceph_mgr, rolespec_validate: false}
         - name: OSDs
           ansible.builtin.import_role: {name: daytwo.operators.ceph_osd, rolespec_validate: false}
-        - name: Metadata servers
-          ansible.builtin.import_role: {name: daytwo.operators.ceph_mds, rolespec_validate: false}
-        - name: Gateways
-          ansible.builtin.import_role: {name: daytwo.operators.ceph_rgw, rolespec_validate: false}
         - name: Crash reports and alerts
           ansible.builtin.import_role: {name: daytwo.operators.ceph_monitoring, rolespec_validate: false}
         - name: Dashboard
@@ -56,6 +52,10 @@
         - name: Pools, file systems, stores, users and buckets
           daytwo.operators.ceph_recover_services:
             from_variables: true
+        - name: Metadata servers
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_mds, rolespec_validate: false}
+        - name: Gateways
+          ansible.builtin.import_role: {name: daytwo.operators.ceph_rgw, rolespec_validate: false}
         - name: New keys
           ansible.builtin.import_role: {name: daytwo.operators.ceph_keys, rolespec_validate: false}
         - name: Health
