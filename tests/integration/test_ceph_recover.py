@@ -12,7 +12,9 @@ from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, ceph, small_cluster, toolbox
 from tests.integration.plan_check import play
 from tests.integration.recovery_support import CONFIRMED
-from tests.integration.support import create, example, get, names, ok, refusal, secret
+from tests.integration.support import example, names, ok, refusal, secret
+from tests.lab import nodes
+from tests.lab.layout import NODES
 from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
@@ -102,7 +104,7 @@ def test_kubernetes_is_lost_and_the_services_have_another_range(data, tmp_path):
     assert files["spec"]["csi"]["volumeHandle"].startswith("0001-0009-rook-ceph-0000000000000002-")
     assert {each["spec"]["persistentVolumeReclaimPolicy"] for each in written} == {"Retain"}
     recovery.assert_converged(manifests)
-    create(files)
+    kubectl("create", "--dry-run=server", "-f", str(tmp_path / "volumes.yaml"))
 
 
 def test_every_store_is_lost_and_each_run_is_killed(data):
@@ -137,8 +139,9 @@ def test_every_store_is_lost_and_each_run_is_killed(data):
     recovery.assert_converged(MANIFESTS)
 
 
-def test_kubernetes_and_every_store_are_lost(data):
-    volume = get("", "pv/pvc-files")
+def test_kubernetes_and_every_store_are_lost(data, tmp_path):
+    backup = tmp_path / "volumes.yaml"
+    ok(play("ceph_recover", manifests=[CLUSTER], dest=backup))
     recovery.lose_kubernetes(OTHER_RANGE)
     for folder in recovery.monitors_folders():
         shutil.rmtree(folder)
@@ -148,22 +151,30 @@ def test_kubernetes_and_every_store_are_lost(data):
     assert "run ceph_recover" in message
     assert names(NAMESPACE, "deployments") == []
 
-    two_nodes = small_cluster()
-    del two_nodes["spec"]["storage"]["nodes"][2]
-    two_nodes["spec"] |= {"mon": {"count": 1}, "placement": {"mon": only_on("node-1")}}
-    assert "without_osds=osd." in refusal(
-        play("ceph_recover", manifests=[two_nodes], **CONFIRMED), writes_nothing=False
-    )
-
     # A PersistentVolume from a backup tells the file system's id.
-    create({**volume, "metadata": {"name": "pvc-files"}})
-    ok(play("ceph_recover", manifests=MANIFESTS, **CONFIRMED))
+    ok(play("ceph_recover", manifests=[*MANIFESTS, backup], **CONFIRMED))
+    kubectl("delete", "-f", str(backup))  # they would bring the drivers, whose images the lab does not have
     data.assert_is_back()
     support.assert_healthy(monitors=3, osds=3)
     assert recovery.fscid() == 2
     recovery.assert_converged(MANIFESTS)
 
 
-def only_on(node):
-    term = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}]}
-    return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
+def test_every_store_and_a_disk_are_lost(data):
+    (lost,) = ceph("osd", "ls-tree", "node-3")
+    recovery.stop_the_monitors()
+    kubectl("-n", NAMESPACE, "delete", f"deploy/rook-ceph-osd-{lost}", "--cascade=foreground")
+    with open(nodes.loop_device(NODES["node-3"], "sdb"), "r+b") as disk:
+        disk.write(bytes(2**20))
+    for folder in recovery.monitors_folders():
+        shutil.rmtree(folder)
+
+    refused = play("ceph_recover", manifests=MANIFESTS, **CONFIRMED)
+    assert f"add -e without_osds=osd.{lost}" in refusal(refused, writes_nothing=False)
+    run = ok(play("ceph_recover", manifests=MANIFESTS, without_osds=f"osd.{lost}", fscids={"myfs": 2}, **CONFIRMED))
+    assert run.says(f"osd.{lost} is marked out")
+    data.assert_is_back()
+    assert recovery.fscid() == 2
+    # The blank disk has become a new OSD.
+    assert [osd["osd"] for osd in ceph("osd", "dump")["osds"] if not (osd["up"] or osd["in"])] == [lost]
+    assert ceph("osd", "stat")["num_up_osds"] == 3

@@ -203,11 +203,13 @@ def _foreseen_start(cluster: RecoveryState) -> list[Action]:
     actions: list[Action] = [Foreseen("start", "that monitor, and new ones beside it", "")]
     if cluster.spec.mon.volume_claim_template:
         actions.append(Foreseen("replace", "that monitor", "by one on a claim"))
-    return [
-        *actions,
+    services = "the pools, file systems, stores, users and buckets of the manifests"
+    actions += [
         Foreseen("start", "the managers, the OSDs and all other daemons", "as apply does"),
         Foreseen("format", "each selected disk that is blank", "as apply does", only_if="there is one"),
-        Foreseen(
-            "adopt", "the pools, file systems, stores, users and buckets of the manifests", "and apply their specs"
-        ),
+        Foreseen("adopt", services, "and apply their specs"),
+        Foreseen("delete", str(Ref("ConfigMap", cluster.ref.namespace, names.RECOVERY)), "the recovery is over"),
     ]
+    if not cluster.release or cluster.release.version.has_aes256k:
+        actions.append(Foreseen("rotate", "the daemons' keys", "and restart them", only_if="Ceph finds any too weak"))
+    return actions

@@ -77,6 +77,7 @@ def test_the_plan_names_what_stops_what_goes_and_what_cannot_come_back():
     assert [each for each in targets if each.startswith(("stop", "delete"))] == [
         *(f"stop {daemon}" for daemon in ("mon-a", "mon-b", "mon-c", "mgr-a", "osd-0", "osd-1", "osd-2")),
         *(f"delete mon-{name}" for name in "abc"),
+        "delete ConfigMap ns/rook-ceph-recovery",
     ]
     assert "format each selected disk that is blank" in targets
     assert "everything in config-key" in plan.notes[0]
