@@ -121,6 +121,16 @@ class Data:
         assert write_file("/later") == checksum_of_file("/later")
 
 
+def senders_numbers():
+    """By these an OSD tells one sender's requests from another's. It drops a write whose numbers it has seen."""
+    (server,) = ceph("fs", "get", "myfs")["mdsmap"]["info"].values()
+    return server["incarnation"], server["gid"]
+
+
+def assert_numbers_are_beyond(earlier):
+    assert all(now > then for now, then in zip(senders_numbers(), earlier, strict=True))
+
+
 def assert_converged(manifests):
     again = ok(play("apply", manifests=manifests))
     assert (again.changed, again.writes) == (0, []), again.output

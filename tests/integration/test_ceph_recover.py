@@ -140,7 +140,7 @@ def test_every_store_is_lost_and_each_run_is_killed(data):
 
 
 def test_kubernetes_and_every_store_are_lost(data, tmp_path):
-    backup = tmp_path / "volumes.yaml"
+    backup, numbers = tmp_path / "volumes.yaml", recovery.senders_numbers()
     ok(play("ceph_recover", manifests=[CLUSTER], dest=backup))
     recovery.lose_kubernetes(OTHER_RANGE)
     for folder in recovery.monitors_folders():
@@ -154,6 +154,7 @@ def test_kubernetes_and_every_store_are_lost(data, tmp_path):
     # A PersistentVolume from a backup tells the file system's id.
     ok(play("ceph_recover", manifests=[*MANIFESTS, backup], **CONFIRMED))
     kubectl("delete", "-f", str(backup))  # they would bring the drivers, whose images the lab does not have
+    recovery.assert_numbers_are_beyond(numbers)
     data.assert_is_back()
     support.assert_healthy(monitors=3, osds=3)
     assert recovery.fscid() == 2
@@ -161,7 +162,7 @@ def test_kubernetes_and_every_store_are_lost(data, tmp_path):
 
 
 def test_every_store_and_a_disk_are_lost(data):
-    (lost,) = ceph("osd", "ls-tree", "node-3")
+    (lost,), numbers = ceph("osd", "ls-tree", "node-3"), recovery.senders_numbers()
     recovery.stop_the_monitors()
     kubectl("-n", NAMESPACE, "delete", f"deploy/rook-ceph-osd-{lost}", "--cascade=foreground")
     with open(nodes.loop_device(NODES["node-3"], "sdb"), "r+b") as disk:
@@ -175,6 +176,5 @@ def test_every_store_and_a_disk_are_lost(data):
     assert run.says(f"osd.{lost} is marked out")
     data.assert_is_back()
     assert recovery.fscid() == 2
-    # The blank disk has become a new OSD.
+    recovery.assert_numbers_are_beyond(numbers)
     assert [osd["osd"] for osd in ceph("osd", "dump")["osds"] if not (osd["up"] or osd["in"])] == [lost]
-    assert ceph("osd", "stat")["num_up_osds"] == 3

@@ -13,7 +13,7 @@ import pytest
 
 from plugins.module_utils._ceph.lifecycle.recovery import calls
 from plugins.module_utils._ceph.programs.disk_tools import Failed, run
-from plugins.module_utils._ceph.programs.recovery import new_store, old_stores, workbench
+from plugins.module_utils._ceph.programs.recovery import counters, new_store, old_stores, workbench
 from plugins.module_utils._core.errors import DaytwoError
 
 
@@ -89,6 +89,13 @@ def test_too_little_room_for_a_copy_is_not_taken_for_damage(tmp_path, monkeypatc
         table.truncate(old_stores.shutil.disk_usage(tmp_path).free)
     with pytest.raises(Failed, match="ephemeral storage"):
         old_stores.describe("a", tmp_path / "data")
+
+
+def test_only_the_epoch_of_a_map_is_changed_and_only_where_it_is_found():
+    encoded = b"header" + (3).to_bytes(4, "little") + b"rest"
+    assert counters.with_epoch(encoded, 3, 2**28) == b"header" + (2**28).to_bytes(4, "little") + b"rest"
+    with pytest.raises(Failed, match="unknown form"):
+        counters.with_epoch(encoded, 4, 2**28)
 
 
 def test_a_call_brings_its_programs_and_returns_the_result_or_the_failure(monkeypatch):

@@ -14,9 +14,18 @@ from ...._kube.client import Client
 from ...._kube.pod_exec import ExecFailed, run_in_pod
 from ...cluster_wide.program_sources import PROGRAMS
 from ...programs import admin
-from ...programs.recovery import csi_volumes, launcher, new_store, old_osds, old_stores, private_monitor, workbench
+from ...programs.recovery import (
+    counters,
+    csi_volumes,
+    launcher,
+    new_store,
+    old_osds,
+    old_stores,
+    private_monitor,
+    workbench,
+)
 
-_FOR_RECOVERY = (csi_volumes, new_store, old_osds, old_stores, private_monitor, workbench)
+_FOR_RECOVERY = (counters, csi_volumes, new_store, old_osds, old_stores, private_monitor, workbench)
 # The first line of stdin is the launcher, and the second is its request.
 _LAUNCH = ("python3", "-c", "import json,sys;exec(json.loads(sys.stdin.buffer.readline().decode()))")
 

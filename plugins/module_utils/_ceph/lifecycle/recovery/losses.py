@@ -23,7 +23,7 @@ def foreseen(cluster: RecoveryState) -> list[str]:
         *notes,
         f"cannot come back if no monitor's store is whole and current: {_ONLY_IN_A_STORE}",
         "cannot come back by itself if no monitor's store is whole and current: a file system with several ranks",
-        "the monitors get new names, and may get new addresses; every client has to mount or connect again",
+        "all monitors are new ones, and may have other addresses; every client has to mount or connect again",
     ]
 
 

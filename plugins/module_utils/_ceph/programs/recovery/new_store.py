@@ -10,7 +10,7 @@ from typing import Dict, List
 
 from ..block_devices import Json
 from ..disk_tools import Failed, run
-from . import old_osds, old_stores, private_monitor
+from . import counters, old_osds, old_stores, private_monitor
 from .old_stores import COPY
 from .private_monitor import ask, ceph
 from .workbench import DATA, MEMORY, WORK, alone, note
@@ -88,6 +88,7 @@ def build(source: Json, keyring: str, disk_keys: Dict[str, str], lost_osds: List
     with alone():
         if "osd" in source:
             rebuild(source["osd"], source["keyring"], source["key_types"])
+            counters.move_ahead(COPY)
         else:
             old_stores.copy_of(old_stores.folders(source["claim_of"])[source["monitor"]])
         with private_monitor.running(COPY):

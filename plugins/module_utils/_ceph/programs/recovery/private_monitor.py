@@ -18,7 +18,7 @@ from .workbench import MEMORY, WORK
 NAME = "recovery"
 ADDRESSES = "[v2:127.0.0.1:3300,v1:127.0.0.1:6789]"
 # The newer protocol may be set to encrypt, which it cannot without keys.
-OLDER_PROTOCOL = ["--mon-host=[v1:127.0.0.1:6789]"]
+OLDER_ADDRESS = "[v1:127.0.0.1:6789]"
 START_SECONDS = 600
 # On the command line they win over whatever options the store holds.
 SETTINGS = [
@@ -63,11 +63,20 @@ def make_sole_member(store: Path, name: str, addresses: str) -> None:
 
 
 def ceph(*words: str) -> str:
-    return run("ceph", *words, *OLDER_PROTOCOL, "--connect-timeout=60", *SETTINGS)
+    return run("ceph", *words, "--mon-host=" + OLDER_ADDRESS, "--connect-timeout=60", *SETTINGS)
 
 
 def ask(*words: str) -> Any:
     return json.loads(ceph(*words, "--format=json"))
+
+
+def new_global_id() -> int:
+    """The one that the monitor gives a client now."""
+    import rados
+
+    settings = {"mon_host": OLDER_ADDRESS, "auth_client_required": "none", "client_mount_timeout": "60"}
+    with rados.Rados(conf=settings) as client:
+        return int(client.get_instance_id())
 
 
 def leads() -> bool:
@@ -78,11 +87,11 @@ def leads() -> bool:
 
 
 @contextlib.contextmanager
-def running(store: Path) -> Iterator[None]:
+def running(store: Path, *arguments: str) -> Iterator[None]:
     make_sole_member(store, NAME, ADDRESSES)
     log = WORK / "monitor.log"
     with open(str(log), "wb") as output:
-        command = on_store(store, "--foreground", "--admin-socket=" + str(SOCKET))
+        command = on_store(store, "--foreground", "--admin-socket=" + str(SOCKET), *arguments)
         monitor = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + START_SECONDS

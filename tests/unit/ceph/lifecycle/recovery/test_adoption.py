@@ -57,8 +57,14 @@ def mapped(name, fscid, is_joinable):
 def test_a_file_system_comes_back_over_its_pools_with_its_old_id(known, fscid):
     (creation,) = filesystems.recreation(filesystem(), known)
     assert creation.commands[0]["arguments"] == {
-        "prefix": "fs new", "format": "json", "fs_name": "fs", "metadata": "fs-metadata", "data": "fs-data0",
-        "fscid": fscid, "force": True, "recover": True,
+        "prefix": "fs new",
+        "format": "json",
+        "fs_name": "fs",
+        "metadata": "fs-metadata",
+        "data": "fs-data0",
+        "fscid": fscid,
+        "force": True,
+        "recover": True,
     }
 
 

@@ -40,8 +40,14 @@ def test_a_rebuilt_store_gets_the_keys_in_secrets_and_else_those_on_the_disks():
     cluster = replace(cluster, client_keys={"client.backup": {"key": "for-backup", "caps": {"mon": "allow r"}}})
     entries = wanted(cluster)
     assert {entity: entry["key"] for entity, entry in entries.items()} == {
-        "mon.": "old-mon", "client.admin": "old-admin", "osd.0": "label-0", "osd.1": "rotated", "osd.2": "label-2",
-        "mds.fs-a": "for-mds", "client.csi-rbd-node.2": "for-csi", "client.backup": "for-backup",
+        "mon.": "old-mon",
+        "client.admin": "old-admin",
+        "osd.0": "label-0",
+        "osd.1": "rotated",
+        "osd.2": "label-2",
+        "mds.fs-a": "for-mds",
+        "client.csi-rbd-node.2": "for-csi",
+        "client.backup": "for-backup",
     }
     assert all(entry["caps"] for entry in entries.values())
 
