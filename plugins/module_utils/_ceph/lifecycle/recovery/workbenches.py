@@ -18,7 +18,6 @@ from ...._engine.probes import Phase, observe_probe, probe_job
 from ...._kube.api_types import POD
 from ...._kube.live import Live
 from ...._kube.ownership import part_of
-from ...._kube.pod_specs import Resources
 from ...._kube.workloads import selects
 from ...model.cluster import Cluster
 from ...osd import device_sets
@@ -64,8 +63,8 @@ def job(cluster: ClusterWithClaims, place: str) -> Json:
     claim = device_sets.claim_at(place)
     is_osds_claim = bool(claim) and not monitor_on(place)
     mounts = _mounts(cluster, place)
-    # With no limits: a monitor runs in it, and so do an OSD's tools.
-    container = containers.ceph_container(cluster, PART, ["sh", "-c", _IDLE], mounts, Resources(), privileged=True)
+    resources = containers.resources_of(cluster, "prepareosd")
+    container = containers.ceph_container(cluster, PART, ["sh", "-c", _IDLE], mounts, resources, privileged=True)
     labels = metadata.common_labels(cluster, _APP, PART)
     pod = templates.pod_template(
         cluster,
