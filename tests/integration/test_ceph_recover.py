@@ -120,7 +120,7 @@ def test_every_store_is_lost_and_each_run_is_killed(data):
 
     plan = ok(play("ceph_recover", "--check", manifests=MANIFESTS, **CONFIRMED))
     assert plan.says("would stop Deployment rook-ceph/rook-ceph-osd-0")
-    for line in ("stop Deployment", "read the disks' labels", "starts again from mon", "create the store of"):
+    for line in ("stop Deployment", "read the disks' labels", "starts again from mon", "with a store from"):
         start(command("ceph_recover", manifests=MANIFESTS, **CONFIRMED)).read_until(line).kill(True)
         kubectl("-n", NAMESPACE, "delete", "leases", "--all")
     assert "run ceph_recover again" in refusal(play("apply", manifests=[CLUSTER]))

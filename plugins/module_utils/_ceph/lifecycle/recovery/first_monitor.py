@@ -79,11 +79,11 @@ def make_store(
 ) -> Action:
     entries = keys.wanted(cluster, remains, identity)
     if store := remains.current_store:
-        place, reason = store.place, f"from a copy of that of {store}"
+        place, origin = store.place, f"from a copy of that of {store}"
         source = {"monitor": store.name, "claim_of": workbenches.monitor_on(place)}
     else:
         osd = evidence.osd_to_rebuild_from(cluster, remains)
-        place, reason = osd.place, f"from the maps of osd.{osd.id}, up to epoch {osd.epoch}"
+        place, origin = osd.place, f"from the maps of osd.{osd.id}, up to epoch {osd.epoch}"
         source = reading.rebuilding(cluster, remains, osd, entries, version)
     on_nodes = [osd for osd in remains.osds if osd.is_encrypted and osd.is_readable and not osd.claim]
     arguments = {
@@ -94,7 +94,7 @@ def make_store(
         "monitor": {"name": monitor.name, "addresses": monitor.addresses, "fsid": remains.fsid},
     }
     building = Call(cluster.benches[place].pod, new_store.build, arguments)
-    target = f"the store of mon.{monitor.name} on {monitor.node}"
+    target, reason = f"mon.{monitor.name}", f"on {monitor.node}, with a store {origin}"
     destination = cluster.benches[monitor.node].pod
     return MakeStore("create", target, reason, building, destination, monitor.name, progress.identifier(cluster))
 

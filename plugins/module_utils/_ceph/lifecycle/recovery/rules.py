@@ -190,9 +190,10 @@ def _foreseen_building(cluster: RecoveryState, so_far: Progress) -> list[Action]
         identity = Ref("Secret", cluster.ref.namespace, names.IDENTITY)
         actions.append(Foreseen("create", str(identity), "with the old fsid"))
     actions += first_monitor.delete_the_old_ones(cluster, so_far.monitor)
-    name = f"mon.{so_far.monitor.name} on {so_far.monitor.node}" if so_far.monitor else "one new monitor"
-    reason = "from a copy of the newest store, or else from the OSDs' maps; the old stores stay as they are"
-    actions.append(Foreseen("create", f"the store of {name}", reason))
+    name = f"mon.{so_far.monitor.name}" if so_far.monitor else "one new monitor"
+    reason = "with a copy of the newest store, or else one from the OSDs' maps; the old stores stay as they are"
+    actions.append(Foreseen("create", name, reason))
+    actions.append(Foreseen("remove", "the active manager", "from that store's maps, as every daemon that has stopped"))
     if cluster.given_up:
         osds = names.list_daemons("osd", sorted(cluster.given_up))
         actions.append(Foreseen("mark", f"{osds} out", "", only_if="it cannot be found or read"))

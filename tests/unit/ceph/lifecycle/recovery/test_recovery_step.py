@@ -153,7 +153,7 @@ def ready_to_build(**findings):
 def test_the_store_is_copied_from_the_newest_and_then_noted():
     noout, making, note = decide(ready_to_build(n2={"stores": [store("c", commits=901)]})).actions
     assert noout.changes == {"noout": True}
-    assert str(making) == "create the store of mon.d on n0 (from a copy of that of mon.c on n2)"
+    assert str(making) == "create mon.d (on n0, with a store from a copy of that of mon.c on n2)"
     assert (stored_progress(note)["stage"], stored_progress(note)["losses"]) == ("installed", [])
 
 
@@ -164,13 +164,13 @@ def test_a_noout_that_was_set_before_stays_the_administrator_s():
 
 def test_a_store_that_this_recovery_has_left_half_noted_is_no_source():
     cluster = ready_to_build(n0={"stores": [store("a"), store("d", osd_epoch=55)]})
-    assert decide(cluster).actions[1].reason == "from a copy of that of mon.a on n0"
+    assert decide(cluster).actions[1].reason == "on n0, with a store from a copy of that of mon.a on n0"
 
 
 def test_a_rebuild_starts_from_the_osd_with_the_newest_map():
     cluster = ready_to_build(everywhere={"stores": []}, n1={"osds": opened(1, epoch=51), "maps": MAPS})
     _noout, making, note = decide(cluster).actions
-    assert making.reason == "from the maps of osd.1, up to epoch 51"
+    assert making.reason == "on n0, with a store from the maps of osd.1, up to epoch 51"
     assert making.building.pod["spec"]["nodeName"] == "n1"
     assert "[osd.2]\n\tkey = label-2" in making.building.arguments["source"]["keyring"]
     assert stored_progress(note)["losses"][0].startswith("the monitors' store was rebuilt from the OSDs")
