@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import json
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -28,6 +29,8 @@ from ...programs.recovery import (
 _FOR_RECOVERY = (counters, csi_volumes, new_store, old_osds, old_stores, private_monitor, workbench)
 # The first line of stdin is the launcher, and the second is its request.
 _LAUNCH = ("python3", "-c", "import json,sys;exec(json.loads(sys.stdin.buffer.readline().decode()))")
+# In an ordinary module the sources come from an archive, which two threads cannot read at once.
+_READING_SOURCES = threading.Lock()
 
 
 @functools.cache
@@ -42,13 +45,15 @@ def _sources() -> dict[str, str]:
 
 def call(client: Client, pod: Json, function: Callable[..., Any], arguments: Json, seconds: float) -> Any:
     """Runs the function in the pod's first container, and returns its result."""
+    with _READING_SOURCES:
+        sources, launcher_source = _sources(), inspect.getsource(launcher)
     request = {
-        "sources": _sources(),
+        "sources": sources,
         "program": function.__module__.rpartition(".")[2],
         "function": function.__name__,
         "arguments": arguments,
     }
-    stdin = f"{json.dumps(inspect.getsource(launcher))}\n{json.dumps(request)}\n"
+    stdin = f"{json.dumps(launcher_source)}\n{json.dumps(request)}\n"
     try:
         reply = json.loads(run_in_pod(client, pod, pod["spec"]["containers"][0]["name"], _LAUNCH, stdin, seconds))
     except ExecFailed as error:
