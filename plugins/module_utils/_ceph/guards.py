@@ -54,7 +54,8 @@ def refuse_lost_keys(cluster: Cluster) -> None:
     if not cluster.identity and (cluster.monitors or cluster.all_daemons):
         raise Refusal(
             f"the Secret {names.IDENTITY} with this cluster's keys is gone, and new keys would not open its data. "
-            f"Restore the Secret from a backup, or rebuild it from {names.MONITOR_KEYRING} as the manual describes"
+            f"Restore the Secret from a backup, or rebuild it from {names.MONITOR_KEYRING} as the manual describes. "
+            "With neither, run ceph_recover"
         )
 
 
@@ -62,7 +63,7 @@ def refuse_lost_record(cluster: Cluster) -> None:
     if cluster.identity and not cluster.record.spec:
         raise Refusal(
             f"{record_ref(cluster.ref)}, which says where the monitors' data is, is gone, and there is no spare copy; "
-            "restore it from a backup"
+            "restore it from a backup, or run ceph_recover"
         )
 
 

@@ -96,7 +96,7 @@ def refuse_if_every_store_is_gone(cluster: Cluster, claims: Claims) -> None:
     if len(gone) == len(cluster.monitors):
         raise Refusal(
             f"the claims {', '.join(gone)} with the monitors' stores are gone, and blank ones would not open "
-            "this cluster's data. Bind their volumes to claims with the same names and labels"
+            "this cluster's data. Bind their volumes to claims with the same names and labels, or run ceph_recover"
         )
 
 

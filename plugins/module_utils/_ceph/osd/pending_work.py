@@ -171,7 +171,10 @@ def _deployments_in_use(cluster: OsdState, placements: Placements) -> list[Json]
 
 def refuse_if_the_monitors_know_no_osd(cluster: OsdState, deployments_in_use: list[Json]) -> None:
     if len(cluster.daemons("osd")) > 1 and not deployments_in_use:
-        raise Refusal("the monitors know none of this cluster's OSDs, so their store was lost. Do not wipe the disks")
+        raise Refusal(
+            "the monitors know none of this cluster's OSDs, so their store was lost. Do not wipe the disks; "
+            "run ceph_recover"
+        )
 
 
 def _foreseen_pruning_after(removal: Plan, cluster: OsdState, placements: Placements) -> list[Action]:

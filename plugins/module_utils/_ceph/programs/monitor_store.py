@@ -36,7 +36,9 @@ def require_quorum(keyring: str) -> None:
     """Blank monitors among themselves would found an empty cluster under the old fsid."""
     connection = ["--conf", os.devnull, "--mon-host", os.environ["ROOK_CEPH_MON_HOST"], "--keyring", keyring]
     if subprocess.call(["ceph", *connection, "--connect-timeout", "30", "mon", "stat"]):
-        raise SystemExit("this monitor has no store, and there is no quorum to copy one from")
+        raise SystemExit(
+            "this monitor has no store, and there is no quorum to copy one from. If all are lost, run ceph_recover"
+        )
 
 
 def require_free_port(name: str) -> None:
