@@ -45,11 +45,17 @@ def refuse_partly_wiped_cluster(cluster: Cluster) -> None:
         raise Refusal("it is partly wiped; run delete again to finish that")
 
 
+def refuse_unfinished_recovery(cluster: Cluster) -> None:
+    if dig(cluster.get("ConfigMap", names.RECOVERY), "data", "holds_other_runs"):
+        raise Refusal("it is partly recovered; run ceph_recover again to finish that")
+
+
 def refuse_lost_keys(cluster: Cluster) -> None:
     if not cluster.identity and (cluster.monitors or cluster.all_daemons):
         raise Refusal(
             f"the Secret {names.IDENTITY} with this cluster's keys is gone, and new keys would not open its data. "
-            f"Restore the Secret from a backup, or rebuild it from {names.MONITOR_KEYRING} as the manual describes"
+            f"Restore the Secret from a backup, or rebuild it from {names.MONITOR_KEYRING} as the manual describes. "
+            "With neither, run ceph_recover"
         )
 
 
@@ -57,7 +63,7 @@ def refuse_lost_record(cluster: Cluster) -> None:
     if cluster.identity and not cluster.record.spec:
         raise Refusal(
             f"{record_ref(cluster.ref)}, which says where the monitors' data is, is gone, and there is no spare copy; "
-            "restore it from a backup"
+            "restore it from a backup, or run ceph_recover"
         )
 
 
@@ -201,6 +207,7 @@ REFUSALS = (
     refuse_namespace_managed_by_another,
     refuse_terminating_namespace,
     refuse_partly_wiped_cluster,
+    refuse_unfinished_recovery,
     refuse_lost_keys,
     refuse_lost_record,
     refuse_record_without_monitors,
