@@ -32,6 +32,10 @@ def dest(tmp_path_factory):
     return tmp_path_factory.mktemp("takeover") / "ceph"
 
 
+def manifests_of(rook):
+    return [{key: rook.cluster[key] for key in ("apiVersion", "kind", "metadata", "spec")}]
+
+
 def assert_data_is_whole(rook):
     assert rook.shell("ceph fsid; rados -p replicapool get proof -").split() == [rook.fsid, "proof"]
     s3, bucket = claims_s3()
@@ -61,8 +65,7 @@ def test_the_report_needs_no_secret_and_no_right_to_write(rook, tmp_path):
 def test_a_killed_take_over_refuses_other_runs_and_is_undone_by_a_hand_back(rook, dest):
     assert crashes_after(12, "ceph_takeover", None, dest=dest, confirm_takeover=HANDLE, **HERE)
     assert stand_in.ownership() != rook.as_rook_had_it
-    manifest = {key: rook.cluster[key] for key in ("apiVersion", "kind", "metadata", "spec")}
-    assert "a take-over was cut short" in refusal(play("apply", manifests=[manifest]))
+    assert "a take-over was cut short" in refusal(play("apply", manifests=manifests_of(rook)))
 
     ok(in_both_modes("ceph_handback", confirm_handback=HANDLE, wait_ready=False, **HERE))
     stand_in.report_ready()
@@ -81,9 +84,9 @@ def test_the_take_over_restarts_nothing_and_a_heal_leaves_rooks_pods(rook, dest)
     assert names(NAMESPACE, "pvc") == [stand_in.CLAIM]
 
 
-def test_runs_refuse_while_rooks_operator_is_back(rook, dest):
+def test_runs_refuse_while_rooks_operator_is_back(rook):
     kubectl("-n", stand_in.OPERATOR_NAMESPACE, "scale", "deploy/rook-ceph-operator", "--replicas=1")
-    assert "rook-system/rook-ceph-operator has come back" in refusal(play("apply", manifests=dest))
+    assert "rook-system/rook-ceph-operator has come back" in refusal(play("apply", manifests=manifests_of(rook)))
     assert "run apply first" in refusal(play("ceph_takeover", retire_rook=True, confirm_takeover=HANDLE, **HERE))
     ok(play("ceph_takeover", confirm_takeover=HANDLE, **HERE))
 

@@ -49,6 +49,7 @@ class DrivenStep(Protocol):
     def observe(self, resource: Resource[Any], live: Live, context: Context) -> Any: ...
     def decide(self, resource: Resource[Any], observation: Any) -> Plan: ...
     def concerns(self, resource: Resource[Any]) -> bool: ...
+    def look(self, refs: list[Ref], context: Context) -> Live: ...
     def lease(self, ref: Ref) -> Ref: ...
     def lease_by_looking(self, resource: Resource[Any], live: Live) -> Ref | None: ...
 
@@ -109,7 +110,7 @@ class Loop:
         """Asks the step which Lease guards each resource."""
         if not everyone:
             return {}
-        live = self._context.look([progress.ref for progress in everyone])
+        live = self._step.look([progress.ref for progress in everyone], self._context)
         own_leases = {}
         for progress in everyone:
             own_leases[progress.ref] = self._step.lease(progress.ref)
@@ -121,7 +122,7 @@ class Loop:
     def _run_round(self, unfinished: list[Progress], leases: RunLeases) -> bool:
         """Gives each resource a turn on one look. True if the cluster changed, so that the next follows at once."""
         leases.begin_round()
-        live = self._context.look([progress.ref for progress in unfinished])
+        live = self._step.look([progress.ref for progress in unfinished], self._context)
         writes_side_by_side = self._step.shares_leases and len(unfinished) > 1
         with ThreadPoolExecutor(MAX_WRITERS) as writers:
             this_round = _Round(live, leases, writers if writes_side_by_side else None)

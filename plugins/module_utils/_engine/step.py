@@ -49,6 +49,10 @@ class Step(Operation, Generic[S, Observation]):
         """Whether there can be work. Where the spec alone shows that there is none, that saves a look."""
         return True
 
+    def look(self, refs: list[Ref], context: Context) -> Live:
+        """Begins the look on which a plan is made and vetted."""
+        return context.look(refs)
+
     def lease(self, ref: Ref) -> Ref:
         """Names the Lease that a run must hold to write for this resource."""
         return Ref("Lease", ref.namespace, f"daytwo-{ref.kind.lower()}-{ref.name}")

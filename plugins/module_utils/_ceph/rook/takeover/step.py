@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...._core.errors import InvalidInput, Refusal
 from ...._core.kinds import Resource
+from ...._core.objects import Ref
 from ...._engine.context import Context
 from ...._engine.options import IMAGE_OPTIONS
 from ...._engine.plan import Action, Plan, in_turn
@@ -53,8 +54,10 @@ class TakeoverStep(ChangingHands[TakeoverState]):
         namespace = context.default_namespace()
         return [cluster_in(namespace, _look(namespace, context), context)]
 
+    def look(self, refs: list[Ref], context: Context) -> Live:
+        return _look(context.default_namespace(), context)
+
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> TakeoverState:
-        live = _look(resource.namespace, context)
         # Its spec may have changed while the operator was being stopped.
         cluster = observation.observe(cluster_in(resource.namespace, live, context), live, context)
         dest = Path(context.params["dest"]) if context.params["dest"] else None
