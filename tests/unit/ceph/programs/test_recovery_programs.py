@@ -2,7 +2,6 @@
 
 import ast
 import base64
-import json
 import re
 import subprocess
 import sys
@@ -14,7 +13,7 @@ import pytest
 from plugins.module_utils._ceph.lifecycle.recovery import calls
 from plugins.module_utils._ceph.programs.disk_tools import Failed, run
 from plugins.module_utils._ceph.programs.recovery import counters, new_store, old_stores, workbench
-from plugins.module_utils._core.errors import DaytwoError
+from plugins.module_utils._core.errors import DaytwoError, Refusal
 
 
 @pytest.mark.parametrize("path", sorted(Path(workbench.__file__).parent.glob("*.py")), ids=lambda path: path.name)
@@ -106,7 +105,11 @@ def test_a_call_brings_its_programs_and_returns_the_result_or_the_failure(monkey
 
     monkeypatch.setattr(calls, "run_in_pod", run_here)
     pod = {"spec": {"nodeName": "n0", "containers": [{"name": "workbench"}]}}
-    arguments = {"words": "epoch", "text": json.dumps("epoch 7")}
-    assert calls.call(None, pod, old_stores.number_after, arguments, 5) == 7
+    assert calls.call(None, pod, workbench.notes, {}, 5) == {}
     with pytest.raises(DaytwoError, match=r"on n0: .*No such file"):
         calls.call(None, pod, new_store.send, {"offset": 0, "length": 1}, 5)
+
+
+def test_a_function_that_is_not_known_to_be_harmless_is_not_sent():
+    with pytest.raises(Refusal, match="stopped before it could run copy_of in a pod"):
+        calls.call(None, {}, old_stores.copy_of, {}, 5)

@@ -121,4 +121,4 @@ def test_nothing_else_allows_destruction_or_goes_round_the_guard():
     }
     # Any other way to run a command in one of Ceph's pods would need a lock of its own.
     in_ceph = {path.name for path, text in sources.items() if "_ceph" in path.parts and "run_in_pod(" in text}
-    assert in_ceph == {"admin.py", "surveys.py", "pod_reports.py", "encrypted_claims.py"}
+    assert in_ceph == {"admin.py", "surveys.py", "pod_reports.py", "encrypted_claims.py", "calls.py"}

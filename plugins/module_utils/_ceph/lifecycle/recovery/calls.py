@@ -11,6 +11,7 @@ from typing import Any
 
 from ...._core.errors import DaytwoError, NotNow
 from ...._core.objects import Json
+from ...._kube import destruction_guard
 from ...._kube.client import Client
 from ...._kube.pod_exec import ExecFailed, run_in_pod
 from ...cluster_wide.program_sources import PROGRAMS
@@ -27,6 +28,11 @@ from ...programs.recovery import (
 )
 
 _FOR_RECOVERY = (counters, csi_volumes, new_store, old_osds, old_stores, private_monitor, workbench)
+# None of these writes to an old store or erases a disk. Any other function is sent only by a `Destroy` action.
+_HARMLESS = (
+    *(workbench.notes, old_stores.examine, old_osds.look, old_osds.examine, csi_volumes.list_all),
+    *(new_store.read_maps_of, new_store.build, new_store.send, new_store.receive, new_store.install),
+)
 # The first line of stdin is the launcher, and the second is its request.
 _LAUNCH = ("python3", "-c", "import json,sys;exec(json.loads(sys.stdin.buffer.readline().decode()))")
 # In an ordinary module the sources come from an archive, which two threads cannot read at once.
@@ -45,6 +51,8 @@ def _sources() -> dict[str, str]:
 
 def call(client: Client, pod: Json, function: Callable[..., Any], arguments: Json, seconds: float) -> Any:
     """Runs the function in the pod's first container, and returns its result."""
+    if function not in _HARMLESS:
+        destruction_guard.require_allowed(f"run {function.__name__} in a pod")
     with _READING_SOURCES:
         sources, launcher_source = _sources(), inspect.getsource(launcher)
     request = {
