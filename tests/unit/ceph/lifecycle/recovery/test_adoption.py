@@ -27,10 +27,10 @@ TAGS = {
 }
 
 
-def cluster_with(tags=TAGS, on_the_map=()):
+def cluster_with(tags=None, on_the_map=()):
     pools = [
         {"pool": number, "pool_name": name, "application_metadata": {"cephfs": tag}}
-        for number, (name, tag) in enumerate(tags.items(), 1)
+        for number, (name, tag) in enumerate((TAGS if tags is None else tags).items(), 1)
     ]
     return world.reporting(world.running(), osd_map={"pools": pools}, mds_map={"filesystems": list(on_the_map)})
 
