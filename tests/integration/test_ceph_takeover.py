@@ -12,6 +12,7 @@ from tests.integration.crashes import crashes_after
 from tests.integration.plan_check import AS_MODULE, in_both_modes, play
 from tests.integration.rook_support import HANDLE, claims_s3, daemon_pods, is_rooks
 from tests.integration.support import eventually, get, kubeconfig_of, names, ok, refusal
+from tests.integration.witnesses import learn_kinds
 from tests.lab.processes import kubectl
 
 HERE = {"target_namespace": NAMESPACE}
@@ -106,6 +107,8 @@ def test_apply_moves_each_daemon_to_our_pod_once(rook, dest):
 
 def test_rook_is_retired_and_nothing_goes_with_it(rook):
     before, pods = stand_in.ownership(), support.daemon_uids()
+    learn_kinds("/apis/ceph.rook.io/v1")
+    learn_kinds("/apis/objectbucket.io/v1alpha1")
     ok(play("ceph_takeover", retire_rook=True, confirm_takeover=HANDLE, **HERE))
     assert names("", "crd") == []
     gone = {name for _kind, _namespace, name in before.keys() - stand_in.ownership().keys()}

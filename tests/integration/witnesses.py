@@ -145,11 +145,16 @@ def _name_in(request: audit.Request):
 _kinds = {}
 
 
-def _kind_of(group, plural):
+def learn_kinds(group):
+    """A test calls this before a run that deletes the group's CRDs, since nobody knows their kinds afterwards."""
     for context in _contexts():
-        if (group, plural) not in _kinds:
-            listing = json.loads(_kubectl(context, "get", f"--raw={group}") or "{}")
-            _kinds.update({(group, each["name"]): each["kind"] for each in listing.get("resources", ())})
+        listing = json.loads(_kubectl(context, "get", f"--raw={group}") or "{}")
+        _kinds.update({(group, each["name"]): each["kind"] for each in listing.get("resources", ())})
+
+
+def _kind_of(group, plural):
+    if (group, plural) not in _kinds:
+        learn_kinds(group)
     return _kinds[group, plural]
 
 
