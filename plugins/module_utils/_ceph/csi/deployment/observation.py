@@ -65,7 +65,7 @@ def observe(resource: Resource[CephClusterSpec], live: Live, context: Context, i
         in_manifests=_in_manifests(namespace, context),
         clusters_in_run=in_run,
     )
-    if not state.asked_for and not existing and not all_classes:
+    if state.has_no_use_for_drivers:
         return state
     if forbidden := _what_is_forbidden(all_classes, all_volumes, live):
         return replace(state, forbidden=forbidden)

@@ -57,6 +57,11 @@ class DriverState(Cluster):
     # What this user may not list, so that nothing can be decided.
     forbidden: str = ""
 
+    @property
+    def has_no_use_for_drivers(self) -> bool:
+        """Nothing more is observed then, not even who reads the configuration."""
+        return not (self.asked_for or self.objects or self.classes)
+
     @cached_property
     def groups(self) -> dict[str, str]:
         """Each of the cluster's clusterIDs, with its subvolume group."""

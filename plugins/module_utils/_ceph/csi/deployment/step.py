@@ -50,6 +50,8 @@ class DriverStep(ClusterStep[DriverState]):
         return observation.observe(resource, live, context, context.scratch[_IN_RUN])
 
     def plan(self, cluster: DriverState) -> Plan:
+        if cluster.has_no_use_for_drivers:
+            return Plan()
         if cluster.forbidden:
             warning = f"no CSI driver is deployed or changed, because this user may not list {cluster.forbidden}"
             return Plan(warnings=[warning] if cluster.asked_for or cluster.objects else [])

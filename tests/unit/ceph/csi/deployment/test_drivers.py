@@ -181,3 +181,10 @@ def test_a_user_who_may_not_list_volumes_changes_no_driver():
 def test_a_user_with_rights_in_the_namespace_alone_is_not_troubled():
     result = Kubernetes(forbidden=("storageclasses", "csidrivers", "persistentvolumes")).deploy()
     assert (result.get("failed"), result["warnings"]) == (None, [])
+
+
+def test_a_cluster_with_no_class_leaves_rooks_own_config_map_alone():
+    metadata = {"name": "rook-ceph-csi-config", "namespace": "ns"}
+    rooks = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"csi-cluster-config-json": "[]"}}
+    result = Kubernetes(rooks).deploy(check=True)
+    assert (result.get("failed"), result["actions"]) == (None, [])
