@@ -271,3 +271,13 @@ def test_a_retired_cluster_minds_rooks_operator_unless_that_runs_for_another(wor
     world.ready(rook.resource("CephCluster", "second", "other"))
     assert "managed by" not in owner()
     assert not ok(world.take_over())["changed"]
+
+
+def test_rooks_finished_jobs_make_way_for_ours_of_the_same_names(world):
+    in_the_way = ["rook-ceph-detect-version", "rook-ceph-osd-prepare-node-1"]
+    for name in [*in_the_way, "rook-ceph-purge-osd"]:
+        world.children(world.cluster, rook.plain("Job", name, api_version="batch/v1", status={"succeeded": 1}))
+    report = ok(world.take_over(check=True))
+    assert lines(ok(world.take_over())) == lines(report)
+    left = [body["metadata"]["name"] for body in world.objects.values() if body["kind"] == "Job"]
+    assert left == ["rook-ceph-purge-osd"]

@@ -55,11 +55,11 @@ def _adopting_the_override(cluster: RooksCluster) -> list[Patch]:
 
 def disownings(cluster: RooksCluster) -> list[Patch]:
     """The writes that free all else from the resources that are taken over, so that deleting one takes nothing."""
-    adopted = {action.target for action in adoptions(cluster)}
+    dealt_with = {action.target for action in adoptions(cluster)} | {str(Ref.of(job)) for job in cluster.rooks_jobs}
     return [
         disowning(body, cluster.taken_uids)
         for ref, body in sorted(cluster.objects.items())
-        if marks.is_owned_by(body, cluster.taken_uids) and str(ref) not in adopted
+        if marks.is_owned_by(body, cluster.taken_uids) and str(ref) not in dealt_with
     ]
 
 

@@ -16,9 +16,6 @@ from .. import api
 from . import adoption, records
 from .state import RooksCluster
 
-# We have a Job of the same name.
-_DETECT_JOB = "rook-ceph-detect-version"
-
 
 def is_needed(cluster: RooksCluster) -> bool:
     """Whether Rook has any of the cluster. That is so again if its operator has come back."""
@@ -79,10 +76,9 @@ def plan(cluster: RooksCluster, writing_manifests: Sequence[Action]) -> Plan:
 
 def _wait_for_rooks_jobs(cluster: RooksCluster) -> Plan:
     """A Job that prepares a disk must end. An OSD that it has made is found by the next run."""
-    jobs = cluster.rooks_jobs
     running = cluster.preparing_jobs
     return Plan(
-        actions=[Delete.of(job, "Rook has no more use for it") for job in jobs if Ref.of(job).name == _DETECT_JOB],
+        actions=[Delete.of(job, "Rook has no more use for it") for job in cluster.rooks_jobs if job not in running],
         waiting_for=f"{len(running)} of Rook's Jobs to finish preparing disks" if running else "",
         watch=running,
     )

@@ -17,6 +17,9 @@ from ..rooks_operator import Operator
 from .gitops import Keeper
 from .sorting import Sorting
 
+_DETECT_JOB = "rook-ceph-detect-version"
+_PREPARE_JOB = "rook-ceph-osd-prepare-"
+
 
 @dataclass(frozen=True, kw_only=True)
 class RooksCluster(Cluster):
@@ -85,12 +88,14 @@ class RooksCluster(Cluster):
 
     @property
     def rooks_jobs(self) -> list[Json]:
-        return [job for job in self.of_kind("Job") if KIND_LABEL not in labels_of(job)]
+        """Those that Rook makes anew whenever it needs them. Ours have the same names."""
+        jobs = [job for job in self.of_kind("Job") if KIND_LABEL not in labels_of(job)]
+        return [job for job in jobs if Ref.of(job).name.startswith((_DETECT_JOB, _PREPARE_JOB))]
 
     @property
     def preparing_jobs(self) -> list[Json]:
         """Rook's Jobs that are preparing disks, or are waiting to."""
-        jobs = [job for job in self.rooks_jobs if Ref.of(job).name.startswith("rook-ceph-osd-prepare-")]
+        jobs = [job for job in self.rooks_jobs if Ref.of(job).name.startswith(_PREPARE_JOB)]
         return [job for job in jobs if dig(job, "status", "active")]
 
     def deployments_of(self, daemon_type: str) -> list[Json]:
