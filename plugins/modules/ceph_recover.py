@@ -24,6 +24,10 @@ options:
     type: list
     elements: str
     default: []
+  fscids:
+    description: As for M(daytwo.operators.ceph_recover_services). They are only checked here, before anything stops.
+    type: dict
+    default: {}
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.manifests

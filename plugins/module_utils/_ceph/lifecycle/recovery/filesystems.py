@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...._core.errors import NotNow, Refusal
+from ...._core.errors import InvalidInput, NotNow, Refusal
 from ...._core.objects import Json
+from ...._engine.context import Context
 from ...._engine.plan import Action
+from ... import names
 from ...model.admin import Reply, mon, tool
 from ...model.report import Report
 from ...services.filesystem.step import pool_names
@@ -15,6 +17,7 @@ from ...services.service import Service
 from ...spec.services.filesystem import FilesystemSpec
 
 Filesystem = Service[FilesystemSpec]
+OPTIONS = {"fscids": {"type": "dict", "default": {}}}
 _QUESTION = "second rank"
 # Each rank has a table of the inode numbers that it may give out.
 _TABLE_OF_THE_SECOND_RANK = "mds1_inotable"
@@ -31,6 +34,19 @@ class KnownIds:
     @property
     def by_name(self) -> dict[str, int]:
         return {**self.in_an_old_store, **self.in_volumes, **self.given}
+
+
+def given_ids(context: Context) -> dict[str, int]:
+    """The option `fscids`. With a misspelt name the id would be guessed, and a file system keeps its id for good."""
+    given = context.params["fscids"]
+    if not all(str(fscid).isdecimal() and int(fscid) for fscid in given.values()):
+        raise InvalidInput("fscids: give each file system's name with its id, which is 1 or more")
+    ids = {str(name): int(fscid) for name, fscid in given.items()}
+    if len(set(ids.values())) < len(ids):
+        raise InvalidInput("fscids: two file systems cannot have the same id")
+    if unknown := sorted(ids.keys() - {ref.name for ref in context.manifests.refs(names.FILESYSTEM)}):
+        raise InvalidInput(f"fscids: the manifests have no CephFilesystem {', '.join(unknown)}")
+    return ids
 
 
 def _tagged(report: Report, role: str) -> dict[str, str]:

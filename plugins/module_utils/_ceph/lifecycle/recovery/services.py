@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ...._core.errors import InvalidInput
 from ...._core.kinds import Resource
 from ...._core.objects import Json
 from ...._engine.actions import Delete
@@ -42,7 +41,7 @@ class _FilesystemAdoption(_Adoption):
     def with_remains(self, service: Service[Any], live: Live, context: Context) -> Service[Any]:
         so_far = progress.read(service.cluster) or progress.Progress()
         known = filesystems.KnownIds(
-            given=_given_fscids(context.params["fscids"]),
+            given=filesystems.given_ids(context),
             in_volumes=persistent_volumes.observe_fscids(service.cluster, live),
             in_an_old_store=so_far.fscids,
         )
@@ -71,12 +70,6 @@ class _BucketAdoption(_Adoption):
 _SPECIAL = {names.FILESYSTEM: _FilesystemAdoption, names.BUCKET_CLAIM: _BucketAdoption}
 
 
-def _given_fscids(given: Json) -> dict[str, int]:
-    if not all(str(fscid).isdecimal() and int(fscid) for fscid in given.values()):
-        raise InvalidInput("fscids: give each file system's name with its id, which is 1 or more")
-    return {name: int(fscid) for name, fscid in given.items()}
-
-
 class LastStep(ClusterStep[Cluster]):
     """Ends the recovery. From then on, nothing is adopted unless the user names it."""
 
@@ -96,7 +89,7 @@ class LastStep(ClusterStep[Cluster]):
 
 
 class ServicesRecovery(Operation):
-    options = {**ServiceStep.options, "fscids": {"type": "dict", "default": {}}}
+    options = {**ServiceStep.options, **filesystems.OPTIONS}
     is_step = True
 
     def run(self, context: Context) -> Json:

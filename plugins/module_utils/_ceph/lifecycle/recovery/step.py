@@ -21,7 +21,7 @@ from ...osd.state import osd_ids
 from ...spec.cluster import CephClusterSpec
 from ...step import cluster_lease
 from ...upgrade.version import VersionStep
-from . import keys, progress, refusals, rules, workbenches
+from . import filesystems, keys, progress, refusals, rules, workbenches
 from .progress import Stage
 from .state import RecoveryState, with_workbenches
 
@@ -35,6 +35,7 @@ class RecoveryStep(Step[CephClusterSpec, RecoveryState]):
         **Step.options,
         "confirm_restore": {"type": "str", "default": ""},
         "without_osds": {"type": "list", "elements": "str", "default": []},
+        **filesystems.OPTIONS,
     }
     kind = names.KIND
     declaration = CephClusterSpec
@@ -45,6 +46,7 @@ class RecoveryStep(Step[CephClusterSpec, RecoveryState]):
     def run(self, context: Context) -> Json:
         if len(self.resources(context)) != 1:
             raise InvalidInput("manifests: give exactly one CephCluster, with the resources that live in it")
+        filesystems.given_ids(context)  # a mistake in them stops the run now, and not at its end
         result = super().run(context)
         return {**result, "goes_on": any(summary.get("goes_on") for summary in result["resources"])}
 

@@ -8,6 +8,7 @@ import pytest
 from plugins.module_utils._ceph import guards
 from plugins.module_utils._ceph.lifecycle.recovery import first_monitor, progress, workbenches
 from plugins.module_utils._ceph.lifecycle.recovery.progress import Progress, Stage
+from plugins.module_utils._ceph.lifecycle.recovery.step import RecoveryStep
 from plugins.module_utils._ceph.model.keys import Identity
 from plugins.module_utils._ceph.model.report import Report
 from plugins.module_utils._ceph.mon.objects import monitor_service
@@ -30,6 +31,7 @@ from tests.unit.ceph.lifecycle.recovery.remains import (
     with_objects,
     without_objects,
 )
+from tests.unit.support.small_cluster import SmallCluster, manifest
 
 FIRST = world.on_host("d", 0)
 BUILDING = Progress(Stage.BUILDING, "fsid", FIRST)
@@ -208,3 +210,26 @@ def test_progress_is_read_back_and_a_newer_or_damaged_note_is_refused():
     for data, message in (({"format": "2"}, "newer release"), ({"progress": "{"}, "is damaged")):
         with pytest.raises(Refusal, match=message):
             progress.read(world.with_objects(cluster, [merged(progress.stored(cluster), {"data": data})]))
+
+
+@pytest.mark.parametrize(
+    ("fscids", "message"),
+    [
+        ({"myfs": "two"}, "with its id, which is 1 or more"),
+        ({"myfs": 0}, "with its id, which is 1 or more"),
+        ({"myfs": 2, "other": "2"}, "cannot have the same id"),
+        ({"my-fs": 2}, "the manifests have no CephFilesystem my-fs"),
+        ("myfs=2", "0 nodes can take one"),  # no mistake, so it goes on to look at the cluster
+    ],
+)
+def test_a_mistake_in_fscids_is_the_first_thing_said(fscids, message):
+    pool = {"replicated": {"size": 3}}
+    spec = {"metadataPool": pool, "dataPools": [pool], "metadataServer": {"activeCount": 1}}
+    manifests = [
+        manifest("ceph.rook.io/v1", "CephCluster", "c", spec=world.SPEC),
+        manifest("ceph.rook.io/v1", "CephFilesystem", "myfs", spec=spec),
+    ]
+    cluster = SmallCluster()
+    result = cluster.run(RecoveryStep(), manifests, fscids=fscids)
+    assert message in result["msg"]
+    assert cluster.writes == []
