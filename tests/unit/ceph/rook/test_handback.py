@@ -186,3 +186,11 @@ def test_a_blocker_stops_the_plan_and_the_run(ours, message):
 def test_nothing_happens_without_a_confirmation(ours):
     assert "add -e confirm_handback=CephCluster/rook-ceph/rook-ceph" in ours.hand_back(confirm_handback=[])["msg"]
     assert ours.changes() == []
+
+
+def test_the_slice_onto_which_kubernetes_has_copied_a_services_labels_is_left_to_it(ours):
+    copy = rook.plain("ConfigMap", "rook-ceph-mgr-x7k2p", labels=OURS)
+    ours.add(copy | {"apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice"})
+    ours.add(copy)
+    given = [line for line in lines(ok(ours.hand_back())) if "rook-ceph-mgr-x7k2p" in line]
+    assert given == ["give ConfigMap rook-ceph/rook-ceph-mgr-x7k2p to Rook"]

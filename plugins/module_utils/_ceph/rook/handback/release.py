@@ -67,7 +67,8 @@ def _is_to_be_released(state: HandbackState, body: Json) -> bool:
     if state.is_credential_of_its_own(body):
         return True
     if _is_ours(state, body):
-        is_dealt_with = _is_of_no_use_to_rook(body) or _serves_our_pods(body)
+        follows_its_service = body["kind"] == "EndpointSlice"
+        is_dealt_with = _is_of_no_use_to_rook(body) or _serves_our_pods(body) or follows_its_service
         return not is_dealt_with and part_of(body) not in (RECORD, takeover.PART)
     return bool(annotation(body, marks.UNDER_ROOK)) and owner_of(body).kind in (None, ORDINARY)
 
