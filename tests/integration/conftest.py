@@ -11,6 +11,8 @@ pytest.register_assert_rewrite(
     "tests.integration.csi_support",
     "tests.integration.guest_disks",
     "tests.integration.plan_check",
+    "tests.integration.recovery_support",
+    "tests.integration.rook_support",
     "tests.integration.jaeger_support",
     "tests.integration.operator_support",
     "tests.integration.opsmanager_support",

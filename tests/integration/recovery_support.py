@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from tests.integration import writers
 from tests.integration.ceph_support import NAMESPACE, ceph, pods, toolbox
 from tests.integration.plan_check import play
-from tests.integration.support import eventually, example, get, ok, secret
+from tests.integration.support import eventually, example, get, names, ok, secret
 from tests.lab import control_plane, lifecycle, nodes
 from tests.lab.layout import HUB, MAIN, NODES
 from tests.lab.processes import kill_all_in, kubectl
@@ -151,6 +151,13 @@ def monitors_folders():
     return sorted(folder for node in NODES.values() for folder in node.folder.glob("lib/rook/mon-*"))
 
 
+def lose_every_store():
+    stop_the_monitors()
+    on_claims = [store for node in NODES.values() for store in node.folder.glob("volumes/*/data")]
+    for store in (*monitors_folders(), *on_claims):
+        shutil.rmtree(store)
+
+
 def contents_of(folders):
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
@@ -171,5 +178,6 @@ def lose_kubernetes(service_network):
 
 
 def stop_the_monitors():
-    kubectl("-n", NAMESPACE, "scale", "deploy", "-l", "app=rook-ceph-mon", "--replicas=0")
+    for name in names(NAMESPACE, "deployments", "-l", "app=rook-ceph-mon"):
+        kubectl("-n", NAMESPACE, "scale", f"deploy/{name}", "--replicas=0")
     eventually(lambda: not pods("app=rook-ceph-mon"))

@@ -197,6 +197,13 @@ def clients_writing():
     assert what_must_last() == before
 
 
+def take_over(dest):
+    """The heal brings the toolbox."""
+    ok(play("ceph_takeover", dest=dest, confirm_takeover=HANDLE, target_namespace=NAMESPACE))
+    ok(play("ceph_heal", target_namespace=NAMESPACE))
+    eventually(lambda: support.ceph("fsid"), 120)
+
+
 def hand_back():
     """The plan is held to the hand-back's own writes. The restarts that follow are Rook's."""
     variables = {"target_namespace": NAMESPACE, "confirm_handback": HANDLE}

@@ -163,12 +163,10 @@ def test_kubernetes_and_every_store_are_lost(data, tmp_path):
 
 def test_every_store_and_a_disk_are_lost(data):
     (lost,), numbers = ceph("osd", "ls-tree", "node-3"), recovery.senders_numbers()
-    recovery.stop_the_monitors()
+    recovery.lose_every_store()
     kubectl("-n", NAMESPACE, "delete", f"deploy/rook-ceph-osd-{lost}", "--cascade=foreground")
     with open(nodes.loop_device(NODES["node-3"], "sdb"), "r+b") as disk:
         disk.write(bytes(2**20))
-    for folder in recovery.monitors_folders():
-        shutil.rmtree(folder)
 
     refused = play("ceph_recover", manifests=MANIFESTS, **CONFIRMED)
     assert f"add -e without_osds=osd.{lost}" in refusal(refused, writes_nothing=False)

@@ -1,7 +1,5 @@
 """Ceph 20 on the host network, with monitors and OSDs on claims and with rotated keys. The tests run in order."""
 
-import shutil
-
 import pytest
 
 from tests.integration import ceph_support as support
@@ -10,7 +8,6 @@ from tests.integration.ceph_support import NAMESPACE, ceph, small_cluster
 from tests.integration.plan_check import AS_MODULE, play
 from tests.integration.recovery_support import CONFIRMED
 from tests.integration.support import create, get, names, ok, refusal, secret
-from tests.lab.layout import NODES
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
@@ -104,10 +101,7 @@ def test_the_objects_are_lost_and_the_volumes_are_bound_again(data):
 
 def test_every_store_is_lost(data):
     keys = {entity: ceph("auth", "get-key", entity) for entity in ("osd.0", "mgr.a", "client.csi-rbd-node")}
-    recovery.stop_the_monitors()
-    for node in NODES.values():
-        for store in (*node.folder.glob("volumes/*/data"), *node.folder.glob("lib/rook/mon-*")):
-            shutil.rmtree(store)
+    recovery.lose_every_store()
 
     run = ok(play("ceph_recover", manifests=MANIFESTS, **CONFIRMED, **AS_MODULE))
     assert run.says("from the maps of osd.")

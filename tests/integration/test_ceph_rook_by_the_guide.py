@@ -3,10 +3,11 @@
 import pytest
 
 from tests.integration import ceph_support as support
+from tests.integration import recovery_support as recovery
 from tests.integration import rook_support as rook
 from tests.integration.ceph_support import NAMESPACE
 from tests.integration.plan_check import play
-from tests.integration.support import names, ok
+from tests.integration.support import eventually, names, ok
 
 pytestmark = pytest.mark.long
 
@@ -34,7 +35,7 @@ def test_from_rook_and_back_while_clients_write(tmp_path):
         cluster.write_text(cluster.read_text().replace("    cephx:\n", rotation))
         pods = {pod["metadata"]["uid"] for pod in rook.daemon_pods()}
         ok(play("apply", manifests=cluster.parent, image_overrides={}))
-        assert not support.daemon_uids() & pods
+        eventually(lambda: not support.daemon_uids() & pods)  # a gateway takes its time to end
 
         before, pods = inventory(), support.daemon_uids()
         rook.type_in(retire, tmp_path)
@@ -48,3 +49,14 @@ def test_from_rook_and_back_while_clients_write(tmp_path):
         rook.type_in(hand_back, tmp_path)
         rook.assert_rook_has_it()
         assert support.secret(NAMESPACE, "rook-ceph-mon")["ceph-secret"] == admin_key
+
+
+def test_every_store_is_lost_while_the_daemons_are_in_rooks_pods(tmp_path):
+    rook.take_over(tmp_path)
+    data = recovery.Data.write()
+    recovery.lose_every_store()
+
+    ok(play("ceph_recover", manifests=tmp_path, **recovery.CONFIRMED))
+    data.assert_is_back()
+    rook.assert_pods_are(rooks=False)
+    recovery.assert_converged(tmp_path)

@@ -4,11 +4,12 @@ import pytest
 import yaml
 
 from tests.integration import ceph_support as support
+from tests.integration import recovery_support as recovery
 from tests.integration import rook_support as rook
 from tests.integration.ceph_support import NAMESPACE
 from tests.integration.crashes import crashes_after
 from tests.integration.plan_check import play
-from tests.integration.support import ok
+from tests.integration.support import eventually, names, ok, refusal
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
@@ -44,7 +45,28 @@ def test_from_rook_and_back_while_clients_write(tmp_path):
         cluster["spec"]["annotations"] = {"all": {"example.com/restarted": "once"}}
         pods = {pod["metadata"]["uid"] for pod in rook.daemon_pods()}
         ok(play("apply", manifests=[cluster]))
-        assert not support.daemon_uids() & pods
+        eventually(lambda: not support.daemon_uids() & pods)  # a gateway takes its time to end
 
         rook.hand_back()
         assert "example.com/restarted" in kubectl("-n", NAMESPACE, "get", "cephcluster/rook-ceph", "-o", "yaml")
+
+
+def test_every_store_is_lost_while_rook_has_the_cluster(tmp_path):
+    manifests = tmp_path / "ceph"
+    rook.take_over(manifests)
+    data = recovery.Data.write()
+    rook.hand_back()
+    claims = [name for name in names(NAMESPACE, "pvc") if name.startswith("set1-")]
+    # As on the claims of a cluster that has never been here.
+    kubectl("-n", NAMESPACE, "annotate", "pvc", *claims, "daytwo.io/usual-name-")
+
+    refused = play("ceph_recover", manifests=manifests, **recovery.CONFIRMED)
+    assert "is managed by Rook" in refusal(refused, writes_nothing=False)
+    (clearing,) = [block for block in rook.commands_in("ceph/recover.md") if "--cascade=orphan" in block]
+    rook.type_in(clearing, tmp_path)
+    recovery.lose_every_store()
+
+    ok(play("ceph_recover", manifests=manifests, **recovery.CONFIRMED))
+    data.assert_is_back()
+    assert names(NAMESPACE, "pvc", "-l", "daytwo.io/part=osd") == claims
+    recovery.assert_converged(manifests)

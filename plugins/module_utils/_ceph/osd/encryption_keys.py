@@ -12,7 +12,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..._core.objects import Json, Ref, encoded
+from ..._core.objects import Json, Ref, decoded, encoded
 from ..._engine.actions import Create, refuse_foreign
 from ..._engine.context import Context
 from ..._engine.plan import Action
@@ -33,6 +33,10 @@ _KEY_BYTES = 128
 def secret_name(owner: str) -> str:
     """`owner` is the name of the claim for the OSD's data, or on a node's disk the OSD's uuid."""
     return f"rook-ceph-osd-encryption-key-{owner}"
+
+
+def key_in(secret: Json) -> str:
+    return decoded(secret).get(_FIELD, "")
 
 
 def key_mount(owner: str, is_optional: bool) -> Mount:

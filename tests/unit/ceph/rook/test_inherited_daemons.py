@@ -6,11 +6,10 @@ from dataclasses import replace
 import pytest
 
 from plugins.module_utils._ceph.mon import objects as mon_objects
-from plugins.module_utils._ceph.osd import device_sets
+from plugins.module_utils._ceph.osd import device_sets, rooks_claims
 from plugins.module_utils._ceph.osd.placement import OsdPlacement
 from plugins.module_utils._ceph.record.monitor import Monitor
 from plugins.module_utils._ceph.restarts.changes import sort_changes
-from plugins.module_utils._ceph.rook import claims
 from plugins.module_utils._ceph.services.object_store import rgw, rgw_names, rgw_objects
 from plugins.module_utils._ceph.spec.services.object_store import ObjectStoreSpec
 from plugins.module_utils._core.objects import Ref, labels_of, merged
@@ -65,7 +64,7 @@ def with_claims(bodies, count, templates=("data",)):
     cluster = edited(
         running(), storage={"storageClassDeviceSets": [{"name": "s", "count": count, "volumeClaimTemplates": volumes}]}
     )
-    annotations = claims.our_annotations(body for body in bodies if claims.ID_LABEL in labels_of(body))
+    annotations = rooks_claims.our_annotations(body for body in bodies if rooks_claims.ID_LABEL in labels_of(body))
     by_name = {body["metadata"]["name"]: body for body in bodies}
     by_name = {
         name: merged(body, {"metadata": {"annotations": annotations.get(name, {})}}) for name, body in by_name.items()
@@ -100,8 +99,8 @@ def test_an_osd_finds_its_claims_for_metadata():
 def test_a_claim_of_ours_gets_an_index_that_rook_has_not_used_and_keeps_its_name_on_return():
     ours = rook.plain("PersistentVolumeClaim", "s-data-1", labels={device_sets.SET_LABEL: "s"})
     bodies = [rook.claim("s", "data", 0, "bbbbb"), ours, rook.claim("s", "data", 1, "ccccc")]
-    labels = claims.rooks_labels(with_claims(bodies, 3))
-    assert labels == {"s-data-1": {claims.ID_LABEL: "s-data-2", claims.INDEX_LABEL: "2"}}
+    labels = rooks_claims.rooks_labels(with_claims(bodies, 3))
+    assert labels == {"s-data-1": {rooks_claims.ID_LABEL: "s-data-2", rooks_claims.INDEX_LABEL: "2"}}
 
     bodies[1] = merged(ours, {"metadata": {"labels": labels["s-data-1"]}})
     assert device_sets.missing_claims(with_claims(bodies, 3)) == []

@@ -42,19 +42,18 @@ _CAPS_BY_PATTERN: dict[str, Mapping[str, str]] = {
     **{rf"{re.escape(user.entity(0))}(\.\d+)?": user.caps for user in csi_users.USERS},
 }
 _ENTRY = re.compile(r"^\[(\S+)\]\s+key\s*=\s*(\S+)", re.MULTILINE)
-_DISK_KEY_FIELD = "dmcrypt-key"
 
 
 # Reading Secrets
 
 
-def observe_disk_keys(cluster: Cluster, live: Live) -> dict[str, str]:
-    """The dm-crypt keys by the OSD's uuid or claim, also in Secrets that Rook or the user has made."""
+def observe_disk_key_secrets(cluster: Cluster, live: Live) -> dict[str, Json]:
+    """The Secrets with dm-crypt keys, by the OSD's uuid or claim. Rook or the user may have made them."""
     prefix = encryption_keys.secret_name("")
     listed = live.items(SECRET, cluster.ref.namespace, metadata_only=True)
     secret_names = [body["metadata"]["name"] for body in listed if body["metadata"]["name"].startswith(prefix)]
-    secrets = {name: decoded(live.get(SECRET, cluster.ref.namespace, name)) for name in secret_names}
-    return {name.removeprefix(prefix): data.get(_DISK_KEY_FIELD, "") for name, data in secrets.items()}
+    secrets = {name: live.get(SECRET, cluster.ref.namespace, name) for name in secret_names}
+    return {name.removeprefix(prefix): secret for name, secret in secrets.items() if secret}
 
 
 def observe_client_keys(cluster: Cluster, live: Live) -> Keys:

@@ -16,8 +16,8 @@ def refuse_namespace_managed_by_another(cluster: RecoveryState) -> None:
     if cluster.other_owner:
         raise Refusal(
             f"nothing is recovered: the namespace {cluster.ref.namespace} is managed by {cluster.other_owner}. If that "
-            "is Rook, scale its operator to 0 and save the namespace's objects. Then delete its Deployments, Services, "
-            "ConfigMaps and Secrets, but keep the claims, rook-config-override and rook-ceph-osd-encryption-key-*"
+            "is Rook, first clear the namespace as the manual's page on recovery says. A plain deletion of Rook's "
+            "CephCluster would take the claims and the keys of encrypted disks with it"
         )
 
 

@@ -9,14 +9,12 @@ from ...._engine.actions import Delete, Fail, Foreseen, Patch
 from ...._engine.plan import Action, Plan, in_turn
 from ...._engine.record import record_secret
 from ...._engine.safety import holds
-from ...._kube.ownership import owner_labels, owner_of
 from ... import names
-from ...osd import device_sets
 from ...record.monitor import Monitor
 from ...releases import Version
 from ...step import accept
 from ...upgrade.version import VersionStep
-from . import evidence, first_monitor, keys, losses, progress, reading, workbenches
+from . import evidence, first_monitor, foreign_objects, keys, losses, progress, reading, workbenches
 from .evidence import Objection, Remains
 from .progress import Progress, Stage
 from .state import RecoveryState
@@ -113,7 +111,7 @@ def _build(cluster: RecoveryState, so_far: Progress, remains: Remains, monitor: 
         # Before the keys: beside those, a record that knows of no quorum would let blank monitors start.
         _write_the_record(cluster),
         keys.create_identity(cluster, remains, version),
-        [*keys.save_rotated_osd_keys(cluster, remains), *_adopt_claims(cluster, remains)],
+        [*keys.save_rotated_osd_keys(cluster, remains), *foreign_objects.adoptions(cluster, remains)],
         first_monitor.delete_the_old_ones(cluster, monitor),
         first_monitor.give_address(cluster, so_far, monitor),
     )
@@ -139,22 +137,6 @@ def _write_the_record(cluster: RecoveryState) -> list[Action]:
     )
     writes = [*history, *accept(cluster)]
     return [*writes, *holds.hold([record_secret(cluster.ref)])] if writes else []
-
-
-def _adopt_claims(cluster: RecoveryState, remains: Remains) -> list[Action]:
-    """Labels the claims that the user has made anew, and on which an OSD of this cluster was found."""
-    actions: list[Action] = []
-    for osd in remains.osds:
-        device_set = device_sets.set_of(cluster, osd.claim)
-        if not device_set:
-            continue
-        labels = {device_sets.SET_LABEL: device_set.name, **owner_labels(cluster.ref, "osd")}
-        for claim in device_sets.claims_of_osd(cluster.claims, osd.claim).values():
-            if owner_of(claim).kind != names.KIND:
-                actions.append(
-                    replace(Patch.of(claim, {"metadata": {"labels": labels}}, "it holds an OSD"), verb="adopt")
-                )
-    return actions
 
 
 # Once the store is in place

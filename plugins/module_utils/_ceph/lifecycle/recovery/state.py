@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from ...._core.objects import Json, dig
+from ...._core.objects import Json, dig, labels_of, merged
 from ...._kube import scheduling
 from ...._kube.api_types import CLAIM
 from ...._kube.live import Live, unless_forbidden
-from ...osd import device_sets
+from ...osd import device_sets, encryption_keys, rooks_claims
 from ...osd.disks.disk import Disk
 from ...osd.disks.filter_matches import observe_matches
 from ...osd.disks.state import ClusterWithDisks
@@ -63,10 +63,14 @@ class RecoveryState(ClusterWithWorkbenches):
     # The pods of the cluster's daemons, and those of workbenches.
     daemon_pods: tuple[Json, ...] = ()
     workbench_pods: int = 0
-    # The dm-crypt keys in Secrets, by the OSD's uuid or by its claim.
-    disk_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # The Secrets with dm-crypt keys, by the OSD's uuid or by its claim.
+    disk_key_secrets: Mapping[str, Json] = field(default_factory=dict, repr=False)
     # The keys in the Secrets of CephClients, each with `key` and `caps`, by entity.
     client_keys: Mapping[str, Json] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def disk_keys(self) -> dict[str, str]:
+        return {owner: encryption_keys.key_in(secret) for owner, secret in self.disk_key_secrets.items()}
 
     @cached_property
     def places(self) -> list[str]:
@@ -113,6 +117,16 @@ def _osds_on(place: str, disk: Disk) -> list[OldOsd]:
     ]
 
 
+def _in_their_sets(claims: Mapping[str, Json]) -> dict[str, Json]:
+    """Gives each claim that Rook has named its place in its device set, as a take-over does."""
+    rooks = [claim for claim in claims.values() if rooks_claims.ID_LABEL in labels_of(claim)]
+    annotations = rooks_claims.our_annotations(rooks)
+    # What a take-over has written there stays.
+    return {
+        name: merged({"metadata": {"annotations": annotations.get(name, {})}}, claim) for name, claim in claims.items()
+    }
+
+
 State = TypeVar("State", bound=ClusterWithWorkbenches)
 
 
@@ -121,6 +135,6 @@ def with_workbenches(cluster: State, live: Live) -> State:
     claims = unless_forbidden(lambda: live.items(CLAIM, cluster.ref.namespace)) or ()
     # A pod on any other claim would only have a blank volume made for it.
     with_a_volume = {claim["metadata"]["name"]: claim for claim in claims if dig(claim, "spec", "volumeName")}
-    cluster = replace(cluster, claims=with_a_volume, benches=workbenches.observe(cluster, live))
+    cluster = replace(cluster, claims=_in_their_sets(with_a_volume), benches=workbenches.observe(cluster, live))
     matches = observe_matches((cluster.selection_at(place), disks) for place, disks in cluster.disks.items())
     return replace(cluster, filter_matches=matches)

@@ -62,7 +62,7 @@ class RecoveryStep(Step[CephClusterSpec, RecoveryState]):
             image_probe=VersionStep().observe(resource, live, context),
             daemon_pods=tuple(pod for pod in pods if names.DAEMON_TYPE in labels_of(pod) and not _has_ended(pod)),
             workbench_pods=len([pod for pod in pods if part_of(pod) == workbenches.PART]),
-            disk_keys=keys.observe_disk_keys(cluster, live),
+            disk_key_secrets=keys.observe_disk_key_secrets(cluster, live),
             client_keys=keys.observe_client_keys(cluster, live),
         )
         state = with_workbenches(state, live)

@@ -10,12 +10,13 @@ from ...._kube.workloads import is_terminating
 from ... import names
 from ...model.inherited import is_inherited
 from ...mon import objects as mon_objects
+from ...osd import rooks_claims
 from ...osd.disks.state import ClusterWithDisks
 from ...osd.placement import OsdPlacement
 from ...pods.metadata import rooks_selector
 from ...record.takeover import TakeoverNote
 from ...services import credentials
-from .. import api, claims, osd_variables
+from .. import api, osd_variables
 from ..actions import DeleteAlone, listed
 from . import encrypted_claims
 from .state import HandbackState
@@ -131,7 +132,7 @@ def _block_path(cluster: ClusterWithDisks, osd: OsdPlacement) -> str:
 def _labelling_claims(cluster: ClusterWithDisks) -> list[Action]:
     return [
         Patch.of(cluster.claims[name], {"metadata": {"labels": labels}}, "with the labels by which Rook finds it")
-        for name, labels in claims.rooks_labels(cluster).items()
+        for name, labels in rooks_claims.rooks_labels(cluster).items()
     ]
 
 

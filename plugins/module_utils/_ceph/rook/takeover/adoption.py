@@ -13,8 +13,9 @@ from ...csi import users as csi_users
 from ...mgr import dashboard
 from ...model import monitor_claims, protection
 from ...mon.objects import ADDRESSES
+from ...osd import rooks_claims
 from ...services import credentials
-from .. import api, claims, marks, osd_variables
+from .. import api, marks, osd_variables
 from ..actions import ChangeOwner
 from .state import RooksCluster
 
@@ -25,7 +26,7 @@ _KEYS_OF_OSDS = re.compile(r"rook-ceph-osd-([0-9a-f-]{36}-keyring|encryption-key
 def adoptions(cluster: RooksCluster) -> list[Patch]:
     """The writes that label whatever our steps go on to manage."""
     owners = _owners_and_parts(cluster)
-    annotations = claims.our_annotations(_claims_of_osds(cluster))
+    annotations = rooks_claims.our_annotations(_claims_of_osds(cluster))
     actions: list[Patch] = []
     for ref in sorted(owners):
         body = cluster.objects.get(ref)
@@ -132,4 +133,4 @@ def _secrets_with_keys(cluster: RooksCluster) -> list[str]:
 
 
 def _claims_of_osds(cluster: RooksCluster) -> list[Json]:
-    return [claim for claim in cluster.of_kind("PersistentVolumeClaim") if claims.ID_LABEL in labels_of(claim)]
+    return [claim for claim in cluster.of_kind("PersistentVolumeClaim") if rooks_claims.ID_LABEL in labels_of(claim)]

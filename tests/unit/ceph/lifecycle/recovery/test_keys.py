@@ -100,7 +100,8 @@ def test_an_encrypted_osd_is_opened_with_the_key_from_its_secret_or_from_any_sto
         return read.calls[0].arguments["osds"][0]
 
     assert request(cluster) == {"uuid": "uuid-0", "device": "/dev/sdb", "is_lvm": True, "disk_key": "from-a-store"}
-    assert request(replace(cluster, disk_keys={"uuid-0": "from-a-secret"}))["disk_key"] == "from-a-secret"
+    secrets = {"uuid-0": {"data": encoded({"dmcrypt-key": "from-a-secret"})}}
+    assert request(replace(cluster, disk_key_secrets=secrets))["disk_key"] == "from-a-secret"
     assert "from-a-store" in keys.all_values(cluster)
     assert "from-a-store" not in repr(cluster.old_stores) + repr(reading.osds(cluster, evidence.remains_of(cluster)))
 

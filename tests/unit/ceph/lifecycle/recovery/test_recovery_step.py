@@ -49,7 +49,7 @@ def stored_progress(action):
     ("changes", "message"),
     [
         ({"is_confirmed": False}, "-e confirm_restore=CephCluster/ns/c"),
-        ({"other_owner": "Rook"}, "is managed by Rook.*keep the claims"),
+        ({"other_owner": "Rook"}, "is managed by Rook.*would take the claims"),
         ({"daemon_pods": (RUNNING_MONITOR,)}, "while mon.b runs.*ceph_restore_quorum"),
         ({"nodes": {**NODES, "n1": replace(NODES["n1"], ready=False)}}, "while n1 is not ready"),
         ({"nodes": {"n0": NODES["n0"]}}, "mon.count is 3, but 1 nodes"),

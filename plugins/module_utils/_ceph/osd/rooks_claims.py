@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from ..._core.objects import Json, Ref, labels_of
-from ..osd import device_sets
-from ..osd.device_sets import SET_LABEL, ClusterWithClaims
 from ..spec.device_sets import TEMPLATE_NAMES
+from . import device_sets
+from .device_sets import SET_LABEL, ClusterWithClaims
 
 ID_LABEL = "ceph.rook.io/DeviceSetPVCId"
 INDEX_LABEL = "ceph.rook.io/setIndex"
