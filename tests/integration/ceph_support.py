@@ -109,4 +109,5 @@ def pods(selector):
 
 
 def daemon_uids():
-    return {pod["metadata"]["uid"] for pod in pods("ceph_daemon_type")}
+    """Not of pods that have been replaced. A gateway's takes its time to end."""
+    return {pod["metadata"]["uid"] for pod in pods("ceph_daemon_type") if "deletionTimestamp" not in pod["metadata"]}

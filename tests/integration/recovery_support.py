@@ -90,6 +90,12 @@ def s3_secrets():
     return [secret("app", "photos"), secret(NAMESPACE, "rook-ceph-object-user-my-store-my-user")]
 
 
+def fsid_at_the_new_monitors():
+    # The toolbox's files follow the monitors with the kubelet's delay.
+    kubectl("-n", NAMESPACE, "delete", "pod", "-l", "app=rook-ceph-tools")
+    return eventually(lambda: ceph("fsid"))["fsid"]
+
+
 def fscid():
     return ceph("fs", "get", "myfs")["id"]
 
@@ -110,9 +116,7 @@ class Data:
         )
 
     def assert_is_back(self):
-        # The toolbox's files follow the monitors with the kubelet's delay.
-        kubectl("-n", NAMESPACE, "delete", "pod", "-l", "app=rook-ceph-tools")
-        assert eventually(lambda: ceph("fsid"))["fsid"] == self.fsid
+        assert fsid_at_the_new_monitors() == self.fsid
         assert len(self.objects) >= 40
         assert checksums_in_the_pool() == self.objects
         assert checksum_of_file("/file") == self.file

@@ -4,6 +4,7 @@ import pytest
 
 from tests.integration import ceph_support as support
 from tests.integration import guest_disks as disks
+from tests.integration import recovery_support as recovery
 from tests.integration import rook_support as rook
 from tests.integration.ceph_support import NAMESPACE
 from tests.integration.guest_disks import play
@@ -69,4 +70,14 @@ def test_rook_opens_the_devices_that_our_pods_have_opened(tmp_path):
     ok(start(command("ceph_handback", confirm_handback=rook.HANDLE, wait_timeout=_PATIENCE_SECONDS, **HERE)).finish())
     assert all(map(rook.is_rooks, support.pods("app=rook-ceph-osd")))
     take_over(tmp_path)
+    disks.assert_objects_are_whole()
+
+
+def test_every_store_is_lost_and_the_secrets_open_the_disks(tmp_path):
+    take_over(tmp_path)
+    fsid = support.ceph("fsid")["fsid"]
+    recovery.lose_every_store()
+    ok(play("ceph_recover", manifests=tmp_path, **recovery.CONFIRMED))
+    assert recovery.fsid_at_the_new_monitors() == fsid
+    disks.assert_all_up_and_clean(5)
     disks.assert_objects_are_whole()

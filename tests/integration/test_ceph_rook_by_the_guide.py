@@ -7,7 +7,7 @@ from tests.integration import recovery_support as recovery
 from tests.integration import rook_support as rook
 from tests.integration.ceph_support import NAMESPACE
 from tests.integration.plan_check import play
-from tests.integration.support import eventually, names, ok
+from tests.integration.support import names, ok
 
 pytestmark = pytest.mark.long
 
@@ -35,7 +35,7 @@ def test_from_rook_and_back_while_clients_write(tmp_path):
         cluster.write_text(cluster.read_text().replace("    cephx:\n", rotation))
         pods = {pod["metadata"]["uid"] for pod in rook.daemon_pods()}
         ok(play("apply", manifests=cluster.parent, image_overrides={}))
-        eventually(lambda: not support.daemon_uids() & pods)  # a gateway takes its time to end
+        assert not support.daemon_uids() & pods
 
         before, pods = inventory(), support.daemon_uids()
         rook.type_in(retire, tmp_path)

@@ -9,7 +9,7 @@ from tests.integration import rook_support as rook
 from tests.integration.ceph_support import NAMESPACE
 from tests.integration.crashes import crashes_after
 from tests.integration.plan_check import play
-from tests.integration.support import eventually, names, ok, refusal
+from tests.integration.support import names, ok, refusal
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
@@ -45,7 +45,7 @@ def test_from_rook_and_back_while_clients_write(tmp_path):
         cluster["spec"]["annotations"] = {"all": {"example.com/restarted": "once"}}
         pods = {pod["metadata"]["uid"] for pod in rook.daemon_pods()}
         ok(play("apply", manifests=[cluster]))
-        eventually(lambda: not support.daemon_uids() & pods)  # a gateway takes its time to end
+        assert not support.daemon_uids() & pods
 
         rook.hand_back()
         assert "example.com/restarted" in kubectl("-n", NAMESPACE, "get", "cephcluster/rook-ceph", "-o", "yaml")
