@@ -162,6 +162,7 @@ class StandIn:
         make_children(
             store, rook.keyring_secret(f"rook-ceph-rgw-{STORE}-a", keyring), gateway, rook.gateway_service(gateway)
         )
+        make_children(store, rook.plain("ConfigMap", f"rook-ceph-rgw-{STORE}-mime-types", data={"mime.types": ""}))
 
         claim, note = rook.bucket_claim("app", "photos", STORE, BUCKET, CLAIMS_USER)
         make(rook.bucket_class(STORE))

@@ -55,6 +55,13 @@ def _shapes_the_object(entry: Json) -> bool:
     return bool({"f:selector", "f:template"} & dig(entry, "fieldsV1", "f:spec", default={}).keys())
 
 
+def reference_to(resource: Json) -> Json:
+    """The owner reference that Rook puts on what it makes for one of its resources."""
+    kind, _namespace, name = Ref.of(resource)
+    whose = {"apiVersion": resource["apiVersion"], "kind": kind, "name": name, "uid": uid_of(resource)}
+    return {**whose, "controller": True, "blockOwnerDeletion": True}
+
+
 def released(body: Json, resources: Mapping[Ref, Json], rooks_finalizers: Sequence[str] = ()) -> Json:
     """The patch of its metadata that makes an object Rook's. `resources` are its possible owners."""
     under_rook = _as_under_rook(body)

@@ -194,3 +194,15 @@ def test_the_slice_onto_which_kubernetes_has_copied_a_services_labels_is_left_to
     ours.add(copy)
     given = [line for line in lines(ok(ours.hand_back())) if "rook-ceph-mgr-x7k2p" in line]
     assert given == ["give ConfigMap rook-ceph/rook-ceph-mgr-x7k2p to Rook"]
+
+
+def test_rook_finds_what_it_would_wait_for_in_vain(world):
+    client = world.ready(rook.resource("CephClient", "reader", caps={"mon": "allow r"}))
+    world.add(rook.secret("rook-ceph-client-reader"))  # with no owner, as ours
+    ok(world.take_over())
+    ok(world.hand_back())
+    (owner,) = world.find("Secret", "rook-ceph-client-reader")["metadata"]["ownerReferences"]
+    assert (owner["uid"], owner["controller"]) == (client["metadata"]["uid"], True)
+    mime_types = world.find("ConfigMap", "rook-ceph-rgw-my-store-mime-types")
+    assert mime_types["data"]
+    assert "mime.types" not in mime_types["data"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...._core.objects import Json, Ref, dig, labels_of, merged
 from ...._engine.actions import Create, Delete, Patch, Replace
 from ...._engine.plan import Action, Plan
+from ...._kube.api_types import CONFIG_MAP
 from ...._kube.ownership import owner_of, part_of
 from ...._kube.workloads import is_terminating
 from ... import names
@@ -16,7 +17,7 @@ from ...osd.placement import OsdPlacement
 from ...pods.metadata import rooks_selector
 from ...record.takeover import TakeoverNote
 from ...services import credentials
-from .. import api, osd_variables
+from .. import api, marks, osd_variables
 from ..actions import DeleteAlone, listed
 from . import encrypted_claims
 from .state import HandbackState
@@ -99,6 +100,7 @@ def descriptions(state: HandbackState) -> list[Action]:
         *_labelling_monitors(cluster),
         *_mapping(cluster),
         *_secret_types(state),
+        *_places_for_mime_types(state),
     ]
 
 
@@ -167,4 +169,18 @@ def _secret_types(state: HandbackState) -> list[Action]:
             wanted = {**api.portable(body), "type": _ROOKS_SECRET_TYPE}
             reason = "with the same keys and Rook's type"
             actions.append(Replace("replace", str(ref), reason, wanted, body, shows_diff=False))
+    return actions
+
+
+def _places_for_mime_types(state: HandbackState) -> list[Action]:
+    """Rook's gateways mount this ConfigMap, and Rook makes it only once they run. S3 would be away for minutes."""
+    actions: list[Action] = []
+    for store in sorted(ref for ref in state.records if ref.kind == names.OBJECT_STORE):
+        # Rook adds its table beside this entry. It crashes on a ConfigMap that has none.
+        entry = {"purpose": "Rook's gateways mount this ConfigMap."}
+        body = CONFIG_MAP.build(store.namespace, f"{names.daemon('rgw', store.name)}-mime-types", data=entry)
+        if resource := state.resources.get(store):
+            body["metadata"]["ownerReferences"] = [marks.reference_to(resource)]
+        if Ref.of(body) not in state.objects:
+            actions.append(Create.of(body, "for Rook's gateways to mount"))
     return actions

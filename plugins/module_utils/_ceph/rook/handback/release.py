@@ -15,7 +15,7 @@ from ...._kube.workloads import is_terminating
 from ... import names
 from ...osd.disks import surveys
 from ...record import spare, takeover
-from .. import marks
+from .. import api, marks
 from ..actions import ChangeOwner
 from .state import HandbackState
 
@@ -59,8 +59,15 @@ def releasing(state: HandbackState) -> list[Action]:
         if _is_to_be_released(state, body):
             is_vital = (ref.kind, ref.name) in (("Secret", names.IDENTITY), ("ConfigMap", names.ENDPOINTS))
             metadata = marks.released(body, state.resources, [_ROOKS_PROTECTION] if is_vital else [])
+            metadata["ownerReferences"] = metadata["ownerReferences"] or _client_that_has(state, ref)
             actions.append(ChangeOwner("give", f"{ref} to Rook", "", body, {"metadata": metadata}))
     return actions
+
+
+def _client_that_has(state: HandbackState, secret: Ref) -> list[Json] | None:
+    """Rook claims all else by itself, but fails a CephClient whose Secret has no owner."""
+    clients = [body for ref, body in state.resources.items() if ref.kind == names.CLIENT]
+    return [marks.reference_to(client) for client in clients if secret in api.credentials_of(client)][:1] or None
 
 
 def _is_to_be_released(state: HandbackState, body: Json) -> bool:
