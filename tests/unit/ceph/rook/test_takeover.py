@@ -5,12 +5,14 @@ import json
 import pytest
 import yaml
 
+from plugins.module_utils._ceph.lifecycle.recovery.step import RecoveryStep
+from plugins.module_utils._ceph.model import observe
 from plugins.module_utils._ceph.model.keys import key_in
 from plugins.module_utils._ceph.osd.placement import OsdPlacement
 from plugins.module_utils._core.objects import decoded, labels_of
 from plugins.module_utils._playbooks.runs import StartRun
 from plugins.module_utils._playbooks.status import KindInfo
-from tests.unit.ceph.rook.rook_world import ADMIN_KEY, CLAIM, FSID, IMAGE, OSD_KEY, UUIDS, lines, ok
+from tests.unit.ceph.rook.rook_world import ADMIN_KEY, CLAIM, FSID, HANDLE, IMAGE, OSD_KEY, UUIDS, lines, ok
 from tests.unit.support import rook_objects as rook
 
 FLUX = "kustomize.toolkit.fluxcd.io"
@@ -281,3 +283,13 @@ def test_rooks_finished_jobs_make_way_for_ours_of_the_same_names(world):
     assert lines(ok(world.take_over())) == lines(report)
     left = [body["metadata"]["name"] for body in world.objects.values() if body["kind"] == "Job"]
     assert left == ["rook-ceph-purge-osd"]
+
+
+def test_a_recovery_sees_a_monitor_that_runs_in_rooks_pod(world, monkeypatch):
+    ok(world.take_over())
+    monkeypatch.setattr(observe, "_with_report", lambda cluster, _live: cluster)  # Ceph is only slow
+    labels = world.find("Deployment", "rook-ceph-mon-b")["spec"]["template"]["metadata"]["labels"]
+    running = {"containerStatuses": [{"state": {"running": {"startedAt": "now"}}}]}
+    world.add(rook.plain("Pod", "rook-ceph-mon-b-1", labels=labels, status=running))
+    result = world.run(RecoveryStep(), str(world.dest / "cluster.yaml"), check=True, confirm_restore=HANDLE)
+    assert "while mon.b runs" in result["msg"]

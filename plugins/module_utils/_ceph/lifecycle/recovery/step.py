@@ -10,11 +10,11 @@ from ...._core.objects import Json, labels_of
 from ...._engine.context import Context
 from ...._engine.plan import Plan
 from ...._engine.step import Step
-from ...._kube.api_types import POD
 from ...._kube.live import Live
 from ...._kube.ownership import part_of
 from ... import names
 from ...model import record_repair
+from ...model.daemon_pods import pods_of
 from ...model.observe import observe_cluster
 from ...osd.disks import surveys
 from ...osd.state import osd_ids
@@ -52,7 +52,7 @@ class RecoveryStep(Step[CephClusterSpec, RecoveryState]):
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> RecoveryState:
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
-        pods = live.owned(cluster.ref, POD).values()
+        pods = pods_of(cluster, live)
         state = RecoveryState(
             **cluster.as_fields(),
             stored=surveys.stored_surveys(cluster),
