@@ -197,7 +197,7 @@ def clients_writing():
     assert what_must_last() == before
 
 
-def take_over(dest):
+def take_over(dest, play=play):
     """The heal brings the toolbox."""
     ok(play("ceph_takeover", dest=dest, confirm_takeover=HANDLE, target_namespace=NAMESPACE))
     ok(play("ceph_heal", target_namespace=NAMESPACE))

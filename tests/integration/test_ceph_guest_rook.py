@@ -36,9 +36,7 @@ def manifest():
 
 
 def take_over(dest):
-    """The heal brings the toolbox."""
-    ok(play("ceph_takeover", dest=dest, confirm_takeover=rook.HANDLE, **HERE))
-    ok(play("ceph_heal", **HERE))
+    rook.take_over(dest, play)
     disks.assert_all_up_and_clean(5)
 
 
