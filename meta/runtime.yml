@@ -3,6 +3,7 @@
 requires_ansible: '>=2.18.0'
 action_groups:
   k8s:
+    - apply_start
     - ceph_block_pool
     - ceph_bucket_claim
     - ceph_client
@@ -42,6 +43,7 @@ action_groups:
     - elasticweb
     - elasticweb_info
     - etcd_defrag
+    - history_info
     - jaeger_agent
     - jaeger_all_in_one
     - jaeger_collector
@@ -75,8 +77,14 @@ action_groups:
     - opsmanager_monitoring
     - opsmanager_recovery
     - opsmanager_teardown
+    - plan_info
+    - prune_start
     - render
     - requeue_after
+    - rollback_start
     - run_finish
+    - run_info
     - run_start
+    - set_join
+    - set_leave
     - status_info

@@ -1,28 +1,24 @@
 ---
 - name: Apply the manifests
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
   vars:
+    ansible_connection: local
+    daytwo_playbook: apply
     daytwo_reference: "{{ daytwo_run.reference }}"
   tasks:
     - name: Read and check the manifests
-      daytwo.operators.run_start:
+      daytwo.operators.apply_start:
         manifests: "{{ manifests | default('') }}"
         ceph_chart_values: "{{ ceph_chart_values | default(omit) }}"
         target_namespace: "{{ target_namespace | default(omit) }}"
+        manifest_set: "{{ manifest_set | default(omit) }}"
+        prune: "{{ prune | default(omit) }}"
+        plan_file: "{{ plan_file | default(omit) }}"
       register: daytwo_run
 
-    - name: Apply the ordinary objects
-      daytwo.operators.objects:
-        from_variables: true
-      when: daytwo_run.object_count > 0
-
-    - name: Reconcile the resources
+    - name: Apply
       ansible.builtin.import_tasks: tasks/apply_resources.yml
 
     - name: Finish

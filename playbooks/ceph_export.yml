@@ -1,12 +1,11 @@
 ---
 - name: Save Ceph's keys and stored state
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
+  vars:
+    ansible_connection: local
+    daytwo_playbook: ceph_export
   tasks:
     - name: Export
       daytwo.operators.ceph_export:

@@ -1,12 +1,11 @@
 ---
 - name: Give a Ceph cluster to Rook
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
+  vars:
+    ansible_connection: local
+    daytwo_playbook: ceph_handback
   tasks:
     - name: Hand back
       daytwo.operators.ceph_handback:

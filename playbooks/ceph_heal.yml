@@ -1,13 +1,11 @@
 ---
 - name: Heal Ceph, by the specs that it last accepted
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
   vars:
+    ansible_connection: local
+    daytwo_playbook: ceph_heal
     daytwo_reference: "{{ daytwo_run.reference }}"
   tasks:
     - name: Read what was last applied

@@ -1,12 +1,11 @@
 ---
 - name: Put Ceph's exported keys and state back
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
+  vars:
+    ansible_connection: local
+    daytwo_playbook: ceph_restore
   tasks:
     - name: Restore
       daytwo.operators.ceph_restore:

@@ -1,12 +1,11 @@
 ---
 - name: Take a Ceph cluster over from Rook
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
+  vars:
+    ansible_connection: local
+    daytwo_playbook: ceph_takeover
   tasks:
     - name: Take over
       daytwo.operators.ceph_takeover:

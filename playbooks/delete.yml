@@ -1,13 +1,11 @@
 ---
 - name: Delete what the manifests name
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
   vars:
+    ansible_connection: local
+    daytwo_playbook: delete
     daytwo_reference: "{{ daytwo_run.reference }}"
   tasks:
     - name: Read the manifests
@@ -18,14 +16,11 @@
         validate_specs: false
       register: daytwo_run
 
-    - name: Delete the resources
+    - name: Delete
       ansible.builtin.import_tasks: tasks/delete_resources.yml
 
-    - name: Delete the ordinary objects
-      daytwo.operators.objects:
-        from_variables: true
-        state: absent
-      when: daytwo_run.object_count > 0
+    - name: Sets
+      ansible.builtin.import_tasks: tasks/leave_sets.yml
 
     - name: Finish
       ansible.builtin.import_tasks: tasks/finish.yml

@@ -1,13 +1,11 @@
 ---
 - name: Move Jaegers to v2
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
   vars:
+    ansible_connection: local
+    daytwo_playbook: jaeger_migrate
     daytwo_reference: "{{ daytwo_run.reference }}"
     jaeger_move: migrate
   tasks:
@@ -25,6 +23,7 @@
     - name: Publish the report as daytwo_migration
       ansible.builtin.set_stats:
         aggregate: false
+        per_host: "{{ ansible_play_hosts_all | length > 1 }}"
         data:
           daytwo_migration: "{{ daytwo_report.resources }}"
 

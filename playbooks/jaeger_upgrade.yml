@@ -1,13 +1,11 @@
 ---
 - name: Take Jaegers that pin no version to the collection's default
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
   vars:
+    ansible_connection: local
+    daytwo_playbook: jaeger_upgrade
     daytwo_reference: "{{ daytwo_run.reference }}"
     jaeger_move: upgrade
   tasks:

@@ -1,12 +1,11 @@
 ---
 - name: Install the operator
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
+  vars:
+    ansible_connection: local
+    daytwo_playbook: operator_install
   tasks:
     - name: Install the operator
       ansible.builtin.import_role:
@@ -15,5 +14,6 @@
     - name: Publish the result as daytwo_status
       ansible.builtin.set_stats:
         aggregate: false
+        per_host: "{{ ansible_play_hosts_all | length > 1 }}"
         data:
           daytwo_status: "{{ daytwo_result.resources }}"

@@ -1,13 +1,11 @@
 ---
 - name: Recover Ops Manager on the clusters that are left
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
   vars:
+    ansible_connection: local
+    daytwo_playbook: opsmanager_recover
     daytwo_reference: "{{ daytwo_run.reference }}"
   tasks:
     - name: Read and check the manifests

@@ -1,12 +1,11 @@
 ---
 - name: Show the state of what the manifests name
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
+  vars:
+    ansible_connection: local
+    daytwo_playbook: status
   tasks:
     - name: Read and publish
       block:
@@ -23,6 +22,7 @@
         - name: Publish the result as daytwo_status and daytwo_query
           ansible.builtin.set_stats:
             aggregate: false
+            per_host: "{{ ansible_play_hosts_all | length > 1 }}"
             # One template for both: ansible-core 2.18 turns a template that is only a number or null into text.
             data: >-
               {{ {'daytwo_status': daytwo_result.resources | default([]),

@@ -1,13 +1,10 @@
 ---
-- name: Report and publish
-  block:
-    - name: Report
-      daytwo.operators.run_finish:
-        reference: "{{ daytwo_reference }}"
-      register: daytwo_result
-  always:
-    - name: Publish the result as daytwo_status
-      ansible.builtin.set_stats:
-        aggregate: false
-        data:
-          daytwo_status: "{{ daytwo_result.resources | default([]) }}"
+- name: Publish the result as daytwo_status
+  daytwo.operators.run_info:
+    reference: "{{ daytwo_reference }}"
+  register: daytwo_result
+
+# The last task, so that the cause of a failure is the last thing that a run prints.
+- name: Report
+  daytwo.operators.run_finish:
+    reference: "{{ daytwo_reference }}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import ansible.template
@@ -11,6 +11,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..module_utils._ansible import variables
 from ..module_utils._ansible.internals import Controller
+from ..module_utils._ansible.inventories import CONNECTION
 from ..module_utils._core.objects import Json
 
 # From 2.19 on, ansible-core renders only text that is marked as a template.
@@ -20,7 +21,33 @@ _THE_RUN_OR_THE_MANIFESTS = f"{variables.RUN_REFERENCE} if {variables.RUN_REFERE
 
 def given_arguments(controller: Controller, module: str, options: Json, task_vars: Json) -> Json:
     """The task's own arguments. With `from_variables`, an option that has a variable comes from that alone."""
-    arguments = dict(controller.task.args)
+    arguments = _with_the_connection(dict(controller.task.args), options, controller, task_vars)
+    return _with_variables(arguments, controller, module, options, task_vars)
+
+
+def parameters_of_a_role(controller: Controller, module: str, options: Json, own: Json, task_vars: Json) -> Json:
+    """The options that another module would get as the task of a role. `own` takes the place of variables."""
+    others = {option: spec for option, spec in options.items() if option not in own}
+    arguments = _with_variables({variables.FROM_VARIABLES: True}, controller, module, others, task_vars)
+    arguments |= {option: value for option, value in own.items() if option in options and value is not None}
+    return parameters(controller, options, arguments, task_vars)
+
+
+def _with_the_connection(arguments: Json, options: Json, controller: Controller, task_vars: Json) -> Json:
+    """Our playbooks and the whole-component roles take the cluster from the variables, unless the task names one."""
+    takes_variables = variables.PLAYBOOK in task_vars or variables.COMPONENT_ROLE in task_vars
+    if not takes_variables or "kubeconfig" not in options:
+        return arguments
+    return strict_values(CONNECTION, controller, task_vars) | arguments
+
+
+def strict_values(names: Iterable[str], controller: Controller, task_vars: Json) -> Json:
+    """Renders those of the variables that are set. One that refers to what is undefined fails, and is not left out."""
+    templates = {name: _as_template(f"{{{{ {name} }}}}") for name in names if name in task_vars}
+    return _without_omitted(controller.template(templates), task_vars)
+
+
+def _with_variables(arguments: Json, controller: Controller, module: str, options: Json, task_vars: Json) -> Json:
     names = variables.variables_of(module, options)
     switch = {variables.FROM_VARIABLES: arguments.pop(variables.FROM_VARIABLES, False)}
     if _validated(variables.FROM_VARIABLES_OPTION, switch)[variables.FROM_VARIABLES]:
@@ -50,7 +77,10 @@ def _values_of(names: Mapping[str, str], controller: Controller, task_vars: Json
     if "manifests" in names and variables.RUN_REFERENCE in task_vars:
         expressions["manifests"] = _THE_RUN_OR_THE_MANIFESTS
     templates = {option: _as_template(f"{{{{ {text} | default(omit) }}}}") for option, text in expressions.items()}
-    values = controller.template(templates)
+    return _without_omitted(controller.template(templates), task_vars)
+
+
+def _without_omitted(values: Json, task_vars: Json) -> Json:
     # Later releases drop what is omitted. ansible-core 2.18 leaves this marker in its place.
     if isinstance(marker := task_vars.get("omit"), str):
         return dict(_without(marker, values))

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tests.tools import field_tables, packaging, roles, wiring
+from tests.tools import contents, field_tables, packaging, roles, wiring
+
+# Each may read what those before it have written.
+_WRITERS = (wiring.files, roles.files, contents.files, field_tables.pages, packaging.files)
 
 
 def files() -> dict[Path, str]:
-    return {**wiring.files(), **roles.files(), **field_tables.pages(), **packaging.files()}
+    return {path: text for writer in _WRITERS for path, text in writer().items()}
 
 
 if __name__ == "__main__":
-    for path, text in files().items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
+    for writer in _WRITERS:
+        for path, text in writer().items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)

@@ -11,7 +11,9 @@ import yaml
 from plugins.module_utils._ansible.variables import variables_of
 from plugins.module_utils._ceph.kinds import SERVICES, Service
 from plugins.module_utils._core.objects import Json
+from plugins.module_utils._playbooks.parts import TO_APPLY
 from tests.lab.layout import CHECKOUT
+from tests.tools.contents import modules_of_part
 
 HEADER = "# Written by make docs.\n"
 _PREFIX = "daytwo.operators."
@@ -72,9 +74,21 @@ def _service_tasks(service: Service) -> str:
     return as_ansible_yaml([{"name": summary, _PREFIX + service.module: {"from_variables": True}}])
 
 
+def _of_a_whole_component(component: str) -> Json:
+    """The variables of a role that runs the parts of `apply`, and takes its cluster as a playbook does."""
+    modules = [
+        module for part in TO_APPLY if part.component in ("", component) for module in modules_of_part(part.name)
+    ]
+    variables = {name: spec for module in modules for name, spec in _variables(module).items() if name != "ceph_state"}
+    options = _documentation("apply_start")["options"]
+    by_hand = ["kubeconfig", "context", *(["ceph_chart_values"] if component == "ceph" else [])]
+    variables |= {name: _variable(options[name], {}) for name in by_hand}
+    return {**variables, "manifests": {**_MANIFESTS, "required": component != "ceph"}}
+
+
 def _summary(tasks: str, modules: list[str]) -> str:
     """A role with several steps says what it is for in a comment at the top of its tasks."""
-    if len(modules) > 1:
+    if len(modules) != 1:
         return tasks.splitlines()[1].removeprefix("# ").removesuffix(".")
     return str(_documentation(modules[0])["short_description"])
 
@@ -83,6 +97,8 @@ def _role(name: str, tasks: str) -> dict[str, str]:
     modules = re.findall(rf"^  {_PREFIX}(\w+):", tasks, re.MULTILINE)
     summary = _summary(tasks, modules)
     variables = {variable: spec for module in modules for variable, spec in _variables(module).items()}
+    if "daytwo_component" in tasks:
+        variables = _of_a_whole_component(name)
     argument_specs = {"argument_specs": {"main": {"short_description": summary, "options": variables}}}
     role = _PREFIX + name
     return {

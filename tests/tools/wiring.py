@@ -9,7 +9,6 @@ import yaml
 
 from plugins.module_utils._ceph.kinds import SERVICES, Service
 from plugins.module_utils._core.lazy import Lazy
-from plugins.module_utils._core.objects import Json
 from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._operator.catalog import SERVED
 from tests.lab.layout import CHECKOUT
@@ -40,13 +39,9 @@ def _runtime(modules: list[str]) -> str:
     return text.replace(HEADER, "# The action group is written by make docs.\n")
 
 
-def _service_task(service: Service, **keywords: Json) -> Json:
-    return {
-        "name": service.name,
-        "ansible.builtin.import_role": {"name": f"daytwo.operators.{service.module}", "rolespec_validate": False},
-        **keywords,
-        "when": f'"{service.name}" in daytwo_run.kinds',
-    }
+def _service_part(service: Service) -> str:
+    role = {"name": f"daytwo.operators.{service.module}", "rolespec_validate": False}
+    return as_ansible_yaml([{"name": service.name, "ansible.builtin.import_role": role}])
 
 
 def _kinds_code() -> str:
@@ -68,14 +63,11 @@ def _operator_start() -> str:
 
 def files() -> dict[Path, str]:
     modules = sorted(path.stem for path in CHECKOUT.glob("plugins/modules/*.py"))
-    applying = [_service_task(service) for service in SERVICES]
-    deleting = [_service_task(service, vars={"ceph_state": "absent"}) for service in reversed(SERVICES)]
     texts = {
         **{f"plugins/action/{module}.py": _action_plugin(module) for module in modules},
         "plugins/modules/operator_start.py": _operator_start(),
         "meta/runtime.yml": _runtime(modules),
-        "playbooks/tasks/ceph_services.yml": as_ansible_yaml(applying),
-        "playbooks/tasks/ceph_services_absent.yml": as_ansible_yaml(deleting),
+        **{f"playbooks/tasks/ceph_services/{service.module}.yml": _service_part(service) for service in SERVICES},
         "plugins/module_utils/_kinds_code.py": _kinds_code(),
     }
     return {CHECKOUT / name: text for name, text in texts.items()}

@@ -40,6 +40,30 @@ class Controller:
     def template(self, value: Any) -> Any:
         return self._action._templar.template(value)
 
+    def template_with(self, value: Any, variables: Json) -> Any:
+        return self._action._templar.copy_with_new_env(available_variables=variables).template(value)
+
+    def names_of_extra_variables(self) -> list[str]:
+        return list(self.task.get_variable_manager().extra_vars)
+
+    def variables_of_host(self, name: str) -> Json:
+        """The variables that this task would have on another host of the inventory, not yet rendered."""
+        manager = self.task.get_variable_manager()
+        host = manager._inventory.get_host(name)
+        return dict(manager.get_vars(play=self.task.get_play(), host=host, task=self.task))
+
+    def own_variables_of_host(self, name: str) -> Json:
+        """Those that stand beside the host in the inventory or in host_vars, and not with one of its groups."""
+        # Only the controller has it.
+        from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
+
+        inventory = self.task.get_variable_manager()._inventory
+        host = inventory.get_host(name)
+        loader = self._action._loader
+        beside_the_inventory = get_vars_from_inventory_sources(loader, inventory._sources, [host], "task")
+        beside_the_playbook = get_vars_from_path(loader, loader.get_basedir(), [host], "task")
+        return {**host.vars, **beside_the_inventory, **beside_the_playbook}
+
     def environment(self) -> dict[str, str]:
         """The variables that the keyword `environment` gives to the task."""
         variables: Json = {}

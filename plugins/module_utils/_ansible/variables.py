@@ -14,6 +14,9 @@ FROM_VARIABLES = "from_variables"
 FROM_VARIABLES_OPTION: Json = {FROM_VARIABLES: {"type": "bool", "default": False}}
 # Our playbooks set it to what run_start has read. It then wins over the variable `manifests`.
 RUN_REFERENCE = "daytwo_reference"
+# Each of our playbooks sets it to its own name, and each whole-component role the other to its.
+PLAYBOOK = "daytwo_playbook"
+COMPONENT_ROLE = "daytwo_component"
 # Any task that does not give one of these takes the variable of the same name.
 FOR_A_WHOLE_PLAY = (*READING_OPTIONS, *CONFIRM_CHANGE_OPTION)
 

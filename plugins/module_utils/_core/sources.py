@@ -10,6 +10,7 @@ from typing import Any
 from .documents import Document, FileReader, check_size, parse_documents, unpack
 from .errors import InvalidInput, did_you_mean
 from .files import folders, kustomize
+from .files.gaps import Gaps
 from .limits import MAX_DEPTH, MAX_VALUES_IN_AN_OBJECT, OBJECT_TOO_LARGE, TOO_DEEP, Budget, TooMuch
 from .plain_values import plain_value
 from .secrets.redaction import masked_text, shown_key
@@ -20,6 +21,7 @@ def read_documents(
     read_file: FileReader = Path.read_bytes,
     passed_over: Callable[[Path], None] = lambda _path: None,
     option: str = "manifests",
+    gaps: Gaps | None = None,
 ) -> list[Document]:
     """Reads every object that the value of an option gives or names.
 
@@ -36,6 +38,9 @@ def read_documents(
         raise InvalidInput(f"{option}: there is no object in what was given{hint}")
     for path in dict.fromkeys(reader.never_read(reader.passed_over)):
         passed_over(path)
+    if gaps:
+        gaps.empty += reader.empty
+        gaps.skipped += reader.never_read(reader.subfolders)
     return documents
 
 
@@ -70,6 +75,9 @@ class _Reader:
         self._in_use: set[Path] = set()
         self._budget = Budget()
         self.passed_over: list[Path] = []
+        # Of plain folders. Beside a kustomization, what it does not name is left out on purpose.
+        self.subfolders: list[Path] = []
+        self.empty: list[str] = []
 
     def read(self, entry: Any, label: str) -> Iterator[Document]:
         if isinstance(entry, Mapping):
@@ -79,7 +87,7 @@ class _Reader:
             if depth > MAX_DEPTH:
                 raise InvalidInput(f"{self._option}: {TOO_DEEP}")
             for index, item in enumerate(entry):
-                yield from self.read(item, f"{label}[{index}]")
+                yield from self._read_item(item, f"{label}[{index}]")
         elif not isinstance(entry, str) or not entry.strip():
             example = f"-e {self._option}=cluster.yaml"
             raise InvalidInput(f"{label}: give a file, a folder, YAML text or an object, as in {example}")
@@ -90,6 +98,14 @@ class _Reader:
                 yield from self._read_path(Path(os.path.expanduser(entry.strip())))
             except OSError as error:
                 raise _unreadable(error) from None
+
+    def _read_item(self, item: Any, label: str) -> Iterator[Document]:
+        is_empty = True
+        for document in self.read(item, label):
+            is_empty = False
+            yield document
+        if is_empty:
+            self.empty.append(label)
 
     def count(self, document: Document) -> None:
         """Counts one more object, and refuses it if it is one too many or too large."""
@@ -128,6 +144,8 @@ class _Reader:
     def _parse_file(self, file: Path) -> Iterator[Document]:
         content = read_bytes(file, self._read_file, self._option)
         self._note_as_read(file)
+        if not content.strip():
+            self.empty.append(str(file))
         return parse_documents(content, str(file), file, self._budget)
 
     def _read_folder(self, folder: Path) -> Iterator[Document]:
@@ -136,6 +154,8 @@ class _Reader:
                 yield from self._parse_file(path)
             else:
                 self.passed_over.append(path)
+                if path.is_dir():
+                    self.subfolders.append(path)
 
     def _build(self, kustomization: Path) -> Iterator[Document]:
         named_by = kustomize.named_files(kustomization)

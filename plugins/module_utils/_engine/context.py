@@ -14,6 +14,7 @@ from typing import Any
 
 from .._core.documents import Document, FileReader
 from .._core.errors import InvalidInput, Unreachable
+from .._core.files.gaps import Gaps
 from .._core.images import Images
 from .._core.kinds import Kind
 from .._core.objects import DNS_LABEL, Json, Ref, decoded, merged
@@ -66,6 +67,10 @@ def _no_vault(_content: bytes) -> bytes:
     raise InvalidInput("this needs a vault password; add --ask-vault-pass or --vault-password-file")
 
 
+def _no_other_modules(name: str, _state: str) -> tuple[Operation, Json]:
+    raise InvalidInput(f"this task asks the module {name}, which it can do only on the controller")
+
+
 @dataclass
 class Context:
     params: Json
@@ -79,6 +84,10 @@ class Context:
     encrypt: Callable[[bytes], bytes] = _no_vault
     # Whether ansible-playbook still runs.
     is_alive: Callable[[], bool] = lambda: True
+    # From the name of a module and a state to its operation, and the options that its role would give it.
+    prepare_module: Callable[[str, str], tuple[Operation, Json]] = _no_other_modules
+    # The play's steps run on another host or as another user, and so may reach what this task does not.
+    steps_run_elsewhere: bool = False
     memory: Memory = field(default_factory=Memory)
     check_specs: bool = True
     # Whether the reading of manifests may look in the cluster, for a release's source and values.
@@ -86,15 +95,27 @@ class Context:
     # The module runs on another host or as another user, so this process's kubeconfig may be for another cluster.
     is_elsewhere: bool = False
     warnings: list[str] = field(default_factory=list)
+    gaps: Gaps = field(default_factory=Gaps)
     redactor: Redactor = field(default_factory=Redactor)
     # What the planned actions will take for themselves, such as node ports.
     claims: dict[str, Ref] = field(default_factory=dict)
+    # What the operation has reported of each resource, with the actions themselves.
+    outcomes: list[Any] = field(default_factory=list)
     # For what a step reads once, however often it looks.
     scratch: Json = field(default_factory=dict)
     cleanups: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
 
     def __post_init__(self) -> None:
         self._recall_secrets()
+
+    def in_check_mode(self, operation: Operation, params: Json, memory: Memory) -> Context:
+        """Makes a silent context for another module, on this one's connection. Close only its `cleanups`."""
+        other = Context(params, self.kinds, check_mode=True, is_alive=self.is_alive, memory=memory)
+        other.check_specs = operation.needs_valid_specs(params)
+        other.connection = self.connection
+        other.client = self.client
+        other.secrets.add((self.connection.options["api_key"], self.connection.options["password"]))
+        return other
 
     def require_alive(self) -> None:
         if not self.is_alive():
@@ -179,6 +200,7 @@ class Context:
             warn=self.warnings.append,
             hide=self.redactor.hide,
             read_file=self.read_file,
+            gaps=self.gaps,
             client=(lambda: self.client) if may_ask_cluster else None,
             applies=self.check_specs,
             is_elsewhere=self.is_elsewhere,

@@ -10,6 +10,8 @@ from .._core.kinds import Kind
 from .._core.objects import Json
 from .._kube import api_types as api
 
+# On each custom resource that the operator reconciles.
+OPERATORS_FINALIZER = "daytwo.io/teardown"
 READ = "get list"
 WRITE = "get list create patch delete"
 RBAC = "rbac.authorization.k8s.io"

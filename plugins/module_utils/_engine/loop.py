@@ -32,6 +32,7 @@ from .loop_parts.run_leases import RunLeases
 from .loop_parts.waiting import Waiter
 from .namespaces import creation_of
 from .plan import Action, Outcome, Plan
+from .review.binding import require_shown
 
 MAX_WRITERS = 8
 SLOWEST_POLL_SECONDS = 3
@@ -45,6 +46,7 @@ class DrivenStep(Protocol):
     shares_leases: bool
     awaits_secrets: bool
     is_removal: bool
+    restarts: str
 
     def observe(self, resource: Resource[Any], live: Live, context: Context) -> Any: ...
     def decide(self, resource: Resource[Any], observation: Any) -> Plan: ...
@@ -172,6 +174,7 @@ class Loop:
         elif plan.actions:
             self._require_rights(plan, this_round.leases, progress.ref)
             self._vet(plan, this_round.live)
+            require_shown(progress.ref, plan.actions, self._context)
             self._act(progress, plan, this_round)
         elif plan.waiting_for:
             self._waiter.wait(progress, plan, this_round.live)
@@ -228,11 +231,13 @@ class Loop:
             if leases.own(ref).namespace != ref.namespace and not self._step.is_removal:
                 self._ensure_namespace(ref.namespace, progress, this_round.live)
             self._perform(progress, plan.actions, leases.of(ref))
+            self._say_how_far_the_roll_is(progress, plan)
             this_round.has_changed_cluster = True
         this_round.acted_under.add(leases.own(ref))
 
     def _ensure_namespace(self, namespace: str, progress: Progress, live: Live) -> None:
         for action in creation_of(namespace, self._context, live):
+            require_shown(progress.ref, [action], self._context)
             self._perform_one(progress, action)
 
     def _perform(self, progress: Progress, actions: Sequence[Action], lease: Ref) -> None:
@@ -259,6 +264,18 @@ class Loop:
         action.perform(self._context)
         progress.note_performed(action)
         self._context.say(f"{progress.ref}: {action}")
+
+    def _say_how_far_the_roll_is(self, progress: Progress, plan: Plan) -> None:
+        if not _restarts_among(plan.actions):
+            return
+        begun = _restarts_among(progress.outcome.actions)
+        in_all = begun | _restarts_among(plan.later)
+        if len(in_all) > 1:
+            self._context.say(f"{progress.ref}: {self._step.restarts} {len(begun)} of {len(in_all)}")
+
+
+def _restarts_among(actions: Sequence[Action]) -> set[str]:
+    return {action.target for action in actions if action.verb == "restart"}
 
 
 def _unfinished(everyone: list[Progress]) -> list[Progress]:

@@ -136,6 +136,10 @@ class Outcome:
     actions: list[Action] = field(default_factory=list)
     waiting_for: str = ""
     unverified: str = ""
+    # In check mode: the work of another step, without which this one can foresee nothing.
+    depends_on: str = ""
+    # In check mode: what a plan says beside the actions.
+    notes: list[str] = field(default_factory=list)
     error: str = ""
     warnings: list[str] = field(default_factory=list)
     details: Json = field(default_factory=dict)
@@ -156,7 +160,8 @@ class Outcome:
 
 
 def module_result(outcomes: Sequence[Outcome], context: Context) -> Json:
-    """Builds the result that Ansible shows, and hands the outcomes' warnings to the context."""
+    """Builds the result that Ansible shows, and hands the outcomes and their warnings to the context."""
+    context.outcomes += outcomes
     for outcome in outcomes:
         context.warnings += [f"{outcome.ref}: {warning}" for warning in outcome.warnings]
     result = {
@@ -196,12 +201,20 @@ def _diffs(outcomes: Sequence[Outcome], context: Context) -> list[Json]:
     return diffs
 
 
-def diff_of(action: Action, context: Context) -> Json | None:
+def masked_sides(action: Action, context: Context) -> tuple[Json, Json] | None:
+    """Returns the state before and after the action, with its secrets hidden."""
     sides = action.before_and_after()
     if not sides:
         return None
     is_secret = action.target.startswith("Secret ")
-    before, after = masked_pair(*sides, is_secret, context.password_spans)
+    return masked_pair(*sides, is_secret, context.password_spans)
+
+
+def diff_of(action: Action, context: Context) -> Json | None:
+    sides = masked_sides(action, context)
+    if not sides:
+        return None
+    before, after = sides
     return {
         "before_header": action.target,
         "after_header": action.target,

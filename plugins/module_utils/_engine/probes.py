@@ -46,6 +46,10 @@ class Probe:
         return masked_log(self.output.strip(), LOG_LINES)
 
 
+def is_probe(body: Json) -> bool:
+    return bool(body["kind"] == "Job" and annotation(body, _REQUEST))
+
+
 def short_name(prefix: str, suffix: str) -> str:
     return name_label(f"{prefix}-{suffix}")
 

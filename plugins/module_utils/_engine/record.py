@@ -11,12 +11,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from .._core.errors import Refusal
-from .._core.objects import Json, Ref, decoded, encoded, without_nulls
+from .._core.objects import Json, Ref, decoded, encoded, merged, without_nulls
 from .._kube.api_types import SECRET
 from .._kube.client import Client
 from .._kube.live import Live
 from .._kube.ownership import PART_LABEL, owner_labels, owner_of, part_of
 from .._kube.rights import Right
+from . import history
 from .actions import refuse_foreign, rights_on
 from .context import Context
 from .plan import Action
@@ -169,7 +170,11 @@ class Remember(Action):
 
     def rights(self, client: Client) -> list[Right]:
         verbs = "patch" if self.record.exists else "create patch"
-        return rights_on(self._secret(), verbs, client)
+        rights = rights_on(self._secret(), verbs, client)
+        if "spec" in self.changes and self.record.is_accepted:
+            kept_in = history.history_ref(self._secret())
+            rights += rights_on(SECRET.build(kept_in.namespace, kept_in.name), "create patch", client)
+        return rights
 
     def _data(self) -> Json:
         """Returns the Secret's data as a merge patch, in which None removes a key."""
@@ -184,11 +189,20 @@ class Remember(Action):
     def perform(self, context: Context) -> None:
         secret = self._secret()
         data = self._data()
+        if "spec" in self.changes:
+            self._keep_the_old_spec(context.client)
+            notes = history.notes_on(self.changes["spec"], context.redactor.hidden, context.client.now())
+            secret = merged(secret, {"metadata": {"annotations": notes}})
         if not self.record.exists:
-            was_created = context.client.create({**secret, "data": without_nulls(data)})
+            was_created = context.client.create(without_nulls({**secret, "data": data}))
             if was_created:
                 return
         context.client.patch(secret, {"metadata": secret["metadata"], "data": data})
+
+    def _keep_the_old_spec(self, client: Client) -> None:
+        ref = record_ref(self.record.owner)
+        if self.record.is_accepted and (stored := client.get(SECRET, ref.namespace, ref.name)):
+            history.keep_the_present_spec(stored, client)
 
     def before_and_after(self) -> tuple[Json, Json] | None:
         if "spec" not in self.changes:

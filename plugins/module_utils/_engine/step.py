@@ -36,6 +36,8 @@ class Step(Operation, Generic[S, Observation]):
     awaits_secrets = True
     # Whether it deletes its resources, so that their namespaces need not be made.
     is_removal = False
+    # What it restarts, for the progress of a roll: "OSDs 4 of 12".
+    restarts = "restarts"
 
     @abstractmethod
     def observe(self, resource: Resource[S], live: Live, context: Context) -> Observation:

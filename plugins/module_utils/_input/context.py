@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._core.documents import Document, FileReader
+from .._core.files.gaps import Gaps
 from .._core.objects import Ref
 from .._kube.client import ApiError, Client
 
@@ -30,6 +31,7 @@ class InputContext:
     # Takes values that no output may show.
     hide: Callable[[Iterable[str]], None] = lambda _values: None
     read_file: FileReader = Path.read_bytes
+    gaps: Gaps = field(default_factory=Gaps)
     # None where there is no cluster to ask, as in `render`.
     client: Callable[[], Client] | None = None
     # False where a run goes by names alone, as in `status` and `delete`.

@@ -34,7 +34,7 @@ def read_input(params: Json, kinds: Sequence[Kind], context: InputContext) -> li
     passed_over: list[Path] = []
     documents: list[Document] = []
     if params.get("manifests") or not expansion.has_values(params):
-        documents = read_documents(params.get("manifests"), context.read_file, passed_over.append)
+        documents = read_documents(params.get("manifests"), context.read_file, passed_over.append, gaps=context.gaps)
     decrypted = [sops.decrypted(document, context) for document in documents]
 
     def is_ours(document: Document) -> bool:

@@ -8,7 +8,7 @@ import functools
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
@@ -16,6 +16,7 @@ from .._core.errors import InvalidInput
 from .._core.libraries import kubernetes, urllib3, yaml
 from .._core.objects import Json, dig
 from .._core.private_files import private_folder
+from .._core.secrets.redaction import masked_text
 from . import proxies
 
 _PROXY_HEADERS = ("proxy_basic_auth", "basic_auth", "user_agent")
@@ -79,6 +80,15 @@ def _parsed_variable(name: str, text: str) -> Any:
         raise InvalidInput(f"the K8S_AUTH_ variable for {name} must be true or false") from None
 
 
+class Address(NamedTuple):
+    server: str
+    # Empty unless it comes from a kubeconfig.
+    context: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.server} (context {self.context})" if self.context else self.server
+
+
 class Connection:
     """How to reach one cluster.
 
@@ -101,6 +111,12 @@ class Connection:
         if self._has_own_credentials or self._in_pod or not self._kubeconfig:
             return []
         return [context["name"] for context in self._kubeconfig.list_contexts()]
+
+    def address(self) -> Address:
+        """Says which cluster this is, with no password in it."""
+        uses_kubeconfig = not (self._has_own_credentials or self._in_pod)
+        server = masked_text(self.configuration.host)
+        return Address(server, self._kubeconfig.current_context["name"] if uses_kubeconfig else "")
 
     def to_context(self, context: str, kubeconfig: Json | None = None) -> Connection:
         """Makes a connection to another cluster. It keeps this one's proxy, but not its address or credentials."""

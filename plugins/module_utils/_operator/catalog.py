@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._engine.kind_rows import Row, UnderTheOperator
+from .._engine.kind_rows import OPERATORS_FINALIZER, Row, UnderTheOperator
 from .._kinds import KINDS
 from .._kube.api_types import ApiType
 
 NAME = "daytwo-operator"
-FINALIZER = "daytwo.io/teardown"
+FINALIZER = OPERATORS_FINALIZER
 
 
 @dataclass(frozen=True, kw_only=True)

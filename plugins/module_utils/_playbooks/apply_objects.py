@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.errors import InvalidInput, Refusal
+from .._core.errors import DaytwoError, InvalidInput, Refusal, Unreachable
 from .._core.objects import Json, Ref, merged
 from .._engine.actions import Apply, Create, Replace
 from .._engine.context import Context, Operation
@@ -32,6 +32,26 @@ class ApplyObjects(Operation):
         changes = _all_changes(objects)
         actions: list[Apply | Create] = [*_missing_namespaces(changes, objects), *changes]
         return carry_out([Write(Ref.of(action.wanted), action) for action in actions], objects)
+
+
+def are_as_wanted(context: Context) -> bool:
+    """Whether no object needs a write, or has anything to report. It sends no dry run, and stops at the first."""
+    objects = OrdinaryObjects(context)
+    try:
+        return all(_is_as_wanted(body, objects) for body in objects.given)
+    except Unreachable:
+        raise
+    except DaytwoError:
+        return False  # the objects' own task reports it
+
+
+def _is_as_wanted(body: Json, objects: OrdinaryObjects) -> bool:
+    placed = objects.placed(body)
+    existing = objects.existing(placed)
+    if not existing or is_terminating(existing) or gives_way(existing) or not has_same_owner(existing, placed):
+        return False
+    wanted, warnings = without_absent_owners(placed, existing, objects.live)
+    return not warnings and not _change(wanted, existing, objects)
 
 
 def _all_changes(objects: OrdinaryObjects) -> list[Apply]:

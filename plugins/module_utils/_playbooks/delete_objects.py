@@ -9,7 +9,7 @@ from .._core.objects import Json, Ref
 from .._engine.actions import Delete
 from .._engine.context import Context, Operation
 from .._engine.options import MANIFEST_OPTIONS
-from .._engine.plan import Action, module_result
+from .._engine.plan import Action, Outcome, module_result
 from .._engine.safety.consent import CONFIRM_DELETE_OPTION, DELETE, Consent
 from .._engine.safety.destruction import FRESH_SECONDS, Destroy, Target
 from .._kube.ownership import has_same_owner
@@ -97,4 +97,6 @@ class _Deletions:
         return Destroy.of(Delete.of(existing, f"confirmed, although {loss}"), [Target(str(ref), loss)], consent)
 
     def _say_kept(self, ref: Ref, reason: str) -> None:
-        self._context.say(f"{ref}: kept, because {reason}")
+        note = f"kept, because {reason}"
+        self._context.outcomes.append(Outcome(ref, notes=[note]))
+        self._context.say(f"{ref}: {note}")

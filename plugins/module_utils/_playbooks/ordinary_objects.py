@@ -11,6 +11,7 @@ from .._core.objects import Json, Ref, dig
 from .._engine.actions import Apply
 from .._engine.context import Context
 from .._engine.plan import Action, Outcome, module_result
+from .._engine.review.binding import require_shown
 from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import ORDINARY, as_ordinary
 
@@ -84,6 +85,10 @@ class OrdinaryObjects:
         except Refusal:
             return False
 
+    def is_known(self, body: Json) -> bool:
+        """Whether its kind is served, or is about to be by a CRD in the manifests."""
+        return (body["apiVersion"], body["kind"]) in self._defined_here or self.is_served(body)
+
     def refuse_unserved(self, body: Json) -> None:
         """Refuses an object of a kind that the cluster does not serve, unless a CRD in the manifests defines it."""
         if (body["apiVersion"], body["kind"]) in self._defined_here:
@@ -140,6 +145,7 @@ def carry_out(writes: Iterable[Write], objects: OrdinaryObjects) -> Json:
         outcome = Outcome(ref)
         outcomes.append(outcome)
         try:
+            require_shown(ref, [action], context)
             _perform(action, objects)
         except Unreachable:
             raise

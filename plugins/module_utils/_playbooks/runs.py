@@ -9,24 +9,29 @@ from .._core import libraries
 from .._core.errors import DaytwoError, InvalidInput
 from .._core.objects import Json, Ref
 from .._core.resources import Manifests, sort_documents
+from .._core.secrets.known import secrets_among
 from .._engine.context import ALREADY_READ, Context, Operation, new_lease_holder
 from .._engine.memory import Memory
 from .._engine.options import MANIFEST_OPTIONS
 from .._engine.record import Record
+from .._engine.safety.consent import CONFIRM_CHANGE_OPTION
 from .._input.helm.expansion import has_values
 from .._kinds import KINDS
 from .._kube import connection
 from .._kube.api_types import SECRET
 from .._kube.live import Live
 from .._kube.ownership import KEYS, PART_LABEL
+from . import parts
 
 REFERENCE_PREFIX = "daytwo-run:"
 # The key of an error that is no single resource's.
 GENERAL = ""
 _NOT_REACHED = {"changed": False, "ready": False, "waiting_for": "", "error": "the run stopped before it"}
+_REFERENCE_OPTIONS: Json = {**connection.OPTIONS, "reference": {"type": "str", "required": True}}
 
 
 class StartRun(Operation):
+    reading_options = {**MANIFEST_OPTIONS, **CONFIRM_CHANGE_OPTION}
     options = {
         **MANIFEST_OPTIONS,
         "validate_specs": {"type": "bool", "default": True},
@@ -55,7 +60,18 @@ class StartRun(Operation):
             "object_kinds": sorted({body["kind"] for body in manifests.objects}),
             "resource_count": len(manifests.resources),
             "object_count": len(manifests.objects),
+            "parts": parts.needed(parts.TO_APPLY, manifests),
+            "parts_to_delete": parts.needed(parts.TO_DELETE, manifests),
         }
+
+
+def go_on_with(pruned: Manifests, context: Context) -> None:
+    """Gives the run's later steps other manifests. The run's report still has the resources that it has applied."""
+    context.memory.put("applied", context.memory.get("manifests")["resources"])
+    context.memory.put("manifests", vars(pruned))
+    found = secrets_among([*pruned.resources, *pruned.objects])
+    passwords, suspects = context.memory.get("found secrets", ([], []))
+    context.memory.put("found secrets", ([*passwords, *found.passwords], [*suspects, *found.suspects]))
 
 
 def _accepted_manifests(context: Context) -> Manifests:
@@ -160,8 +176,20 @@ def _combined(earlier: Json, latest: Json) -> Json:
     }
 
 
+class PublishRun(Operation):
+    """It stands before the task that fails, so that the cause of a failure is the last thing that a run prints."""
+
+    options = _REFERENCE_OPTIONS
+    controller_only = True
+
+    def run(self, context: Context) -> Json:
+        resources = _final_summaries(context.memory)
+        is_ready = not context.memory.get("errors") and all(summary["ready"] for summary in resources)
+        return {"changed": False, "ready": is_ready, "resources": resources, "published": {"daytwo_status": resources}}
+
+
 class FinishRun(Operation):
-    options = {**connection.OPTIONS, "reference": {"type": "str", "required": True}}
+    options = _REFERENCE_OPTIONS
     controller_only = True
 
     def run(self, context: Context) -> Json:
@@ -200,10 +228,12 @@ def _final_summaries(memory: Memory) -> list[Json]:
     """
     by_resource = memory.get("summaries", {})
     summaries = []
-    for body in memory.get("manifests")["resources"]:
+    applied = memory.get("applied")
+    pruned = {Ref.of(body) for body in memory.get("manifests")["resources"]} if applied is not None else set()
+    for body in [*(applied or ()), *memory.get("manifests")["resources"]]:
         ref = Ref.of(body)
         if str(ref) in by_resource:
-            summaries.append(by_resource[str(ref)])
+            summaries.append({**by_resource[str(ref)], "pruned": True} if ref in pruned else by_resource[str(ref)])
         elif has_stopped(memory):
             summaries.append({**ref._asdict(), **_NOT_REACHED})
     return summaries

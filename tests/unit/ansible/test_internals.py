@@ -6,14 +6,17 @@ import json
 import operator
 
 import pytest
+from ansible.inventory.manager import InventoryManager
 from ansible.module_utils import basic
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import VaultSecret
+from ansible.playbook.play import Play
 from ansible.playbook.play_context import PlayContext
 from ansible.playbook.task import Task
 from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import connection_loader
 from ansible.template import Templar
+from ansible.vars.manager import VariableManager
 
 from plugins.module_utils._ansible import internals
 from plugins.plugin_utils._action import ActionModule
@@ -85,6 +88,19 @@ def test_a_module_still_notes_diff_mode(monkeypatch, diff):
     assert internals.is_in_diff_mode(basic.AnsibleModule({})) is diff
 
 
+def test_the_inventory_still_tells_a_hosts_own_variables_from_its_groups(action, loader, tmp_path):
+    (tmp_path / "hosts").write_text("[prod]\nfirst inline=1\n[prod:vars]\nshared=1\n")
+    (tmp_path / "host_vars").mkdir()
+    (tmp_path / "host_vars/first.yml").write_text("filed: 1\n")
+    manager = VariableManager(loader, InventoryManager(loader, [str(tmp_path / "hosts")]))
+    play = Play.load({"hosts": "all", "tasks": [{"meta": "noop"}]}, manager, loader)
+    action._task = play.tasks[0].block[0]
+    names = {"inline", "filed", "shared"}
+    assert names <= action.controller.variables_of_host("first").keys()
+    assert names & action.controller.own_variables_of_host("first").keys() == {"inline", "filed"}
+    assert action.controller.names_of_extra_variables() == []
+
+
 def private_names_in(path):
     """Those that the file uses and does not define."""
     nodes = list(ast.walk(ast.parse(path.read_text())))
@@ -97,7 +113,8 @@ def private_names_in(path):
 
 def test_each_private_name_in_the_one_file_is_tried_above():
     tried = {name for path in OF_AN_ACTION for name in path.split(".") if name.startswith("_")}
-    assert private_names_in(CHECKOUT / "plugins/module_utils/_ansible/internals.py") == {*tried, "_diff"}
+    others = ("_diff", "_inventory", "_sources")
+    assert private_names_in(CHECKOUT / "plugins/module_utils/_ansible/internals.py") == {*tried, *others}
 
 
 def test_no_other_file_that_holds_ansibles_objects_uses_a_private_name():

@@ -15,6 +15,7 @@ from plugins.module_utils._core.lazy import Lazy
 from plugins.module_utils._core.spec import Section
 from plugins.module_utils._engine.step import Step
 from plugins.module_utils._kinds import KINDS
+from plugins.module_utils._playbooks import parts
 from tests.lab.layout import CHECKOUT
 from tests.tools import generate
 
@@ -58,10 +59,22 @@ def test_the_shortcut_asks_every_step_that_the_playbook_runs(component):
     assert [*map(identity, steps)] == [*map(identity, operation(f"{component}_converged_info").steps)]
 
 
-@pytest.mark.parametrize("role", sorted(path.name for path in CHECKOUT.glob("roles/*")))
-def test_a_role_passes_no_variable_by_hand(role):
+@pytest.mark.parametrize("role", sorted(path.name for path in CHECKOUT.glob("roles/*_*")))
+def test_a_role_of_one_part_passes_no_variable_by_hand(role):
     for task in load(f"roles/{role}/tasks/main.yml"):
         assert [value for key, value in task.items() if key not in ("name", "register")] == [{"from_variables": True}]
+
+
+def test_every_kind_has_a_part_that_applies_it_and_one_that_deletes_it():
+    for table in (parts.TO_APPLY, parts.TO_DELETE):
+        assert {part.kind for part in table} - {""} == {kind.name for kind in KINDS}
+
+
+@pytest.mark.parametrize("playbook", sorted(path.stem for path in CHECKOUT.glob("playbooks/*.yml")))
+def test_every_playbook_goes_through_the_clusters_one_by_one_under_its_own_name(playbook):
+    (play,) = load(f"playbooks/{playbook}.yml")
+    assert (play["hosts"], play["serial"]) == ("{{ lookup('daytwo.operators.clusters') }}", 1)
+    assert (play["vars"]["daytwo_playbook"], play["vars"]["ansible_connection"]) == (playbook, "local")
 
 
 def test_the_generated_files_are_current():

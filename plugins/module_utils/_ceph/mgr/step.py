@@ -27,6 +27,7 @@ _AN_ACTIVE_MANAGER = "a manager to become active"
 
 
 class ManagerStep(ClusterStep[Cluster]):
+    restarts = "managers"
     options = {**ClusterStep.options, **GATE_OPTIONS}
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> Cluster:

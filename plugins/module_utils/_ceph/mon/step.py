@@ -23,6 +23,7 @@ from .rules import FEWEST_TO_SPARE_ONE, MonitorState, deployment_changes, next_p
 
 
 class MonitorStep(ClusterStep[MonitorState]):
+    restarts = "monitors"
     options = {**ClusterStep.options, **GATE_OPTIONS}
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> MonitorState:

@@ -24,6 +24,7 @@ from .state import OsdState, observe_disks
 
 
 class OsdStep(ClusterStep[OsdState]):
+    restarts = "OSDs"
     options = {
         **ClusterStep.options,
         **GATE_OPTIONS,

@@ -24,6 +24,8 @@ def report_plan(plan: Plan, outcome: Outcome, live: Live, context: Context) -> N
         outcome.actions = [*creation_of(outcome.ref.namespace, context, live)]
         outcome.actions += [action for action in plan.all_actions if f"would {action}" not in already_said]
     outcome.unverified = plan.unverified or "; ".join(plan.coming)
+    outcome.depends_on = plan.waiting_for if plan.blocked and not plan.all_actions else ""
+    outcome.notes = [*plan.notes, *_waits(plan)]
     outcome.waiting_for = describe_wait(plan, live, context)
     if plan.all_actions and not outcome.waiting_for:
         outcome.waiting_for = "the planned changes"
@@ -41,12 +43,15 @@ def _lines(plan: Plan, actions: list[Action]) -> list[str]:
     lines += [f"would {action}" for action in actions]
     if plan.blocked:
         lines.append(f"this and what follows depend on {plan.waiting_for}")
-    if _ends_in_a_wait(plan):
-        lines.append(f"would wait for {plan.waiting_for}")
+    lines += _waits(plan)
     if plan.unverified:
         lines.append(f"unverified until a real run: {plan.unverified}")
     lines += [f"unverified until it exists: whatever depends on {secret}" for secret in plan.coming]
     return lines
+
+
+def _waits(plan: Plan) -> list[str]:
+    return [f"would wait for {plan.waiting_for}"] if _ends_in_a_wait(plan) else []
 
 
 def _ends_in_a_wait(plan: Plan) -> bool:

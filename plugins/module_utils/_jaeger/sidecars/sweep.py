@@ -7,6 +7,7 @@ from ..._core.objects import Json, Ref
 from ..._engine.context import Context, Operation
 from ..._engine.options import MANIFEST_OPTIONS
 from ..._engine.plan import Outcome, module_result
+from ..._engine.review.binding import require_shown
 from ..._kube.client import ApiError
 from ..._kube.live import Live
 from .cluster_view import SHARING_OPTION, ClusterView
@@ -62,6 +63,7 @@ def _carry_out(plan: Outcome, result: Outcome, context: Context, may_try_again: 
     try:
         for action in plan.actions:
             if not context.check_mode:
+                require_shown(plan.ref, [action], context)
                 action.perform(context)
             result.actions.append(action)
             context.say(f"would {action}" if context.check_mode else str(action))

@@ -29,6 +29,8 @@ class AppDbState(OpsManagerState):
 
 
 class AppDbStep(OpsManagerStep[AppDbState]):
+    restarts = "members"
+
     def observe(self, resource: Resource[OpsManagerSpec], live: Live, context: Context) -> AppDbState:
         state = self.observe_state(resource, live, context)
         return state.extended(AppDbState, primary=primary.find_if_restarts_are_due(state, context))

@@ -27,6 +27,7 @@ _IN_RUN = "the namespaces of the clusters that get drivers"
 
 class DriverStep(ClusterStep[DriverState]):
     options = {**ClusterStep.options, **CONFIRM_CHANGE_OPTION}
+    restarts = "node plugins"
     accepts_spec = False
     needs_ceph = False
 

@@ -29,6 +29,7 @@ class MetadataServerState(Cluster):
 
 
 class MetadataServerStep(ClusterStep[MetadataServerState]):
+    restarts = "metadata servers"
     options = {**ClusterStep.options, **GATE_OPTIONS}
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> MetadataServerState:

@@ -27,6 +27,7 @@ class GatewayState(Cluster):
 
 
 class GatewayStep(ClusterStep[GatewayState]):
+    restarts = "gateways"
     options = {**ClusterStep.options, **GATE_OPTIONS}
 
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> GatewayState:

@@ -1,0 +1,3 @@
+---
+- name: Ceph
+  ansible.builtin.import_role: {name: daytwo.operators.ceph_teardown, rolespec_validate: false}

@@ -1,0 +1,3 @@
+---
+- name: Ceph's CSI drivers
+  ansible.builtin.import_role: {name: daytwo.operators.ceph_csi_drivers, rolespec_validate: false}

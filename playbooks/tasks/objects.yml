@@ -1,0 +1,4 @@
+---
+- name: Apply the ordinary objects
+  daytwo.operators.objects:
+    from_variables: true

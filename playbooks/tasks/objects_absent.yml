@@ -1,0 +1,5 @@
+---
+- name: Delete the ordinary objects
+  daytwo.operators.objects:
+    from_variables: true
+    state: absent

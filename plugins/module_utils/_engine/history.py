@@ -1,0 +1,126 @@
+"""The specs that a resource has had before its present one. They are in a Secret beside its record.
+
+The record owns that Secret, so Kubernetes deletes the two together. It has none of the labels by which steps find
+their objects.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from .._core.errors import Refusal
+from .._core.objects import FieldPath, Json, Ref, annotation, decoded, dig, dotted, encoded, uid_of
+from .._kube.api_types import SECRET
+from .._kube.client import Client
+
+FORMAT = 1
+TYPE = "daytwo.io/history"
+# On the record: when its spec was accepted.
+_ACCEPTED_AT = "daytwo.io/accepted-at"
+# On the record: where its spec has secrets that no name gives away, such as values from Flux's Secrets.
+_HIDDEN_FIELDS = "daytwo.io/hidden-fields"
+# With the present spec, that makes ten.
+MOST_KEPT = 9
+# A Secret can hold 1 MiB.
+_MOST_BYTES = 900_000
+
+
+class Revision(NamedTuple):
+    number: int
+    # As in 2026-01-31T08:00:00Z. Empty for a spec that an earlier release has accepted.
+    accepted_at: str
+    spec: Json
+    hidden_fields: list[str]
+
+    def hidden_values(self) -> list[str]:
+        return [text for path, text in _texts(self.spec) if dotted(path) in self.hidden_fields]
+
+
+def notes_on(spec: Json | None, hidden_values: Collection[str], now: float) -> Json:
+    """Returns the annotations that a record gets with a new spec, as a merge patch."""
+    hidden = [dotted(path) for path, text in _texts(spec) if any(value in text for value in hidden_values if value)]
+    return {
+        _ACCEPTED_AT: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now)),
+        _HIDDEN_FIELDS: json.dumps(hidden) if hidden else None,
+    }
+
+
+def _texts(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(item, (*path, key))
+    elif value is not None:
+        yield path, str(value)
+
+
+def history_ref(record: Json) -> Ref:
+    ref = Ref.of(record)
+    return ref._replace(name=ref.name.replace("daytwo-", "daytwo-history-", 1))
+
+
+def revisions_of(record: Json, client: Client) -> list[Revision]:
+    """Returns every spec that is kept of a record's resource. The last is the one that the record holds."""
+    ref = history_ref(record)
+    return _with_the_present_spec(_read(client.get(SECRET, ref.namespace, ref.name), record), record)
+
+
+def keep_the_present_spec(record: Json, client: Client) -> None:
+    """Adds the record's spec to its history, before another takes its place. To repeat that changes nothing."""
+    ref = history_ref(record)
+    existing = client.get(SECRET, ref.namespace, ref.name)
+    if existing and existing.get("type") != TYPE:
+        raise Refusal(f"{ref} already exists and was not made by this collection; it is left alone")
+    earlier = _read(existing, record)
+    revisions = _with_the_present_spec(earlier, record)
+    if revisions != earlier:
+        client.apply(_secret(record, _as_many_as_fit(revisions)))
+
+
+def _read(history: Json | None, record: Json) -> list[Revision]:
+    if not history or history.get("type") != TYPE or _is_of_an_earlier_record(history, record):
+        return []
+    try:
+        values = {key: json.loads(text) for key, text in decoded(history).items()}
+        if values["format"] != FORMAT:
+            raise Refusal(
+                f"{Ref.of(history)} has format {values['format']}, from a newer release; upgrade this collection"
+            )
+        return [Revision(**stored) for stored in values["revisions"]]
+    except (ValueError, KeyError, TypeError):
+        raise Refusal(f"{Ref.of(history)} is damaged; delete it, which loses only the earlier specs") from None
+
+
+def _is_of_an_earlier_record(history: Json, record: Json) -> bool:
+    """Whether the garbage collector is about to take it. A restore from a backup leaves it with no owner."""
+    owners = [owner["uid"] for owner in dig(history, "metadata", "ownerReferences", default=())]
+    return bool(owners) and uid_of(record) not in owners
+
+
+def _with_the_present_spec(earlier: list[Revision], record: Json) -> list[Revision]:
+    stored = decoded(record).get("spec")
+    if stored is None:
+        return earlier
+    spec = json.loads(stored)
+    if earlier and earlier[-1].spec == spec:  # a run was killed between its two writes
+        return earlier
+    number = earlier[-1].number + 1 if earlier else 1
+    hidden_fields = json.loads(annotation(record, _HIDDEN_FIELDS) or "[]")
+    return [*earlier, Revision(number, annotation(record, _ACCEPTED_AT), spec, hidden_fields)]
+
+
+def _as_many_as_fit(revisions: list[Revision]) -> list[Revision]:
+    kept = revisions[-MOST_KEPT:]
+    while len(kept) > 1 and len(json.dumps(kept)) > _MOST_BYTES:
+        kept = kept[1:]
+    return kept
+
+
+def _secret(record: Json, revisions: list[Revision]) -> Json:
+    ref = history_ref(record)
+    texts = {"format": json.dumps(FORMAT), "revisions": json.dumps([each._asdict() for each in revisions])}
+    owner = {"apiVersion": "v1", "kind": "Secret", "name": Ref.of(record).name, "uid": uid_of(record)}
+    metadata = {"name": ref.name, "namespace": ref.namespace, "ownerReferences": [owner]}
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": TYPE, "data": encoded(texts)}

@@ -1,0 +1,121 @@
+"""Holding a run to a saved plan. `why_not_shown` has the rule, which is asked before the run and before each action."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..._core.errors import Refusal
+from ..._core.objects import Ref
+from ..context import Context
+from ..plan import Action
+from .cluster_identity import ClusterIdentity
+from .effects import Effect
+from .entries import Entry
+from .fields import Field, written_path
+from .resource_plan import ResourcePlan
+
+HOW_TO_GO_ON = "Make a new plan, review it, and apply that"
+_IN_MEMORY = "saved plan"
+# These restart and destroy nothing, but must not come as a surprise either.
+_ALWAYS_NAMED = ("rotate", "drain", "adopt", "repair")
+
+
+class Binding:
+    def __init__(self, resources: Iterable[ResourcePlan]) -> None:
+        self._is_open: set[Ref] = set()
+        self._planned: dict[tuple[Ref | None, str], list[Entry]] = defaultdict(list)
+        for resource in resources:
+            if resource.unverified:
+                self._is_open.add(resource.ref)
+            for entry in resource.shown:
+                self._planned[_subject(resource.ref, entry)].append(entry)
+
+    def why_not_shown(self, resource: Ref, entry: Entry, has_begun: bool = True) -> str:
+        """Says in what way the action goes beyond the plan. Empty if the plan has shown it.
+
+        What the plan has called unverified can be known only once a run has begun.
+        """
+        if entry.effect is Effect.BOOKKEEPING:
+            return ""
+        planned = self._planned.get(_subject(resource, entry), [])
+        if has_begun and any(each.effect is Effect.CREATED for each in planned) and _may_befall_what_is_new(entry):
+            return ""
+        follows_from_the_unknown = has_begun and resource in self._is_open and not _undoes_an_edit(entry)
+        covering = [each for each in planned if _covers(each, entry)]
+        if not covering:
+            return "" if follows_from_the_unknown and _is_harmless(entry) else str(entry)
+        could_not_name_fields = has_begun and any(each.fields is None for each in covering)
+        if follows_from_the_unknown or (could_not_name_fields and not _undoes_an_edit(entry)):
+            return ""
+        return _why_the_fields_are_not_shown(entry, planned)
+
+
+def _subject(resource: Ref, entry: Entry) -> tuple[Ref | None, str]:
+    """An object is the same whichever resource's step writes it. Words such as "the flag noout" are not."""
+    return (None if entry.is_of_an_object else resource, entry.target)
+
+
+def _covers(planned: Entry, entry: Entry) -> bool:
+    """A planned restart covers an update too: a daemon that has gone down since takes its change at once."""
+    if planned.verb == entry.verb:
+        return entry.effect <= planned.effect
+    return entry.is_of_an_object and Effect.CHANGED <= entry.effect <= planned.effect <= Effect.RESTARTED
+
+
+def _may_befall_what_is_new(entry: Entry) -> bool:
+    """The run may adjust what it has made itself. By the time that it is resumed, that may hold data."""
+    return entry.effect is not Effect.DESTROYED and not _undoes_an_edit(entry)
+
+
+def _is_harmless(entry: Entry) -> bool:
+    return entry.effect <= Effect.CHANGED and entry.verb not in _ALWAYS_NAMED
+
+
+def _undoes_an_edit(entry: Entry) -> bool:
+    return entry.verb == "repair" or entry.reason.startswith("someone changed")
+
+
+def _why_the_fields_are_not_shown(entry: Entry, planned: list[Entry]) -> str:
+    shown = [field for each in planned for field in each.fields or ()]
+    others = [written_path(field.path) for field in entry.fields or () if not _is_among(field, shown)]
+    if not others:
+        return ""
+    return f"{entry.verb} {entry.target}, with another change to {', '.join(others)}"
+
+
+def _is_among(field: Field, shown: list[Field]) -> bool:
+    """A field that changes twice may be found with its value in between."""
+    of_this_path = [each for each in shown if each.path == field.path]
+    new_values: list[Any] = [each.after for each in of_this_path]
+    old_values: list[Any] = [each.before for each in of_this_path]
+    return field.after in new_values and field.before in [*old_values, *new_values]
+
+
+# Within a run
+
+
+def bind(resources: Sequence[ResourcePlan], cluster: ClusterIdentity, context: Context) -> None:
+    """From now on, every step of the run is held to this plan."""
+    context.memory.put(_IN_MEMORY, {"cluster": cluster.as_json(), "resources": [each.as_json() for each in resources]})
+
+
+def require_shown(resource: Ref, actions: Iterable[Action], context: Context) -> None:
+    """Refuses, unless the run is bound to no plan, or its plan has shown each of these actions."""
+    if context.check_mode or _IN_MEMORY not in context.memory.entries:
+        return
+    if _IN_MEMORY not in context.scratch:
+        context.scratch[_IN_MEMORY] = _binding_of_the_run(context)
+    why_not_shown = functools.partial(context.scratch[_IN_MEMORY].why_not_shown, resource)
+    for action in actions:
+        if excess := why_not_shown(Entry.of(action, resource, context)):
+            raise Refusal(f"stopped before it could {excess}: the plan does not show that. {HOW_TO_GO_ON}")
+
+
+def _binding_of_the_run(context: Context) -> Binding:
+    stored = context.memory.get(_IN_MEMORY)
+    # A step that runs as another user may have another kubeconfig.
+    ClusterIdentity.read(stored["cluster"]).require_to_be(ClusterIdentity.of(context))
+    return Binding(ResourcePlan.read(each) for each in stored["resources"])

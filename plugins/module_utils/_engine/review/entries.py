@@ -1,0 +1,83 @@
+"""An action as a plan shows it and a plan file stores it: plain values, with every secret hidden."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..._core.objects import Json, Ref
+from ..context import Context
+from ..plan import Action, masked_sides
+from .effects import Effect, effect_of, stores_a_spec
+from .fields import Field, changed_fields
+
+
+@dataclass(frozen=True)
+class Entry:
+    effect: Effect
+    verb: str
+    target: str
+    reason: str = ""
+    # The run may as well leave it out.
+    is_conditional: bool = False
+    # None where something is made or deleted as a whole, or where only a real run can tell them.
+    fields: tuple[Field, ...] | None = None
+
+    @classmethod
+    def of(cls, action: Action, resource: Ref, context: Context) -> Entry:
+        effect = effect_of(action)
+        verb = action.verb
+        target = action.target
+        fields = None
+        if stores_a_spec(action):
+            before, _after = action.before_and_after() or ({}, {})
+            effect, verb = (Effect.CHANGED, "update") if before else (Effect.CREATED, "create")
+            target = str(resource)
+        if effect in (Effect.CHANGED, Effect.RESTARTED) or verb == "replace":
+            fields = _fields_of(action, context)
+        return cls(
+            effect=effect,
+            verb=verb,
+            target=context.without_hidden(target),
+            reason=context.without_hidden(action.explanation),
+            is_conditional=bool(action.only_if),
+            fields=fields,
+        )
+
+    @classmethod
+    def read(cls, stored: Json) -> Entry:
+        return cls(
+            effect=Effect.named(stored["effect"]),
+            verb=stored["action"],
+            target=stored["target"],
+            reason=stored["reason"],
+            is_conditional=stored["conditional"],
+            fields=None if stored["fields"] is None else tuple(map(Field.read, stored["fields"])),
+        )
+
+    def as_json(self) -> Json:
+        return {
+            "effect": self.effect.word,
+            "action": self.verb,
+            "target": self.target,
+            "reason": self.reason,
+            "conditional": self.is_conditional,
+            "fields": None if self.fields is None else [each.as_json() for each in self.fields],
+        }
+
+    @property
+    def is_of_an_object(self) -> bool:
+        """Whether the target is named by its kind, such as "Service a/b", and not in words, such as "the pool a"."""
+        return self.target[:1].isupper()
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.target} ({self.reason})" if self.reason else f"{self.verb} {self.target}"
+
+
+def _fields_of(action: Action, context: Context) -> tuple[Field, ...] | None:
+    before, after = masked_sides(action, context) or ({}, {})
+    if not after:  # such as a pod that is restarted by its deletion
+        return None
+    return tuple(
+        Field(tuple(context.without_hidden(list(path))), context.without_hidden(old), context.without_hidden(new))
+        for path, old, new in changed_fields(before, after)
+    )

@@ -1,0 +1,58 @@
+"""The playbook `plan`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._core.errors import InvalidInput, Refusal
+from .._core.objects import Json
+from .._engine.context import Context
+from .applying import SET_OPTIONS, StartApply, what_was_given
+from .plans.document import PlanDocument
+from .plans.forecast import Forecast
+from .plans.text import as_markdown, as_text
+from .runs import StartRun
+
+
+class MakePlan(StartApply):
+    options = {
+        **StartRun.reading_options,
+        **SET_OPTIONS,
+        "dest": {"type": "list", "elements": "path", "default": []},
+        "fail_on_changes": {"type": "bool", "default": False},
+    }
+
+    def run(self, context: Context) -> Json:
+        context.check_mode = True
+        self.begin(context.manifests, context)
+        parts = self.parts(context)
+        forecast = Forecast(context)
+        forecast.plan(parts)
+        if forecast.memory.get("unreachable"):
+            raise Refusal(forecast.errors[-1])
+        context.warnings += forecast.warnings
+        plan = PlanDocument.of(forecast, what_was_given(parts, context), context)
+
+        context.say(as_text(plan))
+        for dest in filter(None, context.params["dest"]):
+            _write(plan, Path(dest), context)
+        if plan.errors:
+            raise Refusal("\n".join(plan.errors))
+        if plan.has_changes and context.params["fail_on_changes"]:
+            raise Refusal("the cluster differs from the manifests, and fail_on_changes is set")
+        return {
+            "changed": False,
+            "has_changes": plan.has_changes,
+            "totals": plan.totals,
+            "published": {"daytwo_plan": plan.as_text_of_a_file(), "daytwo_plan_totals": plan.totals},
+        }
+
+
+def _write(plan: PlanDocument, dest: Path, context: Context) -> None:
+    content = as_markdown(plan) if dest.suffix.lower() == ".md" else plan.as_text_of_a_file()
+    try:
+        dest.parent.mkdir(parents=True, exist_ok=True)
+        dest.write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise InvalidInput(f"dest: {error.filename}: {error.strerror}") from None
+    context.say(f"wrote {dest}")
