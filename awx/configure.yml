@@ -52,7 +52,7 @@
         job_type: "{{ item.job_type }}"
         diff_mode: "{{ item.diff_mode | default(false) }}"
         extra_vars: "{{ job_vars | combine(item.extra_vars | default({})) }}"
-        ask_variables_on_launch: false  # or whoever launches could give a plan_digest that nobody approved
+        ask_variables_on_launch: false  # or whoever launches could give a plan that nobody approved
         survey_enabled: "{{ 'survey' in item }}"
         survey_spec: "{{ dict(name='', description='', spec=item.survey) if 'survey' in item else omit }}"
       loop: "{{ job_templates }}"
@@ -70,37 +70,40 @@
       loop_control:
         label: "{{ item.name }}"
 
-    - name: Upgrade workflow
+    - name: Workflows
       awx.awx.workflow_job_template:
-        name: "{{ upgrade_workflow.name }}"
-        description: "{{ upgrade_workflow.description }}"
+        name: "{{ item.name }}"
+        description: "{{ item.description }}"
         organization: "{{ organization }}"
         ask_variables_on_launch: false
         survey_enabled: true
         survey_spec:
           name: ""
           description: ""
-          spec: "{{ upgrade_workflow.survey }}"
+          spec: "{{ item.survey }}"
+      loop: "{{ workflows }}"
+      loop_control:
+        label: "{{ item.name }}"
 
-    - name: Its nodes
+    - name: Their nodes
       awx.awx.workflow_job_template_node:
-        identifier: "{{ item.identifier }}"
-        workflow_job_template: "{{ upgrade_workflow.name }}"
+        identifier: "{{ item.1.identifier }}"
+        workflow_job_template: "{{ item.0.name }}"
         organization: "{{ organization }}"
         lookup_organization: "{{ organization }}"
-        unified_job_template: "{{ item.job_template | default(omit) }}"
-        approval_node: "{{ item.approval | default(omit) }}"
-      loop: "{{ upgrade_workflow.nodes }}"
+        unified_job_template: "{{ item.1.job_template | default(omit) }}"
+        approval_node: "{{ item.1.approval | default(omit) }}"
+      loop: "{{ workflows | subelements('nodes') }}"
       loop_control:
-        label: "{{ item.identifier }}"
+        label: "{{ item.1.identifier }}"
 
     # Apart from the task above: with approval_node, the module would also try to link the approval's template.
-    - name: Their order
+    - name: The order of the nodes
       awx.awx.workflow_job_template_node:
-        identifier: "{{ item.identifier }}"
-        workflow_job_template: "{{ upgrade_workflow.name }}"
+        identifier: "{{ item.1.identifier }}"
+        workflow_job_template: "{{ item.0.name }}"
         organization: "{{ organization }}"
-        success_nodes: "{{ item.success_nodes }}"
-      loop: "{{ upgrade_workflow.nodes }}"
+        success_nodes: "{{ item.1.success_nodes }}"
+      loop: "{{ workflows | subelements('nodes') }}"
       loop_control:
-        label: "{{ item.identifier }}"
+        label: "{{ item.1.identifier }}"

@@ -3,9 +3,8 @@
 job_templates:
   - name: daytwo plan
     description: Show what apply would change
-    playbook: apply.yml
-    job_type: check
-    diff_mode: true
+    playbook: plan.yml
+    job_type: run
     survey:
       - &manifests
         variable: manifests
@@ -24,24 +23,30 @@ job_templates:
         default: ""
         min: 0
         max: 63
+      - &manifest_set
+        variable: manifest_set
+        question_name: Set
+        question_description: The name under which the cluster remembers these manifests. Blank means none.
+        type: text
+        required: false
+        default: ""
+        min: 0
+        max: 63
+      - &prune
+        variable: prune
+        question_name: Prune
+        question_description: Whether to delete what has left the set.
+        type: multiplechoice
+        choices: ["no", "yes"]
+        required: true
+        default: "no"
 
+  # It gets its variables, and the plan, from the workflow.
   - name: daytwo apply
-    description: Make the cluster match the manifests
+    description: Carry out the approved plan
     playbook: apply.yml
     job_type: run
     diff_mode: true
-    survey:
-      - *manifests
-      - *target_namespace
-      - &wait_timeout
-        variable: wait_timeout
-        question_name: Patience
-        question_description: Seconds without progress after which a wait fails.
-        type: integer
-        required: false
-        default: 900
-        min: 1
-        max: 86400
 
   - name: daytwo status
     description: Show the state of what the manifests name
@@ -104,43 +109,73 @@ schedules:
     extra_data:
       target_namespace: rook-ceph
 
-upgrade_workflow:
-  name: daytwo Ceph upgrade
-  description: Upgrade Ceph to the image in the manifest, by an approved plan
-  survey:
-    - *manifests
-    - *target_namespace
-    - variable: canary_osds
-      question_name: Canary OSDs
-      question_description: How many OSDs are upgraded before the second approval.
-      type: integer
-      required: true
-      default: 1
-      min: 1
-      max: 1000
-    - *wait_timeout
-  nodes:
-    - identifier: plan
-      job_template: daytwo Ceph upgrade plan
-      success_nodes: [approve-plan]
-    - identifier: approve-plan
-      approval:
-        name: Approve the plan
-        description: Read upgrade_plan in the plan job's artifacts. The next job is refused if the plan has changed.
-        timeout: 86400
-      success_nodes: [monitors-and-managers]
-    - identifier: monitors-and-managers
-      job_template: daytwo Ceph upgrade monitors and managers
-      success_nodes: [canary]
-    - identifier: canary
-      job_template: daytwo Ceph upgrade canary
-      success_nodes: [approve-rest]
-    - identifier: approve-rest
-      approval:
-        name: Approve the rest
-        description: The canary OSDs run the new image. If you deny this, the upgrade stays paused.
-        timeout: 0
-      success_nodes: [rest]
-    - identifier: rest
-      job_template: daytwo Ceph upgrade the rest
-      success_nodes: []
+workflows:
+  - name: daytwo plan and apply
+    description: Make the cluster match the manifests, by an approved plan
+    survey:
+      - *manifests
+      - *target_namespace
+      - *manifest_set
+      - *prune
+      - &wait_timeout
+        variable: wait_timeout
+        question_name: Patience
+        question_description: Seconds without progress after which a wait fails.
+        type: integer
+        required: false
+        default: 900
+        min: 1
+        max: 86400
+    nodes:
+      - identifier: plan
+        job_template: daytwo plan
+        success_nodes: [approve]
+      - identifier: approve
+        approval:
+          name: Approve the changes
+          description: Read the output of the plan job. The next job does nothing that it does not show.
+          timeout: 86400
+        success_nodes: [apply]
+      - identifier: apply
+        job_template: daytwo apply
+        success_nodes: []
+
+  - name: daytwo Ceph upgrade
+    description: Upgrade Ceph to the image in the manifest, by an approved plan
+    survey:
+      - *manifests
+      - *target_namespace
+      - variable: canary_osds
+        question_name: Canary OSDs
+        question_description: How many OSDs are upgraded before the second approval.
+        type: integer
+        required: true
+        default: 1
+        min: 1
+        max: 1000
+      - *wait_timeout
+    nodes:
+      - identifier: plan
+        job_template: daytwo Ceph upgrade plan
+        success_nodes: [approve-plan]
+      - identifier: approve-plan
+        approval:
+          name: Approve the plan
+          description: Read upgrade_plan in the plan job's artifacts. The next job is refused if the plan has changed.
+          timeout: 86400
+        success_nodes: [monitors-and-managers]
+      - identifier: monitors-and-managers
+        job_template: daytwo Ceph upgrade monitors and managers
+        success_nodes: [canary]
+      - identifier: canary
+        job_template: daytwo Ceph upgrade canary
+        success_nodes: [approve-rest]
+      - identifier: approve-rest
+        approval:
+          name: Approve the rest
+          description: The canary OSDs run the new image. If you deny this, the upgrade stays paused.
+          timeout: 0
+        success_nodes: [rest]
+      - identifier: rest
+        job_template: daytwo Ceph upgrade the rest
+        success_nodes: []

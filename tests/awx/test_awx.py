@@ -12,9 +12,8 @@ import yaml
 from dateutil.rrule import rrulestr
 
 from tests.lab.layout import CHECKOUT
-from tests.tools.awx_jobs import DATA, FOLDER, TEMPLATES, TOOLS, Awx, Credential, accepts, surveyed
+from tests.tools.awx_jobs import DATA, FOLDER, TEMPLATES, TOOLS, WORKFLOWS, Awx, Credential, accepts, surveyed
 
-WORKFLOW = DATA["upgrade_workflow"]
 TEXT = "{{ 6 * 7 }} {% raw %} $(id) 'é\""
 PASTED = json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}, "data": {"text": TEXT}})
 # In place of ceph_upgrade, which needs a Ceph. It publishes what it was given, and takes `manifests` for its result.
@@ -106,12 +105,29 @@ def test_ansible_builder_takes_the_definition_and_finds_the_libraries(built):
 def test_a_pasted_manifest_reaches_the_cluster_unchanged(built, api_server, tmp_path):
     credential, writes = api_server
     awx = Awx(tmp_path, credential, collections=built / "installed")
-    plan = awx.launch("daytwo plan", manifests=PASTED)
-    assert "would create ConfigMap default/c" in plan.output
+    nodes = awx.launch_workflow("daytwo plan and apply", manifests=PASTED, target_namespace="web")
+    _name, plan = next(nodes)
+    assert "create ConfigMap web/c" in plan.output
     assert (plan.failed, writes) == (False, []), plan.output
-    real = awx.launch("daytwo apply", manifests=PASTED, target_namespace="web")
+    _approval, (_name, real) = nodes
     assert [(body["metadata"]["namespace"], body["data"]) for body in writes] == [("web", {"text": TEXT})], real.output
     assert credential.token not in json.dumps(real.events)
+
+
+def test_apply_does_nothing_without_the_workflows_plan(api_server, tmp_path):
+    credential, writes = api_server
+    job = Awx(tmp_path, credential).run(TEMPLATES["daytwo apply"], {"manifests": PASTED})
+    assert ("This job has no plan" in job.message, writes) == (True, [])
+
+
+def test_a_project_that_changes_after_the_approval_is_not_applied(api_server, tmp_path):
+    credential, writes = api_server
+    awx = Awx(tmp_path, credential)
+    (awx.project / "notes.json").write_text(PASTED)
+    nodes = awx.launch_workflow("daytwo plan and apply", manifests="notes.json")
+    assert [next(nodes)[0], next(nodes)[0]] == ["plan", "approve"]
+    (awx.project / "notes.json").write_text(PASTED.replace("6 * 7", "7 * 7"))
+    assert ("made from other manifests" in next(nodes)[1].message, writes) == (True, [])
 
 
 def test_status_takes_a_file_of_the_project_and_blank_answers(api_server, tmp_path):
@@ -164,12 +180,13 @@ def test_a_node_that_is_run_by_itself_upgrades_nothing(recording, name, reason):
     assert job.artifacts == {}
 
 
-@pytest.mark.parametrize("template", [*TEMPLATES.values(), WORKFLOW], ids=lambda each: each["name"])
+@pytest.mark.parametrize("template", [*TEMPLATES.values(), *WORKFLOWS.values()], ids=lambda each: each["name"])
 def test_surveys_are_complete_and_their_defaults_valid(template):
     questions = template.get("survey", [])
     assert len({each["variable"] for each in questions}) == len(questions)
     for question in questions:
-        fields = {"variable", "question_name", "question_description", "type", "required", "min", "max"}
+        limits = {"choices"} if question["type"] == "multiplechoice" else {"min", "max"}
+        fields = {"variable", "question_name", "question_description", "type", "required", *limits}
         assert question.keys() - {"default"} == fields
         assert accepts(question, question["default"]) if "default" in question else question["required"]
     with pytest.raises(ValueError, match="plan_digest"):

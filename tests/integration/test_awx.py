@@ -17,17 +17,16 @@ def test_plan_apply_and_status_with_a_token_and_survey_answers(namespace, port, 
     pasted = {"manifests": yaml.safe_dump_all([shop, notes]), "target_namespace": namespace}
 
     plan = ok(awx.launch("daytwo plan", **pasted))
-    assert f"would create Deployment {namespace}/shop" in plan.output
-    assert "+  replicas: 1" in plan.output
+    assert "create Deployment shop" in plan.output
     assert names(namespace, "deployments,services,secrets,leases") == []
     assert get(namespace, "configmap/notes") is None
 
-    real = ok(awx.launch("daytwo apply", **pasted, wait_timeout=60))
+    real = ok(awx.plan_and_apply(**pasted, wait_timeout=60))
     assert [(each["name"], each["ready"]) for each in real.artifacts["daytwo_status"]] == [("shop", True)]
     assert get(namespace, "deploy/shop")["status"]["readyReplicas"] == 1
     assert get(namespace, "configmap/notes")["data"] == {"text": TEXT}
     assert awx.credential.token not in json.dumps(real.events)
-    assert ok(awx.launch("daytwo plan", **pasted)).changed == 0
+    assert "Plan: nothing to change." in ok(awx.launch("daytwo plan", **pasted)).output
 
     (awx.project / "shop.yaml").write_text(yaml.safe_dump(shop))
     assert "1/1 pods, 500 of 1 QPS" in ok(awx.launch("daytwo status", manifests="shop.yaml")).output

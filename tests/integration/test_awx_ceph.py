@@ -27,7 +27,7 @@ def awx(tmp_path_factory):
     """Three OSDs are the fewest that keep serving while a canary restarts."""
     awx = awx_for(NAMESPACE, tmp_path_factory.mktemp("awx"), "clusterrolebinding", "cluster-admin")
     commit(awx, "v18.2.7")
-    ok(awx.launch("daytwo apply", **ANSWERS))
+    ok(awx.plan_and_apply(**ANSWERS))
     return awx
 
 

@@ -22,6 +22,7 @@ FOLDER = CHECKOUT / "awx"
 TOOLS = CHECKOUT / ".venv"
 DATA: Json = yaml.safe_load((FOLDER / "templates.yml").read_text())
 TEMPLATES: dict[str, Json] = {each["name"]: each for each in DATA["job_templates"]}
+WORKFLOWS: dict[str, Json] = {each["name"]: each for each in DATA["workflows"]}
 ANSWER_TYPES = {"text": str, "textarea": str, "integer": int}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
@@ -34,6 +35,8 @@ _UnsafeDumper.add_representer(str, lambda dumper, text: dumper.represent_scalar(
 
 
 def accepts(question: Json, answer: Any) -> bool:
+    if question["type"] == "multiplechoice":
+        return answer in question["choices"]
     if isinstance(answer, bool) or not isinstance(answer, ANSWER_TYPES[question["type"]]):
         return False
     return bool(question["min"] <= (len(answer) if isinstance(answer, str) else answer) <= question["max"])
@@ -114,8 +117,16 @@ class Awx:
         return self.launch(schedule["job_template"], **schedule["extra_data"])
 
     def launch_upgrade(self, **answers: Any) -> Iterator[tuple[str, Job | None]]:
+        return self.launch_workflow("daytwo Ceph upgrade", **answers)
+
+    def plan_and_apply(self, **answers: Any) -> Job:
+        """Approves the plan, and returns the last job that has run."""
+        jobs = [job for _node, job in self.launch_workflow("daytwo plan and apply", **answers) if job]
+        return jobs[-1]
+
+    def launch_workflow(self, workflow_name: str, **answers: Any) -> Iterator[tuple[str, Job | None]]:
         """Yields each node when it has run. An approval has no job, and going on grants it."""
-        workflow = DATA["upgrade_workflow"]
+        workflow = WORKFLOWS[workflow_name]
         variables, inherited = surveyed(workflow, answers), dict[str, Any]()
         nodes = {each["identifier"]: each for each in workflow["nodes"]}
         following = nodes.keys() - {name for each in nodes.values() for name in each["success_nodes"]}

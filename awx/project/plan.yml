@@ -1,0 +1,3 @@
+---
+- name: Show what apply would do
+  ansible.builtin.import_playbook: daytwo.operators.plan
