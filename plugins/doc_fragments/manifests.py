@@ -14,7 +14,7 @@ options:
       - Or the reference that M(daytwo.operators.run_start) returned.
       - A Flux HelmRelease or an Argo CD Application of the chart C(rook-ceph-cluster) is rendered with C(helm), and
         what is encrypted with SOPS is decrypted with C(sops), both on the controller.
-      - Required, unless O(ceph_chart_values) is given.
+      - Required, unless O(ceph_chart_values) is given or the module says what it does without.
     type: raw
     aliases: [definition]
   target_namespace:

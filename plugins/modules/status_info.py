@@ -11,6 +11,7 @@ version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
   - Prints a table of the custom resources among the manifests, or the result of a query over them.
+  - Without O(manifests), it shows all that have a record in O(target_namespace), or else in the whole cluster.
 options:
   query:
     description: A JMESPath expression over RV(resources).

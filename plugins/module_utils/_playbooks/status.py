@@ -10,8 +10,10 @@ from .._core.libraries import jmespath
 from .._core.objects import Json, Ref
 from .._engine.context import Context, Operation
 from .._engine.options import MANIFEST_OPTIONS
+from .._engine.record import Record
 from .._kinds import KINDS
 from .._kube.live import Live
+from . import managed
 
 _COLUMNS = ("kind", "namespace", "name", "ready", "phase", "summary")
 
@@ -28,19 +30,21 @@ class KindInfo(Operation):
         return False
 
     def run(self, context: Context) -> Json:
-        refs = context.manifests.refs(self._kind)
-        live = context.look(refs)
-        resources = []
-        errors = []
-        for ref in refs:
-            status = status_of(ref, live, context)
-            resources.append(status)
-            if status["error"]:
-                errors.append(f"{ref}: {status['error']}")
+        resources = self.statuses(context)
+        errors = [
+            f"{Ref(status['kind'], status['namespace'], status['name'])}: {status['error']}"
+            for status in resources
+            if status["error"]
+        ]
         result = {"changed": False, "ready": all(status["ready"] for status in resources), "resources": resources}
         if errors:
             return {**result, "failed": True, "msg": "\n".join(errors)}
         return result
+
+    def statuses(self, context: Context) -> list[Json]:
+        refs = context.manifests.refs(self._kind)
+        live = context.look(refs)
+        return [status_of(ref, live, context) for ref in refs]
 
 
 def status_of(ref: Ref, live: Live, context: Context) -> Json:
@@ -56,9 +60,17 @@ def status_of(ref: Ref, live: Live, context: Context) -> Json:
 
 
 class StatusInfo(KindInfo):
-    """Also prints the statuses as a table, or else the answer to a JMESPath query."""
+    """Prints the statuses as a table, or the answer to a JMESPath query. With no manifests, of all that we manage."""
 
     options = {**MANIFEST_OPTIONS, "query": {"type": "str"}}
+
+    def statuses(self, context: Context) -> list[Json]:
+        if not managed.has_no_manifests(context.params):
+            return super().statuses(context)
+        refs = managed.given_or_managed(context)
+        live = context.look(refs)
+        records = managed.read_records(refs, live, context)
+        return [_as_found_by_its_record(status_of(ref, live, context), records.get(ref)) for ref in refs]
 
     def run(self, context: Context) -> Json:
         try:
@@ -73,7 +85,18 @@ class StatusInfo(KindInfo):
             context.say(json.dumps(result["result"], indent=2, ensure_ascii=False))
         else:
             context.say(result["table"])
+            if not result["resources"] and managed.has_no_manifests(context.params):
+                context.say(managed.nothing_is_managed(context.params))
         return result
+
+
+def _as_found_by_its_record(status: Json, record: Record | None) -> Json:
+    """Says why a resource that does not run is listed. A kind would only call it "not applied"."""
+    if status["phase"] != "Absent" or not record or record.deleting:
+        return status
+    if record.is_accepted:
+        return {**status, "summary": "it was applied, and its workloads are gone; apply brings them back"}
+    return {**status, "summary": "deleted, or never fully applied; its record and any keys are kept"}
 
 
 def _table(statuses: Sequence[Json]) -> str:
