@@ -40,6 +40,7 @@ action_groups:
     - ceph_upgrade_plan
     - ceph_version
     - ceph_volumes
+    - doctor
     - elasticweb
     - elasticweb_info
     - etcd_defrag

@@ -7,6 +7,7 @@ Nothing loads this file. It is here because Ansible sends an ordinary module onl
 # ruff: noqa: F401
 from ._ceph import component as ceph_component
 from ._ceph import harmful_objects as ceph_harmful_objects
+from ._ceph.doctor import examination as ceph_doctor_examination
 from ._ceph.lifecycle import status as ceph_lifecycle_status
 from ._ceph.services import block_pool as ceph_services_block_pool
 from ._ceph.services import bucket_claim as ceph_services_bucket_claim
@@ -25,7 +26,9 @@ from ._ceph.spec.services import pools as ceph_spec_services_pools
 from ._elasticweb import component as elasticweb_component
 from ._elasticweb import spec as elasticweb_spec
 from ._jaeger import component as jaeger_component
+from ._jaeger.reports import examination as jaeger_reports_examination
 from ._jaeger.reports import status as jaeger_reports_status
 from ._jaeger.spec import jaeger as jaeger_spec_jaeger
 from ._opsmanager import component as opsmanager_component
+from ._opsmanager.doctor import examination as opsmanager_doctor_examination
 from ._opsmanager.spec import ops_manager as opsmanager_spec_ops_manager

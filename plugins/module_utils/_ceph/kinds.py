@@ -46,6 +46,7 @@ CLUSTER = Row(
     needs=_code("spec.footprint.of_cluster"),
     render=_code("component.render"),
     status=_code("lifecycle.status.cluster_status"),
+    examine=_code("doctor.examination.examine_cluster"),
     lacking=_ROOKS_OTHER_KINDS,
     competing_objects=_code("harmful_objects.findings"),
     operator=UnderTheOperator(
@@ -96,6 +97,7 @@ class Service(Row):
     component_name: str = "ceph"
     render: Lazy = _code("services.components.render")  # noqa: RUF009
     status: Lazy = _code("services.components.status")  # noqa: RUF009
+    examine: Lazy = _code("doctor.examination.examine_service")  # noqa: RUF009
 
 
 # They are applied in this order, and deleted in the opposite one.

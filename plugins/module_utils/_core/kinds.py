@@ -66,6 +66,8 @@ class Kind:
     render: Lazy
     # From a reference, a look at the cluster and a context to its entry in the playbook `status`.
     status: Lazy
+    # From the same to an Examination, for the playbook `doctor` and for a wait that fails.
+    examine: Lazy
     # Whether a manifest may have any apiVersion.
     any_group: bool = False
     # Kinds of the same group that are another operator's work, and so ordinary objects to us.

@@ -7,6 +7,9 @@ from .._core.images import Images
 from .._core.kinds import Resource
 from .._core.objects import Json, Ref
 from .._engine.context import Context
+from .._engine.doctor.examination import Examination
+from .._engine.doctor.parts import observe_parts
+from .._kube.api_types import DEPLOYMENT
 from .._kube.diagnosis import find_troubles
 from .._kube.live import Live
 from . import objects
@@ -41,6 +44,11 @@ def status(ref: Ref, live: Live, context: Context) -> Json:
 
     ready = state.is_ready and not missing
     return {"ready": ready, "phase": "Ready" if ready else "Progressing", "summary": summary, **details}
+
+
+def examine(ref: Ref, live: Live, context: Context) -> Examination:
+    """For `doctor`. All that can be wrong with it is in its pods, where the doctor looks for every kind."""
+    return Examination(status=status(ref, live, context), parts=[observe_parts(ref, live, [DEPLOYMENT])])
 
 
 def _describe_load(state: WebState) -> str:

@@ -7,7 +7,7 @@ This folder is the smallest whole kind, and the model for a new one. Read it in 
     record.py     what is remembered between runs
     state.py      what is observed in the cluster
     steps.py      the plans that apply and delete it
-    component.py  its part in the playbooks `render` and `status`
+    component.py  its part in the playbooks `render`, `status` and `doctor`
     kinds.py      this file, which names all of that
 """
 
@@ -28,6 +28,7 @@ ELASTICWEB = Row(
     needs=Lazy(__package__, "component.needs"),
     render=Lazy(__package__, "component.render"),
     status=Lazy(__package__, "component.status"),
+    examine=Lazy(__package__, "component.examine"),
     operator=UnderTheOperator(
         columns={"RealQPS": ".status.realQPS", "TotalQPS": ".spec.totalQPS"},
         children=(api.DEPLOYMENT, api.SERVICE),

@@ -33,6 +33,7 @@ JAEGER = Row(
     needs=Lazy(__package__, "component.needs"),
     render=Lazy(__package__, "component.render"),
     status=Lazy(__package__, "reports.status.status"),
+    examine=Lazy(__package__, "reports.examination.examine"),
     operator=UnderTheOperator(
         phases=Phases(ready="Running"),
         columns={"Version": ".status.version", "Strategy": ".status.strategy", "Storage": ".status.storage"},

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import math
 import random
 import threading
 import time
@@ -54,6 +56,20 @@ class Client:
     def before_write(self, guard: Callable[[], None]) -> None:
         self._of_thread.before_write = guard
 
+    @contextlib.contextmanager
+    def retrying_for(self, seconds: float) -> Iterator[None]:
+        """Has this thread give a failing request up sooner than it usually would."""
+        before = self._longest_patience
+        self._of_thread.longest_patience = seconds
+        try:
+            yield
+        finally:
+            self._of_thread.longest_patience = before
+
+    @property
+    def _longest_patience(self) -> float:
+        return getattr(self._of_thread, "longest_patience", math.inf)
+
     def now(self) -> float:
         """The API server's time, so that runs on different machines agree about Leases."""
         return time.time() + (self._clock_offset or 0.0)
@@ -91,7 +107,7 @@ class Client:
                 retry_after = response.headers.get("Retry-After", "")
                 if retry_after.isdigit():
                     pause = max(pause, float(retry_after))
-            if time.monotonic() + pause - started > patience:
+            if time.monotonic() + pause - started > min(patience, self._longest_patience):
                 raise failure
             time.sleep(pause * random.uniform(1, 1.2))
             pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)

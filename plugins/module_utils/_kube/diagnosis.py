@@ -107,13 +107,19 @@ def find_troubles(live: Live, workloads: Iterable[Json]) -> Iterator[Trouble]:
         ref = Ref.of(workload)
         candidates = live.of_kind(POD, ref.namespace, labels_of(workload)[KIND_LABEL])
         pods = [pod for pod in candidates if selects(workload, pod) and not is_terminating(pod)]
-        if rejection := _why_pods_are_rejected(live, workload, pods):
-            yield Trouble(ref, f"cannot create its pods: {masked_complaint(rejection)}", _REJECTED_SECONDS)
-        if dig(workload, "spec", "paused"):
-            yield Trouble(ref, "is paused; resume it with kubectl rollout resume", _REJECTED_SECONDS)
+        yield from workload_troubles(live, workload, pods)
         for pod in _of_current_template(workload, pods):
             if not pod_is_ready(pod):
                 yield from pod_troubles(live, pod)
+
+
+def workload_troubles(live: Live, workload: Json, pods: list[Json]) -> Iterator[Trouble]:
+    """Yields what keeps the workload from making its pods."""
+    ref = Ref.of(workload)
+    if rejection := _why_pods_are_rejected(live, workload, pods):
+        yield Trouble(ref, f"cannot create its pods: {masked_complaint(rejection)}", _REJECTED_SECONDS)
+    if dig(workload, "spec", "paused"):
+        yield Trouble(ref, "is paused; resume it with kubectl rollout resume", _REJECTED_SECONDS)
 
 
 def _why_pods_are_rejected(live: Live, workload: Json, pods: list[Json]) -> str | None:
@@ -194,11 +200,14 @@ def _gets_no_sandbox(live: Live, pod: Json) -> Iterator[Trouble]:
         yield Trouble(Ref.of(pod), f"cannot start: {message}", _STUCK_SECONDS)
 
 
+def events_of(live: Live, about: Json) -> list[Json]:
+    selector = f"involvedObject.uid={about['metadata']['uid']}"
+    return live.client.items(EVENT, about["metadata"]["namespace"], fieldSelector=selector)
+
+
 def _last_event(live: Live, about: Json, *reasons: str) -> str:
     """The message of the object's last event with one of these reasons, or ""."""
-    selector = f"involvedObject.uid={about['metadata']['uid']}"
-    events = live.client.items(EVENT, about["metadata"]["namespace"], fieldSelector=selector)
-    for event in reversed(events):
+    for event in reversed(events_of(live, about)):
         if event.get("reason") in reasons:
             return str(event["message"])
     return ""

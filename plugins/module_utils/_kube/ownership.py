@@ -11,6 +11,8 @@ from .client import FIELD_MANAGER
 KIND_LABEL = "daytwo.io/kind"
 NAME_LABEL = "daytwo.io/name"
 PART_LABEL = "daytwo.io/part"
+# The annotation on the record of a resource that the operator has accepted.
+UID_ANNOTATION = "daytwo.io/resource-uid"
 # The owner of objects that the user gave us as they are.
 ORDINARY = "Object"
 # The part for key material, which outlives its owner.

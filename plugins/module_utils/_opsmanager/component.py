@@ -92,6 +92,10 @@ def read_status(ref: Ref, live: Live, context: Context) -> Json:
     if not installation.record.spec:
         return _status_without_a_spec(installation)
     state = observe_state(typed(ref, installation.record.spec, OpsManagerSpec), live, context)
+    return status_as_observed(state, context)
+
+
+def status_as_observed(state: OpsManagerState, context: Context) -> Json:
     parts = {
         "applicationDatabase": status.of_appdb(state),
         "opsManager": status.of_application(state),

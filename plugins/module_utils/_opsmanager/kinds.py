@@ -27,6 +27,7 @@ OPS_MANAGER = Row(
     needs=Lazy(__package__, "component.needs"),
     render=Lazy(__package__, "component.render"),
     status=Lazy(__package__, "component.read_status"),
+    examine=Lazy(__package__, "doctor.examination.examine"),
     neighbours=("MongoDB", "MongoDBUser", "MongoDBMultiCluster", "MongoDBSearch", "ClusterMongoDBRole"),
     operator=UnderTheOperator(
         phases=Phases(ready="Running", progressing="Pending"),

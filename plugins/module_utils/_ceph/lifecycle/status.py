@@ -18,6 +18,10 @@ from ..restarts import pause
 def cluster_status(ref: Ref, live: Live, context: Context) -> Json:
     cluster = observe_existing(ref, live, context, ask_ceph=True)
     context.warnings += [f"{ref}: {text}" for text in about_deleted_secrets(cluster.existing.values())]
+    return status_as_observed(cluster, live)
+
+
+def status_as_observed(cluster: ExistingCluster, live: Live) -> Json:
     if cluster.report:
         return _status_by_report(cluster, cluster.report)
     if cluster.all_daemons or cluster.other_owner:

@@ -105,6 +105,8 @@ class Admin:
     monitors: str
     # The monitors' pods in which commands can run, in the order in which they are tried.
     pods: Sequence[Json] = field(repr=False)
+    # How long one exec may take.
+    seconds: int = _TIMEOUT_SECONDS
 
     def ask(self, client: Client, commands: Sequence[Json]) -> list[Reply]:
         """Runs commands that only read, and returns a reply for each, failed or not."""
@@ -133,13 +135,13 @@ class Admin:
             "key": self.identity.admin_key,
             "commands": commands,
             "stop_at_error": stop_at_error,
-            "seconds": _TIMEOUT_SECONDS,
+            "seconds": self.seconds,
         }
         stdin = f"{json.dumps(inspect.getsource(program))}\n{json.dumps(request)}\n"
         failure = "no monitor is in quorum"
         for pod in self.pods:
             try:
-                output = run_in_pod(client, pod, "mon", _RUN_FROM_STDIN, stdin, _TIMEOUT_SECONDS)
+                output = run_in_pod(client, pod, "mon", _RUN_FROM_STDIN, stdin, self.seconds)
             except ExecFailed as error:
                 failure = str(error)
                 if stop_at_error:  # a change may have gone through, so look again before repeating it

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..._core.errors import DaytwoError, Refusal
+from ..._core.objects import Ref
+from ..._core.secrets.redaction import masked_message
 from ..._kube.diagnosis import Trouble, find_troubles
 from ..._kube.live import Live
 from ..context import Context
+from ..doctor.causes.resources import NOT_READY
+from ..doctor.diagnosis import diagnose, fit_to_show
+from ..doctor.findings import Depth
+from ..doctor.words import as_text
 from ..plan import Plan
 from .progress import Progress
 
 # A step that is done sooner than this prints nothing about its waits.
 QUIET_SECONDS = 1.5
 REMINDER_SECONDS = 20
+_DEEPER_THAN_A_POD = (Depth.NODE, Depth.KIND, Depth.CLAIM)
 
 
 def describe_wait(plan: Plan, live: Live, context: Context) -> str:
@@ -65,13 +72,29 @@ class Waiter:
         progress.troubled_since = {trouble.subject: earlier.get(trouble.subject, now) for trouble in troubles}
         for trouble in troubles:
             if now - progress.troubled_since[trouble.subject] >= trouble.patience_seconds:
-                raise DaytwoError(trouble.explain())
+                # What the doctor finds in the pod itself would only repeat the trouble.
+                raise DaytwoError(trouble.explain() + self._diagnosis(progress.ref, live, _DEEPER_THAN_A_POD))
 
     def _fail_if_timed_out(self, progress: Progress, plan: Plan, live: Live, now: float) -> None:
         timeout = self._context.params["wait_timeout"]
         if now - progress.last_advance > timeout:
             awaited = describe_wait(plan, live, self._context)
-            raise DaytwoError(f"no progress for {timeout} s while waiting for {awaited}")
+            diagnosis = self._diagnosis(progress.ref, live)
+            raise DaytwoError(f"no progress for {timeout} s while waiting for {awaited}{diagnosis}")
+
+    def _diagnosis(self, ref: Ref, live: Live, depths: Collection[Depth] = tuple(Depth)) -> str:
+        """What the doctor finds, as the end of a message."""
+        context = self._context
+        if not any(kind.name == ref.kind for kind in context.kinds):  # such as etcd, or an ordinary object
+            return ""
+        try:
+            found = diagnose([ref], live, context).findings
+            # That the resource is not ready is no news here.
+            findings = [finding for finding in found if finding.depth in depths and finding.code != NOT_READY]
+            text = as_text(fit_to_show(findings, context))
+        except Exception as error:  # whatever goes wrong here must not hide why the wait has failed
+            return f"\nThe diagnosis failed: {masked_message(str(error)) or type(error).__name__}"
+        return f"\nThe diagnosis:\n{text}" if text else ""
 
     def _announce(self, progress: Progress, awaited: str, now: float) -> None:
         """Prints a wait when it is new, and now and then as a reminder."""

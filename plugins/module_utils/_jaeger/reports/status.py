@@ -33,12 +33,12 @@ def status(ref: Ref, live: Live, context: Context) -> Json:
     if not record.is_accepted:
         return {"ready": False, "phase": "Absent", "summary": "not applied", "version": "", "components": {}}
 
-    spec = _reduced_spec(ref, record.spec)
+    spec = reduced_spec(ref, record.spec)
     workloads = {role.name: servers.get(role) for role in spec.roles}
     if spec.agent.is_daemon_set:
         workloads["agent"] = existing.get(Ref("DaemonSet", ref.namespace, names.agent_daemon_set(ref)))
     trouble = _first_trouble(workloads, live)
-    health = _storage_health(ref, spec, servers, live)
+    health = storage_health(ref, spec, servers, live)
 
     summary = f"{record.version}, {spec.effective_strategy} on {spec.storage.kind}: {_pod_counts(workloads)}"
     if trouble:
@@ -71,7 +71,7 @@ def _status_without_a_record(record: JaegerRecord, servers: Mapping[Role, Json])
     }
 
 
-def _reduced_spec(ref: Ref, accepted: Json) -> JaegerSpec:
+def reduced_spec(ref: Ref, accepted: Json) -> JaegerSpec:
     """Reads only what says which workloads there are, so that a spec that would be refused today still has a status."""
     storage_type = dig(accepted, "storage", "type") or ""
     reduced = {
@@ -118,7 +118,12 @@ def _pod_counts(workloads: _Workloads) -> str:
     return ", ".join(texts)
 
 
-def _storage_health(ref: Ref, spec: JaegerSpec, servers: Mapping[Role, Json], live: Live) -> Health:
+def storage_health(ref: Ref, spec: JaegerSpec, servers: Mapping[Role, Json], live: Live) -> Health:
+    """Whether the storage answers. It is asked once for each look, since a storage that hangs takes seconds."""
+    return live.once(("storage of", ref), lambda: _ask_the_storage(ref, spec, servers, live))
+
+
+def _ask_the_storage(ref: Ref, spec: JaegerSpec, servers: Mapping[Role, Json], live: Live) -> Health:
     if spec.storage.is_within_the_server:
         return Health(UNCHECKED)
     query_servers = [deployment for role, deployment in servers.items() if role.queries]

@@ -10,9 +10,9 @@ from enum import StrEnum
 from ..._core.objects import Json, annotation, condition, dig, without_nulls
 from ..._engine.record import Record
 from ..._kube.client import Client
+from ..._kube.ownership import UID_ANNOTATION
 from ..catalog import NAME
 
-UID_ANNOTATION = "daytwo.io/resource-uid"
 UID_FIELD = "acceptedUID"
 
 

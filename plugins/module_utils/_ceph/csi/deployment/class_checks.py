@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ...._core.errors import did_you_mean
 from ...._core.objects import decoded
@@ -24,9 +24,9 @@ _UNSUPPORTED = {
 def warnings(cluster: DriverState) -> list[str]:
     found = []
     for volume_class in cluster.classes:
-        if not _is_meant_for(cluster, volume_class):
+        if not is_meant_for(cluster.ref.namespace, cluster.groups, volume_class):
             continue
-        if reasons := [reason for check in CHECKS for reason in check(cluster, volume_class)]:
+        if reasons := why_it_cannot_work(cluster, volume_class):
             found.append(f"{volume_class.ref} cannot work: {'; '.join(reasons)}")
         elif volume_class.allows_expansion and "controller-expand" not in volume_class.secrets:
             parameter = classes.secret_parameter("controller-expand")
@@ -34,12 +34,16 @@ def warnings(cluster: DriverState) -> list[str]:
     return found
 
 
-def _is_meant_for(cluster: DriverState, volume_class: VolumeClass) -> bool:
+def why_it_cannot_work(cluster: DriverState, volume_class: VolumeClass) -> list[str]:
+    return [reason for check in CHECKS for reason in check(cluster, volume_class)]
+
+
+def is_meant_for(namespace: str, cluster_ids: Collection[str], volume_class: VolumeClass) -> bool:
     """Its clusterID says so. Where that is wrong, its Secrets do, and without any its driver's name."""
-    if volume_class.cluster_id in cluster.groups:
+    if volume_class.cluster_id in cluster_ids:
         return True
     namespaces = {secret.namespace for secret in volume_class.secrets.values()} - {""}
-    return cluster.ref.namespace in (namespaces or {volume_class.driver.prefix})
+    return namespace in (namespaces or {volume_class.driver.prefix})
 
 
 def cluster_id_must_be_known(cluster: DriverState, volume_class: VolumeClass) -> Iterator[str]:

@@ -73,12 +73,12 @@ def observe(resource: Resource[CephClusterSpec], live: Live, context: Context, i
     state = replace(
         state,
         left_to_others=_left_to_others(state, live, context),
-        readers=feeding.read(cluster, live, context.params["adopt"], state.in_manifests.groups),
+        readers=feeding.read(cluster, live, context.params.get("adopt", ()), state.in_manifests.groups),
         pods=list(live.owned(drivers.owner(namespace), api.POD).values()) if existing else [],
         missing_secrets=_missing_secrets(state, live),
         has_snapshots=_has_snapshots(state.classes, live),
         is_openshift=openshift.is_openshift(live),
-        may_break_mounts=resource.ref.handle in context.params[CHANGE],
+        may_break_mounts=resource.ref.handle in context.params.get(CHANGE, ()),
     )
     state = _with_images(state, context, is_as_accepted=cluster.healing or not is_in_manifests)
     return replace(state, attached=_attached_volumes(live)) if _has_volumes_to_serve(state) else state

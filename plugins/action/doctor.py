@@ -1,0 +1,4 @@
+# Written by make docs.
+from ..plugin_utils._action import ActionModule
+
+__all__ = ["ActionModule"]

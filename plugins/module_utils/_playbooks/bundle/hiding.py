@@ -1,0 +1,93 @@
+"""Keeping secrets out of what the doctor shows.
+
+A log can quote a secret with no name beside it. So the values of all Secrets that our pods can read are learnt first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..._core.objects import Json, Ref, decoded, dig
+from ..._core.secrets.redaction import masked_log, masked_pair
+from ..._engine.context import Context
+from ..._engine.doctor.diagnosis import Diagnosis
+from ..._engine.doctor.parts import Parts
+from ..._engine.record import PART as RECORD
+from ..._kube.api_types import SECRET
+from ..._kube.client import ApiError
+from ..._kube.ownership import part_of
+
+# The keys under which a pod's spec names a Secret.
+_NAMES_A_SECRET = ("secretKeyRef", "secretRef", "secret")
+
+
+@dataclass
+class Hider:
+    context: Context
+    # The names of namespaces, objects and nodes. A Secret may hold one, and nothing could be read without them.
+    public_names: set[str] = field(default_factory=set)
+    # The pods that read a Secret which this user may not, so that their logs cannot be made safe.
+    with_unknown_secrets: set[Ref] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, diagnosis: Diagnosis, context: Context, for_a_bundle: bool) -> Hider:
+        """Without a bundle, only the pods of a resource that has a finding can be quoted."""
+        with_findings = {ref for finding in diagnosis.findings for ref in finding.resources}
+        hider = cls(context, public_names={part for ref in diagnosis.examinations for part in ref})
+        bodies = []
+        for parts in diagnosis.parts:
+            if for_a_bundle or parts.owner in with_findings:
+                bodies += hider._read_secrets(parts)
+                # To search a pod takes long, and only the log of one that is stuck is quoted in a finding.
+                bodies += parts.pods if for_a_bundle else parts.stuck_pods
+            hider.public_names.update(parts.nodes or ())
+            hider.public_names.update(Ref.of(body).name for body in (*parts.workloads, *parts.pods))
+        context.look_for_secrets(bodies)
+        return hider
+
+    def _read_secrets(self, parts: Parts) -> list[Json]:
+        """Learns the values of the resource's own Secrets, and of those that its pods name."""
+        try:
+            secrets = parts.live.owned(parts.labelled, SECRET)
+        except ApiError:
+            secrets = {}
+        for pod in parts.pods:
+            for name in _secrets_named_in(pod["spec"]):
+                ref = Ref(SECRET.kind, parts.owner.namespace, name)
+                try:
+                    if ref not in secrets and (body := parts.live.get_if_name_is_taken(SECRET, ref.namespace, name)):
+                        secrets[ref] = body
+                except ApiError:
+                    self.with_unknown_secrets.add(Ref.of(pod))
+        # A record is mostly harmless words. The secrets in its spec have been learnt by their names.
+        bodies = [body for body in secrets.values() if part_of(body) != RECORD]
+        for body in bodies:
+            self.context.secrets.add(value.strip() for value in decoded(body).values())
+        return bodies
+
+    def structure(self, value: Json) -> Json:
+        """An object or a report, with all hidden that a name gives away, and all that is known."""
+        _before, masked = masked_pair({}, value, is_secret=False, known=self._known_in)
+        return masked
+
+    def log(self, text: str, lines: int) -> str:
+        """The last lines of a log. Known values go first, since a line that is cut may cut one in two."""
+        return masked_log(self.context.secrets.strike(text, self.public_names), lines)
+
+    def _known_in(self, text: str) -> list[tuple[int, int]]:
+        return self.context.secrets.spans(text, self.public_names)
+
+
+def _secrets_named_in(value: Any) -> Iterator[str]:
+    """Those of variables, of volumes and of projected volumes."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _secrets_named_in(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key in _NAMES_A_SECRET and (name := dig(item, "name") or dig(item, "secretName")):
+                yield name
+            else:
+                yield from _secrets_named_in(item)
