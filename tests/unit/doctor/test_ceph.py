@@ -76,8 +76,8 @@ class Ceph(Clinic):
             }
             for code, lines in self.checks.items()
         }
-        health = {"status": max(["HEALTH_OK", *(check["severity"] for check in checks.values())], key=len)}
-        health |= {"checks": checks, **({"status": "HEALTH_ERR"} if "OSD_FULL" in checks else {})}
+        worst = "HEALTH_ERR" if "OSD_FULL" in checks else "HEALTH_WARN"
+        health = {"status": worst if checks else "HEALTH_OK", "checks": checks}
         osd = {"in": 1, "up_from": 5, "state": ["exists"]}
         all_osds = [{**osd, "osd": i, "uuid": f"uuid-{i}", "up": int(i not in self.osds_down)} for i in range(3)]
         managers = {"active_name": "a", "active_gid": 1, "available": True, "standbys": [], "services": {}}
@@ -143,7 +143,7 @@ def test_a_dead_node_does_not_account_for_an_osd_elsewhere_or_for_another_check(
         (crashing("activate", "initContainerStatuses"), "0 disks on this node hold osd.1 (uuid-1)", "failed-disk"),
         (crashing("osd"), "bdev _aio_thread got r=-5 ((5) Input/output error)\nAborted", "failed-disk"),
         (crashing("activate", "initContainerStatuses"), "2 disks on this node hold osd.1 (uuid-1)", "stuck-pod"),
-        (crashing("osd"), "failed to fetch mon config", "stuck-pod"),
+        (crashing("osd"), "numa node of eth9: (19) No such device\nfailed to fetch mon config", "stuck-pod"),
     ],
 )
 def test_an_osd_that_crashes_has_a_failed_disk_only_if_its_log_shows_that(ceph, status, log, code):

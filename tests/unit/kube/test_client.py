@@ -3,6 +3,7 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -147,3 +148,18 @@ def test_a_shared_lease_and_those_that_it_stands_for_keep_each_other_out(scripte
     replies += [(404, {}), listing("b1"), (201, None), listing("b1")]
     assert leases.take(LEASE) is None
     assert leases.held() == [LEASE]
+
+
+def test_a_caller_can_give_a_failing_request_up_sooner(monkeypatch):
+    sent = []
+
+    def send(*_arguments):
+        sent.append(1)
+        return SimpleNamespace(status=500 if len(sent) < 3 else 200, data=b"{}", reason="", headers={})
+
+    impatient = Client(SimpleNamespace(configuration=SimpleNamespace(host="https://127.0.0.1:9")))
+    monkeypatch.setattr(impatient, "_send", send)
+    monkeypatch.setattr("time.sleep", lambda _seconds: None)
+    with impatient.retrying_for(0), pytest.raises(ApiError):
+        impatient.request("GET", "/log")
+    assert (impatient.request("GET", "/log"), len(sent)) == (b"{}", 3)

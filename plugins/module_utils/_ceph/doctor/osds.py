@@ -12,15 +12,15 @@ from ..._engine.doctor.words import is_or_are, listed
 from ..osd.placement import OsdPlacement
 from .state import CephState
 
-# The first five are the words of programs/osd_activation.py, and the last two those of the kernel.
+# The first five are the words of programs/osd_activation.py, and the last two BlueStore's.
 _SIGNS_OF_A_FAILED_DISK = {
     r"\b0 disks on this node hold osd\.": "is gone, blank or unreadable",
     r"no logical volume on this node holds osd\.": "is gone, blank or unreadable",
     r"the volume at \S+ does not hold osd\.": "is blank or unreadable",
     r"the disk with the block of osd\.\d+ is not on this node": "is gone",
     r"the disk with the block\.\w+ of osd\.\d+ is not on this node": "has lost its metadata device",
-    r"Input/output error": "gives I/O errors",
-    r"No such device": "is gone",
+    r"(bdev|bluefs|bluestore|_aio_thread).*Input/output error": "gives I/O errors",
+    r"(bdev|bluefs|bluestore).*No such device": "is gone",
 }
 # Each of Ceph's checks, with what its OSDs are, the ratio that they have passed, and what follows from it.
 _FULLNESS = (
