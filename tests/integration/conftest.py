@@ -9,6 +9,7 @@ pytest.register_assert_rewrite(
     "tests.integration.ceph_support",
     "tests.integration.crashes",
     "tests.integration.csi_support",
+    "tests.integration.doctor_support",
     "tests.integration.guest_disks",
     "tests.integration.plan_check",
     "tests.integration.recovery_support",

@@ -14,7 +14,7 @@ DISRUPTIVE = (
     *("restart", "stop", "rotate", "delete", "remove", "replace"),
     *("purge", "destroy", "retire", "wipe", "forget"),
 )
-READ_ONLY = ("status", "render", "node_report", "ceph_export")
+READ_ONLY = ("status", "doctor", "render", "node_report", "ceph_export")
 # The same interpreter by another path, which makes each step an ordinary module.
 AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}
 # The operator's playbook fails so after every deletion that it has not finished, as one that it only plans.
