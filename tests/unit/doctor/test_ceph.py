@@ -60,7 +60,7 @@ class Ceph(Clinic):
     def answer(self, _client, pod, _container, _command, stdin, seconds):
         self.asked.append((pod["metadata"]["name"], seconds))
         if self.failure:
-            raise self.failure
+            raise self.failure  # pylint: disable=raising-bad-type
         answers = self._answers()
         prefixes = [command["arguments"]["prefix"] for command in json.loads(stdin.splitlines()[1])["commands"]]
         replies = [(0, json.dumps(answers[prefix])) if prefix in answers else (-2, "") for prefix in prefixes]
