@@ -37,7 +37,7 @@ test-molecule: needs-lab $(TOOLS) ## One scenario for each component
 	$(with_lab) $(BIN)/python -m tests.lab up && . .lab/env && molecule test --all
 
 test-long: needs-lab $(TOOLS) ## The scenarios that are too slow for CI
-	$(with_lab) $(BIN)/pytest -v --durations=10 -m long tests/integration
+	$(with_lab) DAYTWO_BIND_EVERY_RUN=1 $(BIN)/pytest -v --durations=10 -m long tests/integration
 
 lint: $(TOOLS) ## ruff, import-linter and ansible-lint
 	$(BIN)/ruff check .

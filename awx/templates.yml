@@ -49,12 +49,28 @@ job_templates:
     diff_mode: true
 
   - name: daytwo status
-    description: Show the state of what the manifests name
+    description: Show the state of the resources
     playbook: status.yml
     job_type: run
     survey:
-      - *manifests
-      - *target_namespace
+      - &any_manifests
+        variable: manifests
+        question_name: Manifests
+        question_description: A file or folder in the project, or pasted YAML. Blank means all that is managed.
+        type: textarea
+        required: false
+        default: ""
+        min: 0
+        max: 1000000
+      - &any_namespace
+        variable: target_namespace
+        question_name: Namespace
+        question_description: Where to look, or the namespace for manifests that name none.
+        type: text
+        required: false
+        default: ""
+        min: 0
+        max: 63
       - variable: query
         question_name: Query
         question_description: A JMESPath expression over the list of resources. Blank gives a table.
@@ -63,6 +79,14 @@ job_templates:
         default: ""
         min: 0
         max: 1024
+
+  - name: daytwo doctor
+    description: Say what is wrong, and how to mend it
+    playbook: doctor.yml
+    job_type: run
+    survey:
+      - *any_manifests
+      - *any_namespace
 
   - name: daytwo Ceph heal
     description: Repair Ceph by the specs that it last accepted

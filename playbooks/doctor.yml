@@ -1,12 +1,11 @@
 ---
 - name: Say what is wrong, and how to mend it
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('daytwo.operators.clusters') }}"
+  serial: 1
   gather_facts: false
-  module_defaults:
-    group/daytwo.operators.k8s:
-      kubeconfig: "{{ kubeconfig | default(omit) }}"
-      context: "{{ context | default(omit) }}"
+  vars:
+    ansible_connection: local
+    daytwo_playbook: doctor
   tasks:
     - name: Examine and publish
       block:
@@ -21,6 +20,7 @@
         - name: Publish the result as daytwo_findings and daytwo_healthy
           ansible.builtin.set_stats:
             aggregate: false
+            per_host: "{{ ansible_play_hosts_all | length > 1 }}"
             # A run that failed has no findings either, so daytwo_healthy tells the two apart.
             data: >-
               {{ {'daytwo_findings': daytwo_result.findings | default([]),

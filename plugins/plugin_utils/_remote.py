@@ -11,7 +11,7 @@ from ..module_utils._core.objects import Json
 from ..module_utils._engine.context import ALREADY_READ, Context, Operation
 from ..module_utils._engine.safety.consent import CONFIRM_CHANGE_OPTION
 from ..module_utils._input.reading import READING_OPTIONS, VALUES_OPTION
-from ..module_utils._playbooks import runs
+from ..module_utils._playbooks import managed, runs
 
 NOTHING_DONE = {"changed": False, "ready": False, "waiting_for": [], "plan": [], "resources": []}
 # Files are the controller's, so the module gets what is in them in place of these options.
@@ -23,6 +23,7 @@ class OrdinaryModule:
         self._controller = controller
         self._name = f"daytwo.operators.{name}"
         self._options = operation.options
+        self._works_without_manifests = operation.works_without_manifests
         # On another host, the process id would mean nothing.
         self._playbook_pid = playbook_pid if controller.is_connection_local else 0
 
@@ -30,7 +31,8 @@ class OrdinaryModule:
         arguments = {option: value for option, value in given.items() if option not in _READ_ON_THE_CONTROLLER}
         for option in CONFIRM_CHANGE_OPTION.keys() & self._options.keys():
             arguments[option] = context.params[option]
-        if "manifests" not in self._options:
+        has_nothing_to_read = self._works_without_manifests and managed.has_no_manifests(context.params)
+        if "manifests" not in self._options or has_nothing_to_read:
             return self._execute(arguments, context, task_vars)
         if context.memory.spans_tasks:
             return self._run_as_step_of_a_run(arguments, context, task_vars)

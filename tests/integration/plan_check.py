@@ -1,5 +1,6 @@
 """Holds a run to its plan. What happened is read from the API server's audit log, the pods and Ceph's audit log."""
 
+import os
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -8,13 +9,14 @@ import pytest
 
 from tests.integration import witnesses
 from tests.lab import lifecycle, playbooks
+from tests.lab.layout import RUN
 
 # Verbs of the plan that restart, stop, rotate or delete something.
 DISRUPTIVE = (
     *("restart", "stop", "rotate", "delete", "remove", "replace"),
     *("purge", "destroy", "retire", "wipe", "forget"),
 )
-READ_ONLY = ("status", "doctor", "render", "node_report", "ceph_export")
+READ_ONLY = ("plan", "history", "status", "doctor", "render", "node_report", "ceph_export")
 # The same interpreter by another path, which makes each step an ordinary module.
 AS_MODULE = {"ansible_python_interpreter": f"{lifecycle.TOOLS}/bin/./python"}
 # The operator's playbook fails so after every deletion that it has not finished, as one that it only plans.
@@ -64,8 +66,11 @@ def play(playbook, *arguments, **variables):
 def check_and_play(playbook, *arguments, **variables):
     check = playbooks.play(playbook, "--check", "--diff", "-v", *arguments, **variables)
     assert all("dryRun=All" in write.uri for write in check.writes), check.writes
+    saved = _saved_plan(arguments, variables) if playbook == "apply" and not check.failed else {}
     watch = witnesses.Watch(check.seconds)
-    real = playbooks.play(playbook, *arguments, **variables)
+    real = playbooks.play(playbook, *arguments, **variables, **saved)
+    if saved and real.failed and "Make a new plan" in real.message:
+        pytest.fail(f"the saved plan did not cover its run:\n{saved['plan_file'].read_text()}\n{real.output}")
     real.plan = check
     if not (check.failed and "no plan can be made" in check.message):
         found = lies(entries_of(check), real.actions, watch.finish(real), is_complete=_has_finished(real))
@@ -75,6 +80,16 @@ def check_and_play(playbook, *arguments, **variables):
         if found:  # not an assertion, which `eventually` would try again
             pytest.fail("\n".join([*found, "THE PLAN:", printed, "THE RUN:", real.output]))
     return check, real
+
+
+def _saved_plan(arguments, variables):
+    """The variable that binds a run to its plan. That takes one more playbook, so CI does without."""
+    if not os.environ.get("DAYTWO_BIND_EVERY_RUN") or "plan_file" in variables or "clusters" in variables:
+        return {}
+    file = RUN / "plan.json"
+    plan = playbooks.play("plan", *arguments, **variables, dest=[file])
+    assert not plan.failed, plan.output
+    return {"plan_file": file}
 
 
 def in_both_modes(playbook, *arguments, **variables):

@@ -15,10 +15,12 @@ The lab is still running. To try more:
 
   . .lab/env
   kubectl -n rook-ceph exec deploy/rook-ceph-tools -- ceph status
-  ansible-playbook daytwo.operators.status -e manifests=examples/ceph/cluster.yaml
+  ansible-playbook daytwo.operators.status
+  ansible-playbook daytwo.operators.doctor
 
-  # Edit examples/elasticweb/web.yaml, see the plan, then leave out --check to carry it out:
-  ansible-playbook daytwo.operators.apply -e manifests=examples/elasticweb -e @.lab/vars.yml --check --diff
+  # Edit examples/elasticweb/web.yaml, see the plan, and carry it out:
+  ansible-playbook daytwo.operators.plan -e manifests=examples/elasticweb -e @.lab/vars.yml -e dest=plan.json
+  ansible-playbook daytwo.operators.apply -e manifests=examples/elasticweb -e @.lab/vars.yml -e plan_file=plan.json
 
   # The password for 'admin' on the dashboard, {dashboard}
   kubectl -n rook-ceph get secret rook-ceph-dashboard-password -o jsonpath='{{.data.password}}' | base64 -d
@@ -35,7 +37,7 @@ def main() -> None:
     lifecycle.up()
     arguments = playbooks.command("apply", "-e", MANIFESTS)
     print(f"\n$ ansible-playbook daytwo.operators.apply -e @.lab/vars.yml -e '{MANIFESTS}'")
-    run = playbooks.start(arguments)
+    run = playbooks.start(arguments, env={"ANSIBLE_SHOW_CUSTOM_STATS": "false"})
     run.echo = True
     if run.finish().failed:
         raise LabError("the playbook failed; the lab is left running")
@@ -52,7 +54,8 @@ def main() -> None:
     url = f"http://{NODES['node-1'].address}:30080/"
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10) as page:
         print(f"Fetched {url}: {page.read().decode().strip()}")
-    print(NEXT_STEPS.format(dashboard=run.stats["daytwo_status"][0]["dashboard"]))
+    (ceph,) = playbooks.play("status", target_namespace="rook-ceph").stats["daytwo_status"]
+    print(NEXT_STEPS.format(dashboard=ceph["dashboard"]))
 
 
 if __name__ == "__main__":

@@ -45,6 +45,7 @@ class Operation(ABC):
     # Its result counts towards the verdict of the run that it is part of.
     is_step = False
     uses_cluster = True
+    works_without_manifests = False
 
     @abstractmethod
     def run(self, context: Context) -> Json: ...

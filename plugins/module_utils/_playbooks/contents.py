@@ -288,6 +288,15 @@ VARIABLES_OF_PLAYBOOKS: dict[str, list[str]] = {
         "wait_ready",
         "wait_timeout",
     ],
+    "doctor": [
+        "ceph_chart",
+        "ceph_chart_values",
+        "ceph_chart_version",
+        "dest",
+        "flux_variables",
+        "manifests",
+        "target_namespace",
+    ],
     "etcd_defrag": [
         "etcd_ca_cert",
         "etcd_cert",

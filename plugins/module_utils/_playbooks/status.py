@@ -63,6 +63,7 @@ class StatusInfo(KindInfo):
     """Prints the statuses as a table, or the answer to a JMESPath query. With no manifests, of all that we manage."""
 
     options = {**MANIFEST_OPTIONS, "query": {"type": "str"}}
+    works_without_manifests = True
 
     def statuses(self, context: Context) -> list[Json]:
         if not managed.has_no_manifests(context.params):
