@@ -31,13 +31,15 @@ class Manifests:
     warnings: list[str]
     # The specs are the ones stored in the cluster, not the ones that were given.
     are_accepted: bool = False
+    # The specs have passed their checks, so no step need ask those again.
+    are_checked: bool = False
 
     def refs(self, kind: str | None = None) -> list[Ref]:
         return [Ref.of(body) for body in self.resources if kind in (None, body["kind"])]
 
     def typed(self, kind: str, declaration: type[S]) -> list[Resource[S]]:
         """The resources of one kind, with their specs read into that kind's declaration."""
-        read = as_stored if self.are_accepted else typed
+        read = as_stored if self.are_accepted or self.are_checked else typed
         resources = []
         for body in self.resources:
             if body["kind"] == kind:
@@ -86,7 +88,9 @@ def sort_documents(
     bodies = [envelope.as_the_user_wrote_it(document.body) for document in to_apply]
     lacks_a_namespace = any("namespace" not in body["metadata"] for body in bodies)
     namespace = default_namespace() if lacks_a_namespace else ""
-    manifests = Manifests(resources=[], objects=[], default_namespace=namespace, warnings=warnings)
+    manifests = Manifests(
+        resources=[], objects=[], default_namespace=namespace, warnings=warnings, are_checked=check_specs
+    )
     sorter = _Sorter(manifests, kinds, check_specs)
     for document, body in zip(to_apply, bodies, strict=True):
         sorter.add(document, body)

@@ -56,11 +56,11 @@ def validate(declaration: type[S], given: Any) -> tuple[S | None, list[Finding]]
 def reopen(declaration: type[S], stored: Any) -> S | None:
     """Reads a spec that an earlier release accepted. What runs by it must open, even if it would be refused today."""
     stored = without_nulls(stored)
-    _spec, errors = _parse(declaration, stored)
-    mending.take_out_stray_keys(declaration, stored, errors)
-    mending.mend_notation(declaration, stored, errors)
-    mending.take_out_once_ignored(declaration, stored, errors)
-    spec, _errors = _parse(declaration, stored)
+    spec, errors = _parse(declaration, stored)
+    for mend in (mending.take_out_stray_keys, mending.mend_notation, mending.take_out_once_ignored):
+        if not spec:
+            mend(declaration, stored, errors)
+            spec, errors = _parse(declaration, stored)
     return spec
 
 

@@ -24,7 +24,8 @@ SHARING_OPTION: Json = {"shared_namespaces": {"type": "list", "elements": "str",
 _OF_ANY_JAEGER = f"{KIND_LABEL}={names.KIND}"
 _WHOLE_CLUSTER = ""
 _API_OF_KIND = {api.kind: api for api in (SECRET, CONFIG_MAP, CLAIM)}
-_SIDECARS_IN_MEMORY = "sidecars"
+# Begins one key for each instance.
+_SIDECARS_IN_MEMORY = "sidecar of "
 
 
 class Application(NamedTuple):
@@ -35,8 +36,7 @@ class Application(NamedTuple):
 
 def foresee_sidecar(instance: Ref, sidecar: Json | None, context: Context) -> None:
     """Tells the sweep what the instance's record would say, since check mode stores none. None is for a deletion."""
-    foreseen = context.memory.get(_SIDECARS_IN_MEMORY, {})
-    context.memory.put(_SIDECARS_IN_MEMORY, {**foreseen, instance.handle: sidecar})
+    context.memory.put(f"{_SIDECARS_IN_MEMORY}{instance}", [instance, sidecar])
 
 
 def instance_named_by(handle: str) -> Ref:
@@ -112,8 +112,8 @@ class ClusterView:
 
     @cached_property
     def _foreseen_sidecars(self) -> dict[Ref, Json | None]:
-        foreseen = self._context.memory.get(_SIDECARS_IN_MEMORY, {})
-        return {instance_named_by(handle): sidecar for handle, sidecar in foreseen.items()}
+        foreseen = self._context.memory.all_under(_SIDECARS_IN_MEMORY)
+        return {Ref(*instance): sidecar for instance, sidecar in foreseen}
 
     @cached_property
     def _servers(self) -> dict[tuple[str, str], list[Json]]:
