@@ -14,14 +14,14 @@ from tests.lab import images, lifecycle, stores
 from tests.lab.layout import CHECKOUT
 from tests.lab.playbooks import Run, command, play, start
 
-from . import ceph_planning, ceph_upgrade, fleet, hiding, large_input, operator_load, peers
+from . import ceph_planning, ceph_upgrade, fleet, hiding, large_input, operator_load, peers, rook
 
 ROUNDS = 9
 EMPTY = Path(__file__).with_name("empty.yml")
 # Each manifest, with the most that it should take in empty playbooks.
 CONVERGED = {
     "ElasticWeb": ("examples/elasticweb", 2),
-    "CephCluster": ("examples/ceph/cluster.yaml", 3),
+    "CephCluster": ("examples/ceph/cluster.yaml", 2),
     "Jaeger": ("examples/jaeger-production", 2),
 }
 PEER, PEER_TARGET = "kubernetes.core", 0.2
@@ -91,6 +91,7 @@ def main() -> None:
         report_converged(peers.playbook_for(CONVERGED["Jaeger"][0], Path(folder)))
     report_upgrade()
     operator_load.report()
+    rook.report()
     fleet.report()
     lifecycle.down()
     report_planning()
