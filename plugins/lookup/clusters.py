@@ -29,7 +29,7 @@ _raw:
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
-from ansible.inventory.manager import InventoryManager
+from ansible.inventory.manager import InventoryManager, split_host_pattern
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.lookup import LookupBase
 
@@ -47,6 +47,10 @@ class LookupModule(LookupBase):
         if not pattern or not _has_hosts(pattern, limit, variables["groups"]):
             within = f" within --limit {limit}" if limit else ""
             raise AnsibleLookupError(f"clusters: no host of the inventory matches '{pattern}'{within}; is -i given?")
+        for term in split_host_pattern(pattern):
+            name = term.lstrip("&!")
+            if name not in variables["groups"] and not _has_hosts(name, None, variables["groups"]):
+                raise AnsibleLookupError(f"clusters: no host of the inventory matches '{term}'")
         return [pattern]
 
 

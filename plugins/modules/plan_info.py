@@ -17,7 +17,7 @@ description:
 options:
   dest:
     description:
-      - Files to write the plan to, in check mode too. One whose name ends in C(.md) gets Markdown, and any other JSON.
+      - Files to write the plan to, in check mode too. Each name must end in C(.json), or in C(.md) for Markdown.
       - Neither has a secret in it.
     type: list
     elements: path

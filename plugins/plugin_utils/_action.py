@@ -90,7 +90,7 @@ class ActionModule(SupportsAsync, ActionBase):
 
     def open(self, operation: Operation, context: Context, task_vars: Json) -> None:
         """Before a task that is not part of a run: checks the variables, and says which cluster it acts on."""
-        remarks = _plays.check_variables(self.controller, task_vars) if variables.PLAYBOOK in task_vars else []
+        remarks = _plays.check_variables(self.controller, task_vars)
         if operation.uses_cluster and "kubeconfig" in operation.options:
             with _environment(self.controller.environment()):
                 remarks = [*self.announcement(context, task_vars), *remarks]

@@ -8,9 +8,13 @@ from collections.abc import Collection
 from ..module_utils._ansible import inventories, stray_variables
 from ..module_utils._ansible.internals import Controller
 from ..module_utils._ansible.inventories import Host
-from ..module_utils._ansible.variables import PLAYBOOK
+from ..module_utils._ansible.variables import COMPONENT_ROLE, PLAYBOOK
+from ..module_utils._core.errors import InvalidInput
 from ..module_utils._core.objects import Json
 from ._arguments import strict_values
+
+# Other variables count as not given if they refer to what is undefined. These would then change where a run acts.
+_NEVER_DROPPED = ("plan_file", "target_namespace", "dest", "manifest_set", "prune", "fail_on_changes")
 
 
 def is_for_a_cluster_of_the_inventory(task_vars: Json) -> bool:
@@ -24,20 +28,28 @@ def has_several_clusters(task_vars: Json) -> bool:
 
 def check_variables(controller: Controller, task_vars: Json) -> list[str]:
     """Raises for what must stop the run, and returns what is only worth saying."""
+    if COMPONENT_ROLE in task_vars:
+        stray_variables.refuse_what_a_role_would_not_heed(task_vars[COMPONENT_ROLE], list(task_vars))
+    if PLAYBOOK not in task_vars:
+        return []
     playbook = task_vars[PLAYBOOK]
     read = stray_variables.read_by(playbook)
     remarks = stray_variables.remarks_on(playbook, list(task_vars), controller.names_of_extra_variables())
-    if "plan_file" in read:
-        strict_values(["plan_file"], controller, task_vars)
+    strict_values(read.intersection(_NEVER_DROPPED), controller, task_vars)
     if "clusters" not in task_vars:
         others = [name for name in task_vars["groups"]["all"] if name != "localhost"]
         hosts = [_as_written(name, read, controller.variables_of_host(name)) for name in others]
         return [*remarks, *inventories.remarks_on_unused(_as_written("localhost", read, task_vars), hosts)]
 
     hosts_of_the_play = task_vars["ansible_play_hosts_all"]
+    on_the_command_line = controller.names_of_extra_variables()
+    names_localhost = "localhost" in str(task_vars["clusters"]) or "localhost" in task_vars["groups"]["all"]
+    if hosts_of_the_play == ["localhost"] and "clusters" not in on_the_command_line and not names_localhost:
+        raise InvalidInput("clusters: Ansible chooses the hosts before it reads their variables, so give it with -e")
     is_the_first = task_vars["inventory_hostname"] == hosts_of_the_play[0]
     if is_the_first:
         hosts = [_cluster(name, read, controller) for name in hosts_of_the_play]
+        inventories.refuse_one_cluster_for_all(hosts, on_the_command_line)
         inventories.refuse_unsafe_roll(hosts, read, bool(os.environ.get("K8S_AUTH_HOST")))
     return remarks
 

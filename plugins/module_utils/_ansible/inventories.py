@@ -37,7 +37,7 @@ def remarks_on_unused(localhost: Host, others: Sequence[Host]) -> list[str]:
     if not names:
         return []
     finding = f"the inventory sets {', '.join(sorted(names))} for {_first_few(hosts)}, which has no effect here"
-    if names.intersection(CONNECTION) and not any(name in localhost.variables for name in CONNECTION):
+    if any(name in names and name not in localhost.variables for name in CONNECTION):
         raise InvalidInput(f"{finding}: {how}, or -e clusters=localhost for the kubeconfig's current context")
     return [f"Note that {finding}; {how}."]
 
@@ -49,7 +49,7 @@ def refuse_unsafe_roll(hosts: Sequence[Host], read: Collection[str], has_address
     if len(hosts) == 1:
         return
     for host in hosts:
-        refuse_shared_confirmation(host, read)
+        _refuse_shared_confirmation(host, read)
     _refuse_same_work_twice(hosts)
     if "dest" in read:
         _refuse_one_file_for_all(hosts)
@@ -66,7 +66,15 @@ def _refuse_without_a_cluster(host: Host, hosts_in_all: int, has_address_from_en
         raise InvalidInput(f"clusters: the host {host.name} has neither kubeconfig nor context, so it is no cluster")
 
 
-def refuse_shared_confirmation(host: Host, read: Collection[str]) -> None:
+def refuse_one_cluster_for_all(hosts: Sequence[Host], on_the_command_line: Collection[str]) -> None:
+    """`-e` overrules the hosts' own variables, so each host's manifests would go to the same cluster."""
+    clusters = {repr([host.variables.get(name) for name in CONNECTION]) for host in hosts}
+    overruling = [name for name in CONNECTION if name in on_the_command_line]
+    if overruling and len(hosts) > 1 and len(clusters) == 1:
+        raise InvalidInput(f"-e {overruling[-1]} would send the runs of all hosts to one cluster; use --limit instead")
+
+
+def _refuse_shared_confirmation(host: Host, read: Collection[str]) -> None:
     for name, value in host.variables.items():
         is_a_confirmation = name.startswith("confirm_") or name in _OTHER_CONFIRMATIONS
         if is_a_confirmation and name in read and value and name not in host.own:
@@ -83,8 +91,7 @@ def _refuse_same_work_twice(hosts: Sequence[Host]) -> None:
         first = first_with.setdefault(work, host.name)
         if first != host.name:
             raise InvalidInput(
-                f"clusters: {first} and {host.name} have the same kubeconfig, context and manifests. "
-                "Give each its own; a variable that is given with -e overrules those of the hosts"
+                f"clusters: {first} and {host.name} have the same kubeconfig, context and manifests. Give each its own"
             )
 
 

@@ -45,13 +45,25 @@ def remarks_on(playbook: str, defined: Collection[str], on_the_command_line: Col
     for name in sorted(set(defined) - OURS):
         if meant := _misspelling_of(name, read):
             if meant not in defined:
-                raise InvalidInput(
-                    f"there is no variable {name}; did you mean {meant}? If {name} is your own, set {meant} as well"
-                )
+                raise _no_such_variable(name, meant)
             remarks.append(f"The variable {name} has no effect; {meant} has.")
         elif name in on_the_command_line and _OFTEN_MEANT.get(name) in read - set(defined):
+            if playbook not in _CHANGE_NOTHING:
+                raise _no_such_variable(name, _OFTEN_MEANT[name])
             remarks.append(f"The variable {name} has no effect; did you mean {_OFTEN_MEANT[name]}?")
     return remarks
+
+
+def _no_such_variable(name: str, meant: str) -> InvalidInput:
+    return InvalidInput(
+        f"there is no variable {name}; did you mean {meant}? If {name} is your own, set {meant} as well"
+    )
+
+
+def refuse_what_a_role_would_not_heed(role: str, defined: Collection[str]) -> None:
+    for name in ("plan_file", "manifest_set"):
+        if name in defined:
+            raise InvalidInput(f"the role {role} would not heed {name}. Import the playbook apply in its place")
 
 
 def _refuse_if_counted_on(name: str, playbook: str) -> None:

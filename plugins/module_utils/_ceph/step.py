@@ -15,6 +15,7 @@ from .._core.objects import Json, Ref
 from .._engine.plan import Action, Plan
 from .._engine.step import Step
 from . import guards, names
+from .consequences import with_consequences
 from .model import record_repair
 from .model.cluster import Cluster, ExistingCluster
 from .model.record_repair import with_repaired_record
@@ -63,7 +64,7 @@ class ClusterStep(Step[CephClusterSpec, Observed]):
         if stopped := stop_heal_if_another_spec_was_applied(cluster):
             return stopped
         guards.refuse_unsafe(cluster)
-        plan = self.plan(cluster)
+        plan = with_consequences(self.plan(cluster), cluster)
         if self.needs_ceph:
             plan = unless_silent(cluster, plan)
         if self.accepts_spec:

@@ -40,7 +40,7 @@ def read_documents(
         passed_over(path)
     if gaps:
         gaps.empty += reader.empty
-        gaps.skipped += reader.never_read(reader.subfolders)
+        gaps.skipped += reader.never_read(reader.skipped_in_folders)
     return documents
 
 
@@ -76,7 +76,7 @@ class _Reader:
         self._budget = Budget()
         self.passed_over: list[Path] = []
         # Of plain folders. Beside a kustomization, what it does not name is left out on purpose.
-        self.subfolders: list[Path] = []
+        self.skipped_in_folders: list[Path] = []
         self.empty: list[str] = []
 
     def read(self, entry: Any, label: str) -> Iterator[Document]:
@@ -87,7 +87,7 @@ class _Reader:
             if depth > MAX_DEPTH:
                 raise InvalidInput(f"{self._option}: {TOO_DEEP}")
             for index, item in enumerate(entry):
-                yield from self._read_item(item, f"{label}[{index}]")
+                yield from self._noting_if_empty(self.read(item, f"{label}[{index}]"), f"{label}[{index}]")
         elif not isinstance(entry, str) or not entry.strip():
             example = f"-e {self._option}=cluster.yaml"
             raise InvalidInput(f"{label}: give a file, a folder, YAML text or an object, as in {example}")
@@ -99,9 +99,9 @@ class _Reader:
             except OSError as error:
                 raise _unreadable(error) from None
 
-    def _read_item(self, item: Any, label: str) -> Iterator[Document]:
+    def _noting_if_empty(self, documents: Iterator[Document], label: str) -> Iterator[Document]:
         is_empty = True
-        for document in self.read(item, label):
+        for document in documents:
             is_empty = False
             yield document
         if is_empty:
@@ -144,9 +144,9 @@ class _Reader:
     def _parse_file(self, file: Path) -> Iterator[Document]:
         content = read_bytes(file, self._read_file, self._option)
         self._note_as_read(file)
-        if not content.strip():
-            self.empty.append(str(file))
-        return parse_documents(content, str(file), file, self._budget)
+        documents = parse_documents(content, str(file), file, self._budget)
+        is_commented_out = b"#" in content
+        return documents if is_commented_out else self._noting_if_empty(documents, str(file))
 
     def _read_folder(self, folder: Path) -> Iterator[Document]:
         for path in folders.contents(folder):
@@ -154,8 +154,7 @@ class _Reader:
                 yield from self._parse_file(path)
             else:
                 self.passed_over.append(path)
-                if path.is_dir():
-                    self.subfolders.append(path)
+                self.skipped_in_folders.append(path)
 
     def _build(self, kustomization: Path) -> Iterator[Document]:
         named_by = kustomize.named_files(kustomization)

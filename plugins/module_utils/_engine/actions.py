@@ -53,6 +53,9 @@ class Apply(Action):
     def perform(self, context: Context) -> None:
         context.client.apply(drift.stamped(self.wanted))
 
+    def last_edit_by_others(self) -> str:
+        return drift.last_edit_by_others(self.live or {})
+
     def before_and_after(self) -> tuple[Json, Json] | None:
         if not self.shows_diff:
             return None

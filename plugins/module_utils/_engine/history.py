@@ -6,6 +6,7 @@ their objects.
 
 from __future__ import annotations
 
+import functools
 import json
 import time
 from collections.abc import Collection, Iterator
@@ -15,6 +16,7 @@ from .._core.errors import Refusal
 from .._core.objects import FieldPath, Json, Ref, annotation, decoded, dig, dotted, encoded, uid_of
 from .._kube.api_types import SECRET
 from .._kube.client import Client
+from .._kube.live import Live, unless_forbidden
 
 FORMAT = 1
 TYPE = "daytwo.io/history"
@@ -65,6 +67,25 @@ def revisions_of(record: Json, client: Client) -> list[Revision]:
     """Returns every spec that is kept of a record's resource. The last is the one that the record holds."""
     ref = history_ref(record)
     return _with_the_present_spec(_read(client.get(SECRET, ref.namespace, ref.name), record), record)
+
+
+def hidden_values_of(record_refs: Collection[Ref], live: Live) -> list[str]:
+    """Returns the secrets in these records' specs, past and present, that no name gives away.
+
+    A plan would show one as an old value, once the manifests no longer say where it came from.
+    """
+    values = []
+    for ref in record_refs:
+        marked = live.once(("hidden fields", ref.namespace), functools.partial(_marked_secrets, ref.namespace, live))
+        in_history = history_ref(SECRET.build(ref.namespace, ref.name))
+        if (ref in marked or in_history in marked) and (record := live.get(SECRET, ref.namespace, ref.name)):
+            values += [value for revision in revisions_of(record, live.client) for value in revision.hidden_values()]
+    return values
+
+
+def _marked_secrets(namespace: str, live: Live) -> set[Ref]:
+    secrets = unless_forbidden(lambda: live.items(SECRET, namespace, metadata_only=True)) or []
+    return {Ref.of(secret) for secret in secrets if annotation(secret, _HIDDEN_FIELDS)}
 
 
 def keep_the_present_spec(record: Json, client: Client) -> None:
@@ -122,5 +143,7 @@ def _secret(record: Json, revisions: list[Revision]) -> Json:
     ref = history_ref(record)
     texts = {"format": json.dumps(FORMAT), "revisions": json.dumps([each._asdict() for each in revisions])}
     owner = {"apiVersion": "v1", "kind": "Secret", "name": Ref.of(record).name, "uid": uid_of(record)}
-    metadata = {"name": ref.name, "namespace": ref.namespace, "ownerReferences": [owner]}
+    metadata: Json = {"name": ref.name, "namespace": ref.namespace, "ownerReferences": [owner]}
+    if hidden_fields := sorted({path for revision in revisions for path in revision.hidden_fields}):
+        metadata["annotations"] = {_HIDDEN_FIELDS: json.dumps(hidden_fields)}
     return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": TYPE, "data": encoded(texts)}

@@ -49,6 +49,10 @@ class Action(ABC):
         """Returns the state before and after it, for the diff."""
         return None
 
+    def last_edit_by_others(self) -> str:
+        """When somebody else last wrote to what it overwrites, as in 2026-01-31T08:00:00Z. Empty if nobody has."""
+        return ""
+
     @property
     def explanation(self) -> str:
         clauses = []
@@ -71,6 +75,10 @@ class Plan:
     actions: Sequence[Action] = ()
     # Foreseen, but behind a wait or an earlier action. Check mode lists them; a real run decides again first.
     later: Sequence[Action] = ()
+    # What these actions can bring about, though only a later look decides on it. A saved plan covers it.
+    may_also: Sequence[Action] = ()
+    # What else they change, where that cannot be named yet. A saved plan calls it unverified.
+    also_changes: str = ""
     waiting_for: str = ""
     # Waiting will not help: what is missing is another step's work.
     blocked: bool = False
@@ -136,9 +144,9 @@ class Outcome:
     actions: list[Action] = field(default_factory=list)
     waiting_for: str = ""
     unverified: str = ""
-    # In check mode: the work of another step, without which this one can foresee nothing.
-    depends_on: str = ""
-    # In check mode: what a plan says beside the actions.
+    # These three are set in check mode, from the plan.
+    may_also: list[Action] = field(default_factory=list)
+    also_changes: str = ""
     notes: list[str] = field(default_factory=list)
     error: str = ""
     warnings: list[str] = field(default_factory=list)

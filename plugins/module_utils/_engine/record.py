@@ -207,7 +207,7 @@ class Remember(Action):
     def before_and_after(self) -> tuple[Json, Json] | None:
         if "spec" not in self.changes:
             return None
-        before = {"spec": self.record.spec} if self.record.spec else {}
+        before = {"spec": self.record.spec} if self.record.is_accepted else {}
         return before, {"spec": self.changes["spec"]}
 
 

@@ -92,6 +92,13 @@ def applied_at(live: Json) -> float:
     return datetime.fromisoformat(moment).timestamp() if moment else 0.0
 
 
+def last_edit_by_others(live: Json) -> str:
+    """When anybody else last changed the object, apart from its status. It is empty if nobody has."""
+    entries = dig(live, "metadata", "managedFields", default=())
+    of_others = [entry for entry in entries if not entry["manager"].startswith(FIELD_MANAGER)]
+    return max((entry.get("time", "") for entry in of_others if entry.get("subresource") != "status"), default="")
+
+
 def _our_entry(live: Json) -> Json:
     entries: list[Json] = dig(live, "metadata", "managedFields", default=())
     for entry in entries:

@@ -28,6 +28,9 @@ class StartApply(runs.StartRun):
     def needs_valid_specs(self, params: Json) -> bool:
         return True
 
+    def shows_old_values(self, context: Context) -> bool:
+        return context.params["plan_file"] is not None or super().shows_old_values(context)
+
     def run(self, context: Context) -> Json:
         result = self.begin(context.manifests, context)
         needed = self.parts(context)
@@ -82,7 +85,7 @@ def _hold_to_the_saved_plan(needed: list[str], context: Context) -> None:
     forecast = Forecast(context)
     forecast.plan(needed)
     saved.require_no_drift(plan, forecast)
-    bind(plan.resources, plan.cluster, context)
+    bind(plan.resources, plan.cluster, plan.made_at, context)
     context.say(f"The run keeps to the plan of {plan.made_at}.")
 
 

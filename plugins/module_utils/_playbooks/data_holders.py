@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from .._core.objects import Json, Ref, decoded, dig, uid_of
 from .._engine.record import PART as RECORD
-from .._kube.api_types import CLAIM, SECRET, ApiType
+from .._kube.api_types import CLAIM, DAEMON_SET, DEPLOYMENT, SECRET, STATEFUL_SET, ApiType
 from .._kube.live import Live, unless_forbidden
-from .._kube.ownership import KEYS, PART_LABEL, part_of
+from .._kube.ownership import KEYS, KIND_LABEL, ORDINARY, PART_LABEL, owner_of, part_of
 from .._kube.secret_makers import MAKERS
 
 # Not even with consent.
@@ -68,6 +69,20 @@ def data_at_stake(existing: Json, live: Live) -> str:
         if finalizers := existing["metadata"].get("finalizers"):
             return f"its finalizer {finalizers[0]} may delete data with it"
     return _dependants_at_stake(existing, live)
+
+
+def daemons_at_stake(existing: Json, live: Live, gone: frozenset[str]) -> str:
+    """Says which workload of a resource could start no pod without this ServiceAccount. Empty if none."""
+    if existing["kind"] != "ServiceAccount":
+        return ""
+    account = Ref.of(existing)
+    for api in (DEPLOYMENT, STATEFUL_SET, DAEMON_SET):
+        workloads = unless_forbidden(partial(live.items, api, account.namespace, KIND_LABEL)) or []
+        for workload in workloads:
+            is_of_a_resource = owner_of(workload).kind not in (None, ORDINARY) and uid_of(workload) not in gone
+            if is_of_a_resource and dig(workload, "spec", "template", "spec", "serviceAccountName") == account.name:
+                return f"{Ref.of(workload)} could start no pod without it"
+    return ""
 
 
 def key_at_stake(existing: Json, wanted: Json, live: Live, namespaces_with_data: set[str], gone: frozenset[str]) -> str:

@@ -15,7 +15,7 @@ from .._engine.safety.destruction import FRESH_SECONDS, Destroy, Target
 from .._kube.ownership import has_same_owner
 from .._kube.secret_makers import MAKERS
 from .._kube.workloads import is_terminating
-from .data_holders import NEVER_DELETED, data_at_stake, key_at_stake
+from .data_holders import NEVER_DELETED, daemons_at_stake, data_at_stake, key_at_stake
 from .ordinary_objects import OrdinaryObjects, Write, carry_out
 
 
@@ -82,6 +82,8 @@ class _Deletions:
                 self._namespaces_with_data.add(ref.namespace)
             return deletion
         gone = self._context.gone_by_now(ref.namespace)
+        if loss := daemons_at_stake(existing, live, gone):
+            return self._only_with_consent(ref, existing, loss)
         if loss := key_at_stake(existing, wanted, live, self._namespaces_with_data, gone):
             return self._only_with_consent(ref, existing, loss)
 

@@ -22,7 +22,11 @@ class MakePlan(StartApply):
         "fail_on_changes": {"type": "bool", "default": False},
     }
 
+    def shows_old_values(self, context: Context) -> bool:
+        return True
+
     def run(self, context: Context) -> Json:
+        files = _files_named(context.params["dest"])
         context.check_mode = True
         self.begin(context.manifests, context)
         parts = self.parts(context)
@@ -34,8 +38,8 @@ class MakePlan(StartApply):
         plan = PlanDocument.of(forecast, what_was_given(parts, context), context)
 
         context.say(as_text(plan))
-        for dest in filter(None, context.params["dest"]):
-            _write(plan, Path(dest), context)
+        for file in files:
+            _write(plan, file, context)
         if plan.errors:
             raise Refusal("\n".join(plan.errors))
         if plan.has_changes and context.params["fail_on_changes"]:
@@ -46,6 +50,14 @@ class MakePlan(StartApply):
             "totals": plan.totals,
             "published": {"daytwo_plan": plan.as_text_of_a_file(), "daytwo_plan_totals": plan.totals},
         }
+
+
+def _files_named(dest: list[str]) -> list[Path]:
+    files = [Path(name.strip()) for name in dest if name.strip()]
+    for file in files:
+        if file.suffix.lower() not in (".json", ".md"):
+            raise InvalidInput(f"dest: {file} must end in .json for a saved plan, or in .md for Markdown")
+    return files
 
 
 def _write(plan: PlanDocument, dest: Path, context: Context) -> None:

@@ -11,9 +11,10 @@ from .._core.objects import Json, Ref
 from .._core.resources import Manifests, sort_documents
 from .._core.secrets.known import secrets_among
 from .._engine.context import ALREADY_READ, Context, Operation, new_lease_holder
+from .._engine.history import hidden_values_of
 from .._engine.memory import Memory
 from .._engine.options import MANIFEST_OPTIONS
-from .._engine.record import Record
+from .._engine.record import Record, record_ref
 from .._engine.safety.consent import CONFIRM_CHANGE_OPTION
 from .._input.helm.expansion import has_values
 from .._kinds import KINDS
@@ -47,8 +48,15 @@ class StartRun(Operation):
             return self.begin(_accepted_manifests(context), context)
         return self.begin(context.manifests, context)
 
+    def shows_old_values(self, context: Context) -> bool:
+        return context.diff_mode and not context.steps_run_elsewhere
+
     def begin(self, manifests: Manifests, context: Context) -> Json:
         """Stores what the run's later tasks need, and returns the module's result."""
+        if self.shows_old_values(context):
+            refs = manifests.refs()
+            live = Live(context.client, [ref.namespace for ref in refs])
+            context.redactor.hide(hidden_values_of([record_ref(ref) for ref in refs], live))
         warnings = [context.safe_text(warning) for warning in manifests.warnings]
         context.memory.put("manifests", {**vars(manifests), "warnings": warnings})
         context.memory.put("hidden", context.redactor.hidden)

@@ -4,7 +4,12 @@ import re
 
 import pytest
 
-from plugins.module_utils._ansible.inventories import Host, refuse_unsafe_roll, remarks_on_unused
+from plugins.module_utils._ansible.inventories import (
+    Host,
+    refuse_one_cluster_for_all,
+    refuse_unsafe_roll,
+    remarks_on_unused,
+)
 from plugins.module_utils._ansible.stray_variables import OURS, read_by, remarks_on
 from plugins.module_utils._core.errors import InvalidInput
 from plugins.module_utils._playbooks.contents import VARIABLES_OF_PLAYBOOKS
@@ -29,6 +34,20 @@ def test_a_misspelt_variable_is_refused_unless_the_right_one_is_set_too(typed, m
     with pytest.raises(InvalidInput, match=f"did you mean {meant}"):
         remarks_on("apply", [typed], [])
     assert remarks_on("apply", [typed, meant], []) == [f"The variable {typed} has no effect; {meant} has."]
+
+
+@pytest.mark.parametrize("name", ["plan", "cluster", "kube_context", "namespace"])
+def test_a_likely_name_on_the_command_line_stops_a_run_that_changes_something(name):
+    assert remarks_on("apply", [name], []) == []
+    with pytest.raises(InvalidInput, match="did you mean"):
+        remarks_on("apply", [name], [name])
+
+
+def test_a_context_on_the_command_line_does_not_gather_all_hosts_in_one_cluster():
+    hosts = [Host(name, {"context": "one", "manifests": name}) for name in ("a", "b")]
+    refuse_one_cluster_for_all(hosts, [])
+    with pytest.raises(InvalidInput, match="-e context would send"):
+        refuse_one_cluster_for_all(hosts, ["context"])
 
 
 def test_users_own_variables_and_ansibles_pass():
@@ -60,7 +79,7 @@ def test_every_variable_in_the_manuals_commands_is_read_by_that_playbook():
 def test_an_inventory_that_names_clusters_is_not_passed_over():
     prod = Host("prod", {"context": "prod"})
     with pytest.raises(InvalidInput, match="sets context for prod, which has no effect"):
-        remarks_on_unused(Host("localhost", {}), [prod])
+        remarks_on_unused(Host("localhost", {"kubeconfig": "fleet"}), [prod])
     assert "sets context for prod" in remarks_on_unused(Host("localhost", {"context": "dev"}), [prod])[0]
     assert remarks_on_unused(Host("localhost", {"context": "prod"}), [prod, Host("web", {})]) == []
 

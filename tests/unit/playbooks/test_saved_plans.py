@@ -129,3 +129,27 @@ def test_a_plan_with_a_refusal_replaces_the_old_file_and_cannot_be_applied(clust
     wanted = [config_map("more"), web("second")]
     assert "node port 31000 is taken" in cluster.plan(wanted, dest=[file])["msg"]
     assert "that plan had errors" in cluster.apply_all(wanted, plan_file=file)["msg"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [(web(), web(image="tomcat:11")), (config_map("a"), config_map("a", b="2"))]
+)
+def test_the_plan_that_has_created_something_does_not_undo_a_later_edit(first, second):
+    cluster = TeamCluster()
+    plan = cluster.saved_plan(first)
+    cluster.apply_all(first, plan_file=plan)
+    cluster.apply_all(second)
+    assert "the cluster has changed since the plan" in cluster.apply_all(first, plan_file=plan)["msg"]
+
+
+def test_a_secret_that_has_left_the_manifests_is_not_shown_as_an_old_value():
+    cluster = TeamCluster()
+    source = manifest("v1", "Secret", "values", stringData={"TAG": "a-private-tag"})
+    cluster.apply_all(web(image="tomcat:${TAG}"), flux_variables=[source])
+    plan = cluster.saved_plan(web())
+    assert ("spec.image: (hidden" in cluster.output, "a-private-tag" in plan + cluster.output) == (True, False)
+    assert cluster.apply_all(web(), plan_file=plan)["ready"]
+
+
+def test_a_file_name_that_tells_no_format_is_refused(cluster, tmp_path):
+    assert "must end in .json" in cluster.plan(web(), dest=[str(tmp_path / "plan.txt")])["msg"]

@@ -78,6 +78,15 @@ def test_the_guards_of_delete_hold_and_a_kept_object_waits_for_its_confirmation(
     assert (cluster.names("Secret"), cluster.names("PersistentVolumeClaim")) == ([], ["data"])
 
 
+def test_an_account_under_which_a_resource_runs_is_kept(cluster):
+    cluster.apply_all([KEPT, web(), manifest("v1", "ServiceAccount", "daemons")], **PRUNING)
+    cluster.find("Deployment", "shop")["spec"]["template"]["spec"]["serviceAccountName"] = "daemons"
+    cluster.apply_all([KEPT, web()], **PRUNING)
+    assert ("could start no pod without it" in cluster.output, cluster.names("ServiceAccount")) == (True, ["daemons"])
+    cluster.apply_all(KEPT, **PRUNING)
+    assert cluster.names("ServiceAccount") == []
+
+
 def test_a_run_that_has_failed_prunes_nothing(cluster):
     result = cluster.apply_all([KEPT, web("renamed")], **PRUNING)
     assert "is taken" in result["msg"]
@@ -87,7 +96,8 @@ def test_a_run_that_has_failed_prunes_nothing(cluster):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("web.yaml", "", "web.yaml is empty"),
+        *(("web.yaml", nothing, "web.yaml has no object") for nothing in ("", "null\n", "---\n", "[]")),
+        ("web.yaml.j2", yaml.safe_dump(web()), "may only have moved"),
         ("web.yaml", "kind: [", "web.yaml:"),
         ("moved/web.yaml", yaml.safe_dump(web()), "may only have moved"),
     ],
@@ -113,7 +123,7 @@ def test_a_file_that_is_commented_out_and_an_unrelated_subfolder_are_no_obstacle
     ("variables", "message"),
     [
         ({"manifests": [], **PRUNING}, "there is no object"),
-        ({"manifests": [KEPT, []], **PRUNING}, "manifests[1] is empty"),
+        ({"manifests": [KEPT, []], **PRUNING}, "manifests[1] has no object"),
         ({"manifests": KEPT, "prune": True}, "name one with -e manifest_set"),
         ({"manifests": KEPT, "manifest_set": "My Set"}, "lower-case letters"),
         ({"manifests": config_map("kept", "other"), "manifest_set": "team"}, "confirm_change=ManifestSet/team"),

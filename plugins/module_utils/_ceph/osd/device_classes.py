@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..._core.objects import Ref
+from ..._engine.actions import Foreseen
 from ..._engine.plan import Action
 from ..model.admin import CephCommands, mon
+from ..model.cluster import has_do_not_reconcile_label
+from ..model.inherited import is_inherited, why_it_keeps_its_pod
 from ..model.report import Osd
 from .disks.state import ClusterWithDisks
 from .disks.surveys import Survey
@@ -22,6 +26,18 @@ def updates(cluster: ClusterWithDisks) -> list[Action]:
     if not cluster.spec.storage.allow_device_class_update:
         return []
     return [set_class(cluster, change.osd, change.new_class) for change in _changes(cluster)]
+
+
+def foreseen_restarts(cluster: ClusterWithDisks) -> list[Action]:
+    """The class is a label of the OSD's pod, so the OSD restarts once Ceph has the new one."""
+    if not cluster.spec.storage.allow_device_class_update:
+        return []
+    deployments = [cluster.daemons("osd").get(str(change.osd.id)) for change in _changes(cluster)]
+    return [
+        Foreseen("restart", str(Ref.of(live)), "for its new device class")
+        for live in deployments
+        if live and not has_do_not_reconcile_label(live) and not (is_inherited(live) and why_it_keeps_its_pod(live))
+    ]
 
 
 def warnings(cluster: ClusterWithDisks) -> list[str]:

@@ -27,7 +27,7 @@ def finish(cluster: OsdState, work: PendingWork, done: Plan) -> Plan:
         *_require_osd_release(cluster),
         *_notes_for_the_wipe(cluster),
     ]
-    return replace(done, actions=actions)
+    return replace(done, actions=actions, later=[*done.later, *device_classes.foreseen_restarts(cluster)])
 
 
 def _refuse_failed_disks(cluster: OsdState, work: PendingWork) -> None:

@@ -13,7 +13,7 @@ from ..model.observe import observe_cluster
 from ..restarts.osd_batches import ask_clearance
 from ..spec.cluster import CephClusterSpec
 from ..step import GATE_OPTIONS, ClusterStep
-from . import claim_sizes, encryption_keys, restart_gates
+from . import claim_sizes, device_classes, encryption_keys, restart_gates
 from .finishing import finish
 from .inventory import deployment_changes, osds_to_run
 from .pending_work import pending_work
@@ -54,7 +54,12 @@ class OsdStep(ClusterStep[OsdState]):
                 return finish(cluster, work, plan)
         if plan.is_done or plan.paused:
             return plan
-        return replace(plan, later=[*plan.later, *claim_sizes.foreseen_weights(cluster, work.placements)])
+        at_the_end = [
+            *device_classes.updates(cluster),
+            *claim_sizes.foreseen_weights(cluster, work.placements),
+            *device_classes.foreseen_restarts(cluster),
+        ]
+        return replace(plan, later=[*plan.later, *at_the_end])
 
 
 def _lost_keys(state: OsdState, live: Live) -> frozenset[str]:

@@ -9,6 +9,8 @@ from ..namespaces import creation_of
 from ..plan import Action, Outcome, Plan
 from .waiting import describe_wait
 
+_OF_LATER_STEPS = "what the later steps find, once the earlier ones have run"
+
 
 def no_plan_without(missing: str) -> Refusal:
     return Refusal(f"no plan can be made: it needs {missing}")
@@ -24,7 +26,9 @@ def report_plan(plan: Plan, outcome: Outcome, live: Live, context: Context) -> N
         outcome.actions = [*creation_of(outcome.ref.namespace, context, live)]
         outcome.actions += [action for action in plan.all_actions if f"would {action}" not in already_said]
     outcome.unverified = plan.unverified or "; ".join(plan.coming)
-    outcome.depends_on = plan.waiting_for if plan.blocked and not plan.all_actions else ""
+    outcome.may_also = list(plan.may_also)
+    can_foresee_nothing = plan.blocked and not plan.all_actions
+    outcome.also_changes = _OF_LATER_STEPS if can_foresee_nothing else plan.also_changes
     outcome.notes = [*plan.notes, *_waits(plan)]
     outcome.waiting_for = describe_wait(plan, live, context)
     if plan.all_actions and not outcome.waiting_for:
@@ -41,6 +45,7 @@ def report_plan(plan: Plan, outcome: Outcome, live: Live, context: Context) -> N
 def _lines(plan: Plan, actions: list[Action]) -> list[str]:
     lines = list(plan.notes)
     lines += [f"would {action}" for action in actions]
+    lines += [f"may also {action}" for action in plan.may_also]
     if plan.blocked:
         lines.append(f"this and what follows depend on {plan.waiting_for}")
     lines += _waits(plan)

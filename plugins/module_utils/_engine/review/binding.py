@@ -24,33 +24,43 @@ _ALWAYS_NAMED = ("rotate", "drain", "adopt", "repair")
 
 
 class Binding:
-    def __init__(self, resources: Iterable[ResourcePlan]) -> None:
-        self._is_open: set[Ref] = set()
+    def __init__(self, resources: Iterable[ResourcePlan], made_at: str) -> None:
+        self._made_at = made_at
+        self._unverified: set[Ref] = set()
         self._planned: dict[tuple[Ref | None, str], list[Entry]] = defaultdict(list)
         for resource in resources:
             if resource.unverified:
-                self._is_open.add(resource.ref)
+                self._unverified.add(resource.ref)
             for entry in resource.shown:
                 self._planned[_subject(resource.ref, entry)].append(entry)
 
     def why_not_shown(self, resource: Ref, entry: Entry, has_begun: bool = True) -> str:
         """Says in what way the action goes beyond the plan. Empty if the plan has shown it.
 
-        What the plan has called unverified can be known only once a run has begun.
+        `has_begun` is false while all of the plan is still to do. A new plan must then be the very same.
         """
         if entry.effect is Effect.BOOKKEEPING:
             return ""
         planned = self._planned.get(_subject(resource, entry), [])
-        if has_begun and any(each.effect is Effect.CREATED for each in planned) and _may_befall_what_is_new(entry):
-            return ""
-        follows_from_the_unknown = has_begun and resource in self._is_open and not _undoes_an_edit(entry)
-        covering = [each for each in planned if _covers(each, entry)]
-        if not covering:
-            return "" if follows_from_the_unknown and _is_harmless(entry) else str(entry)
-        could_not_name_fields = has_begun and any(each.fields is None for each in covering)
-        if follows_from_the_unknown or (could_not_name_fields and not _undoes_an_edit(entry)):
+        may_differ = has_begun and self._can_follow_from_the_run(resource, entry)
+        is_unverified = resource in self._unverified
+
+        if not any(_covers(each, entry) for each in planned):
+            is_made_by_the_run = any(each.effect is Effect.CREATED for each in planned)
+            is_allowed = may_differ and _is_harmless(entry) and (is_unverified or is_made_by_the_run)
+            return "" if is_allowed else str(entry)
+        # Each step foresees its own write to an object, as if it were the only one.
+        lacks_the_fields = len(planned) > 1 or planned[0].fields is None
+        if may_differ and (is_unverified or lacks_the_fields):
             return ""
         return _why_the_fields_are_not_shown(entry, planned)
+
+    def _can_follow_from_the_run(self, resource: Ref, entry: Entry) -> bool:
+        """What the user has written is known from the start, and somebody's edit is no doing of the run."""
+        is_a_manifest = entry.target == str(resource)
+        undoes_an_edit = entry.verb == "repair" or entry.reason.startswith("someone changed")
+        was_edited_since = entry.last_edit_by_others >= self._made_at
+        return not (is_a_manifest or undoes_an_edit or was_edited_since)
 
 
 def _subject(resource: Ref, entry: Entry) -> tuple[Ref | None, str]:
@@ -65,17 +75,8 @@ def _covers(planned: Entry, entry: Entry) -> bool:
     return entry.is_of_an_object and Effect.CHANGED <= entry.effect <= planned.effect <= Effect.RESTARTED
 
 
-def _may_befall_what_is_new(entry: Entry) -> bool:
-    """The run may adjust what it has made itself. By the time that it is resumed, that may hold data."""
-    return entry.effect is not Effect.DESTROYED and not _undoes_an_edit(entry)
-
-
 def _is_harmless(entry: Entry) -> bool:
     return entry.effect <= Effect.CHANGED and entry.verb not in _ALWAYS_NAMED
-
-
-def _undoes_an_edit(entry: Entry) -> bool:
-    return entry.verb == "repair" or entry.reason.startswith("someone changed")
 
 
 def _why_the_fields_are_not_shown(entry: Entry, planned: list[Entry]) -> str:
@@ -97,9 +98,10 @@ def _is_among(field: Field, shown: list[Field]) -> bool:
 # Within a run
 
 
-def bind(resources: Sequence[ResourcePlan], cluster: ClusterIdentity, context: Context) -> None:
+def bind(resources: Sequence[ResourcePlan], cluster: ClusterIdentity, made_at: str, context: Context) -> None:
     """From now on, every step of the run is held to this plan."""
-    context.memory.put(_IN_MEMORY, {"cluster": cluster.as_json(), "resources": [each.as_json() for each in resources]})
+    stored = {"cluster": cluster.as_json(), "made_at": made_at, "resources": [each.as_json() for each in resources]}
+    context.memory.put(_IN_MEMORY, stored)
 
 
 def require_shown(resource: Ref, actions: Iterable[Action], context: Context) -> None:
@@ -118,4 +120,4 @@ def _binding_of_the_run(context: Context) -> Binding:
     stored = context.memory.get(_IN_MEMORY)
     # A step that runs as another user may have another kubeconfig.
     ClusterIdentity.read(stored["cluster"]).require_to_be(ClusterIdentity.of(context))
-    return Binding(ResourcePlan.read(each) for each in stored["resources"])
+    return Binding(map(ResourcePlan.read, stored["resources"]), stored["made_at"])

@@ -21,6 +21,8 @@ class Entry:
     is_conditional: bool = False
     # None where something is made or deleted as a whole, or where only a real run can tell them.
     fields: tuple[Field, ...] | None = None
+    # It is not stored: it only tells whether an object was edited after a plan was made.
+    last_edit_by_others: str = ""
 
     @classmethod
     def of(cls, action: Action, resource: Ref, context: Context) -> Entry:
@@ -41,6 +43,7 @@ class Entry:
             reason=context.without_hidden(action.explanation),
             is_conditional=bool(action.only_if),
             fields=fields,
+            last_edit_by_others=action.last_edit_by_others(),
         )
 
     @classmethod

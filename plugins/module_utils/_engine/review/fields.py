@@ -13,6 +13,12 @@ from ..._kube.quantities import quantity
 _OUR_NOTES = "daytwo.io/"
 _HOLD_NOTES = ("labels", "annotations")
 _HOLD_AMOUNTS = ("limits", "requests")
+# The API server puts these back, so to leave one out changes nothing.
+_DEFAULTS_OF_CONTAINERS = (
+    *(("terminationMessagePath", "/dev/termination-log"), ("terminationMessagePolicy", "File")),
+    *(("protocol", "TCP"), ("apiVersion", "v1"), ("scheme", "HTTP")),
+    *(("timeoutSeconds", 1), ("periodSeconds", 10), ("successThreshold", 1), ("failureThreshold", 3)),
+)
 
 
 class Field(NamedTuple):
@@ -43,6 +49,8 @@ def changed_fields(before: Json, after: Json) -> list[Field]:
 
 def _differences(before: Any, after: Any, path: tuple[str, ...]) -> Iterator[Field]:
     if before == after or _is_our_note(path) or _is_the_same_amount(before, after, path):
+        return
+    if after is None and "containers" in path and (path[-1], before) in _DEFAULTS_OF_CONTAINERS:
         return
     if _both_are(dict, before, after):
         yield from _of_mappings(before or {}, after or {}, path)

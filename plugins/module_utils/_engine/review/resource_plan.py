@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..._core.objects import Json, Ref
 from ..context import Context
@@ -27,9 +27,12 @@ class ResourcePlan:
     def add(self, outcome: Outcome, context: Context) -> None:
         """Takes in what one more step would do."""
         self.entries += [Entry.of(action, self.ref, context) for action in outcome.actions]
+        for action in outcome.may_also:
+            if not any((entry.verb, entry.target) == (action.verb, action.target) for entry in self.entries):
+                self.entries.append(replace(Entry.of(action, self.ref, context), is_conditional=True))
         self.unverified = _with_new(self.unverified, [outcome.unverified], context)
-        if outcome.depends_on and not self.unverified:
-            self.unverified = _with_new([], [f"whatever depends on {outcome.depends_on}"], context)
+        if not self.unverified:
+            self.unverified = _with_new([], [outcome.also_changes], context)
         self.notes = _with_new(self.notes, outcome.notes, context)
         self.error = self.error or outcome.error
 

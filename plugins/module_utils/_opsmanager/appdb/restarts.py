@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..._core.objects import Json, dig
+from ..._core.objects import Json, Ref, dig
+from ..._engine.actions import Foreseen
 from ..._engine.plan import Action
 from ..._kube import drift
 from ..._kube.workloads import is_terminating
@@ -107,3 +108,17 @@ def foresee_stuck_pods(state: OpsManagerState, replica_set: ReplicaSet, planned:
             actions += pod.restart()
     planned_targets = {action.target for action in planned}
     return pods.if_still_stuck([action for action in actions if action.target not in planned_targets])
+
+
+def of_members_left_behind(state: OpsManagerState, planned: list[Action]) -> list[Action]:
+    """Where the agents restart the members, returns the restarts of those that do not come back as they should."""
+    has_new_template = any(action.verb == "update" and action.target.startswith("StatefulSet ") for action in planned)
+    if not has_new_template and not any(action.target == "each mongod" for action in planned):
+        return []
+    planned_targets = {action.target for action in planned}
+    actions = []
+    for workload in state.appdb_workloads:
+        for pod in workload.pods:
+            restart = Foreseen("restart", str(Ref.of(pod)), "if it is left with its old template, or does not run")
+            actions += workload.cluster.route([restart])
+    return [action for action in actions if action.target not in planned_targets]

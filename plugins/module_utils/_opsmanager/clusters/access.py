@@ -89,6 +89,9 @@ class InMemberCluster(Action):
         with self._naming_the_cluster_in_errors(context):
             self.action.perform(member)
 
+    def last_edit_by_others(self) -> str:
+        return self.action.last_edit_by_others()
+
     def before_and_after(self) -> tuple[Json, Json] | None:
         return self.action.before_and_after()
 

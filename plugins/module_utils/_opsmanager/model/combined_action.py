@@ -25,5 +25,8 @@ class CombinedAction(Action):
         for action in self.actions:
             action.perform(context)
 
+    def last_edit_by_others(self) -> str:
+        return max((action.last_edit_by_others() for action in self.actions), default="")
+
     def before_and_after(self) -> tuple[Json, Json] | None:
         return self.shown

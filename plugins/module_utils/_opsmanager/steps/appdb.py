@@ -40,8 +40,10 @@ class AppDbStep(OpsManagerStep[AppDbState]):
         _refuse_without_a_majority(state, current)
         final = final_replica_set(state)
         rolling_restart = _rolling_restart(state, final)
+        plan = plan_reconfiguration(state, current, rolling_restart.actions)
         return replace(
-            plan_reconfiguration(state, current, rolling_restart.actions),
+            plan,
+            may_also=restarts.of_members_left_behind(state, plan.all_actions),
             warnings=list(_warnings(state, final, rolling_restart)),
             notes=_notes(final),
             details={"applicationDatabase": status.of_appdb(state)},

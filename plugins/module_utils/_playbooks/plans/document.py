@@ -54,8 +54,10 @@ class PlanDocument:
     @classmethod
     def of(cls, forecast: Forecast, given: Json, context: Context) -> PlanDocument:
         cluster = ClusterIdentity.of(context)
+        # By the cluster's clock, and before the first look, so that no later edit can seem older than the plan.
+        begun_at = context.client.now() - (time.monotonic() - forecast.started) - 1
         return cls(
-            made_at=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            made_at=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(begun_at)),
             cluster=cluster,
             input=InputDigest.of(given, cluster.uid),
             resources=[each for each in forecast.resources.values() if each.entries or each.is_worth_showing],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Iterator
 
 from ..._core.errors import DaytwoError
@@ -18,6 +19,7 @@ class Forecast:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self.started = time.monotonic()
         self.memory = Memory.holding(context.memory.entries, spans_tasks=True)
         self.resources: dict[Ref, ResourcePlan] = {}
         self.warnings: list[str] = []

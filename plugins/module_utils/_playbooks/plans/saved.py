@@ -62,7 +62,7 @@ def require_no_drift(plan: PlanDocument, forecast: Forecast) -> None:
     """Compares the plan with a new one. That may have less to do, as after a run that was killed, but nothing else."""
     if forecast.errors:
         raise Refusal("\n".join(forecast.errors))
-    binding = Binding(plan.resources)
+    binding = Binding(plan.resources, plan.made_at)
     planned = {resource.ref: resource for resource in plan.resources}
     has_begun = _has_begun(plan, forecast)
     excess = []

@@ -96,14 +96,14 @@ def _refuse_to_prune_by_incomplete_input(membership: Membership, gaps: Gaps) -> 
         raise Refusal("nothing is pruned, since the manifests hold nothing to apply. To remove all, run delete")
     if gaps.empty:
         raise Refusal(
-            f"nothing is pruned, since {gaps.empty[0]} is empty, and may be meant to hold {_first_few(leaving)}. "
+            f"nothing is pruned, since {gaps.empty[0]} has no object, and may be meant to hold {_first_few(leaving)}. "
             "Fill it, or take it away"
         )
     if found := gaps.skipped_file_naming([member.ref for member in leaving]):
         file, ref = found
         raise Refusal(
-            f"nothing is pruned, since {ref} may only have moved: {file} names it, and subfolders are not read. "
-            "Add that folder to manifests, or take the file away"
+            f"nothing is pruned, since {ref} may only have moved: {file} names it, and is not read. "
+            "Add that file to manifests, or take it away"
         )
 
 

@@ -10,7 +10,19 @@ from plugins.module_utils._ceph.osd.disks.surveys import Survey
 from plugins.module_utils._ceph.osd.state import OsdState
 from plugins.module_utils._ceph.osd.step import OsdStep
 from plugins.module_utils._core.errors import Refusal
-from tests.unit.ceph.world import NEW, OLD, decide, edited, osds, reporting, running, targets, upgraded, with_objects
+from tests.unit.ceph.world import (
+    NEW,
+    OLD,
+    decide,
+    edited,
+    osds,
+    reporting,
+    running,
+    targets,
+    upgraded,
+    with_objects,
+    with_osd,
+)
 
 BLANK = Disk("/dev/sdb", ["/dev/sdb"], 10**10)
 
@@ -38,6 +50,8 @@ def test_a_device_class_changes_only_where_the_spec_allows_it():
     assert (targets(kept.actions), kept.warnings[0][:25]) == ([], "osd.0 keeps the class hdd")
     changed = plan_after(survey, running(), "n0", config={"deviceClass": "ssd"}, allowDeviceClassUpdate=True)
     assert targets(changed.actions) == ["set the device class of osd.0"]
+    afterwards = osds(with_osd(running(), 0, device_class="ssd"), inactive=1)
+    assert targets(changed.later) == targets(afterwards.later)[:1] == ["restart osd-0"]
 
 
 def test_the_new_release_is_required_only_when_every_osd_reports_it():

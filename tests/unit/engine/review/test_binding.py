@@ -18,12 +18,12 @@ IMAGE = Field(("image",), "18", "19")
 PROBE = probe_job("a", "look", {"metadata": {"labels": {}}})
 
 
-def entry(verb, target=OSD, reason="", fields=None):
-    return Entry(effect_of(Foreseen(verb, target, reason)), verb, target, reason, fields=fields)
+def entry(verb, target=OSD, reason="", fields=None, edited=""):
+    return Entry(effect_of(Foreseen(verb, target, reason)), verb, target, reason, False, fields, edited)
 
 
 def is_covered(planned, actual, *, unverified=(), has_begun=True, resource=CEPH):
-    binding = Binding([ResourcePlan(CEPH, planned, list(unverified))])
+    binding = Binding([ResourcePlan(CEPH, planned, list(unverified))], "2026-02-01T00:00:00Z")
     return not binding.why_not_shown(resource, actual, has_begun)
 
 
@@ -75,3 +75,15 @@ def test_somebodys_edit_is_never_undone_under_cover_of_another_change():
     assert not is_covered([entry("restart", fields=(IMAGE,))], repair, unverified=["the version"])
     assert not is_covered([entry("create")], repair)
     assert not is_covered([entry("restart")], repair)
+
+
+@pytest.mark.parametrize(("edited", "expected"), [("2026-01-31T00:00:00Z", True), ("2026-02-02T00:00:00Z", False)])
+def test_an_object_that_was_edited_since_the_plan_is_held_to_its_fields(edited, expected):
+    actual = entry("restart", fields=(Field(("image",), "hotfix", "19"),), edited=edited)
+    assert is_covered([entry("restart", fields=(IMAGE,))], actual, unverified=["the version"]) is expected
+
+
+def test_a_creation_covers_an_adjustment_but_no_restart_and_no_other_manifest():
+    assert is_covered([entry("create")], entry("update"))
+    assert not is_covered([entry("create")], entry("restart"))
+    assert not is_covered([entry("create", str(CEPH))], entry("update", str(CEPH)), unverified=["the disks"])
