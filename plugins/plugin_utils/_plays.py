@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
+from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
+
 from ..module_utils._ansible import inventories, stray_variables
 from ..module_utils._ansible.internals import Controller
 from ..module_utils._ansible.inventories import Host
@@ -54,13 +56,21 @@ def check_variables(controller: Controller, task_vars: Json) -> list[str]:
     return remarks
 
 
+def own_variables_of(name: str, controller: Controller) -> Json:
+    """Those that stand beside the host in the inventory or in host_vars, and not with one of its groups."""
+    host, sources, loader = controller.host_in_the_inventory(name)
+    beside_the_inventory = get_vars_from_inventory_sources(loader, sources, [host], "task")
+    beside_the_playbook = get_vars_from_path(loader, loader.get_basedir(), [host], "task")
+    return {**host.vars, **beside_the_inventory, **beside_the_playbook}
+
+
 def _as_written(name: str, read: Collection[str], variables: Json) -> Host:
     return Host(name, {variable: variables[variable] for variable in read if variable in variables})
 
 
 def _cluster(name: str, read: Collection[str], controller: Controller) -> Host:
     variables = controller.variables_of_host(name)
-    own = controller.own_variables_of_host(name)
+    own = own_variables_of(name, controller)
     written = _as_written(name, read, variables).variables
     return Host(
         name,

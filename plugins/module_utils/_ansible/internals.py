@@ -52,17 +52,10 @@ class Controller:
         host = manager._inventory.get_host(name)
         return dict(manager.get_vars(play=self.task.get_play(), host=host, task=self.task))
 
-    def own_variables_of_host(self, name: str) -> Json:
-        """Those that stand beside the host in the inventory or in host_vars, and not with one of its groups."""
-        # Only the controller has it.
-        from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
-
+    def host_in_the_inventory(self, name: str) -> tuple[Any, list[str], Any]:
+        """The host, the inventory's sources, and the loader that reads those."""
         inventory = self.task.get_variable_manager()._inventory
-        host = inventory.get_host(name)
-        loader = self._action._loader
-        beside_the_inventory = get_vars_from_inventory_sources(loader, inventory._sources, [host], "task")
-        beside_the_playbook = get_vars_from_path(loader, loader.get_basedir(), [host], "task")
-        return {**host.vars, **beside_the_inventory, **beside_the_playbook}
+        return inventory.get_host(name), inventory._sources, self._action._loader
 
     def environment(self) -> dict[str, str]:
         """The variables that the keyword `environment` gives to the task."""

@@ -20,6 +20,7 @@ from ansible.vars.manager import VariableManager
 
 from plugins.module_utils._ansible import internals
 from plugins.plugin_utils._action import ActionModule
+from plugins.plugin_utils._plays import own_variables_of
 from tests.lab.layout import CHECKOUT
 
 # The private names of an action plugin, with what we reach through them.
@@ -97,7 +98,7 @@ def test_the_inventory_still_tells_a_hosts_own_variables_from_its_groups(action,
     action._task = play.tasks[0].block[0]
     names = {"inline", "filed", "shared"}
     assert names <= action.controller.variables_of_host("first").keys()
-    assert names & action.controller.own_variables_of_host("first").keys() == {"inline", "filed"}
+    assert names & own_variables_of("first", action.controller).keys() == {"inline", "filed"}
     assert action.controller.names_of_extra_variables() == []
 
 
