@@ -60,9 +60,9 @@ def test_one_command_rolls_over_all_clusters_each_under_its_own_plan(roll, tmp_p
 
 
 def test_the_roll_stops_at_the_first_failure(roll):
-    run = roll("apply", "--limit", "production", clusters="all", image="tomcat:no-such-tag")
-    assert "no-such-tag" in refusal(run, writes_nothing=False)
-    assert ["no-such-tag" in each for each in in_each_cluster("template")] == [False, True, False]
+    run = roll("apply", "--limit", "production", clusters="all", image="localhost/lab/missing:1")
+    assert "lab/missing" in refusal(run, writes_nothing=False)
+    assert ["lab/missing" in each for each in in_each_cluster("template")] == [False, True, False]
 
 
 def test_one_confirmation_never_covers_several(roll):

@@ -28,7 +28,8 @@ def test_a_user_of_one_namespace_plans_applies_rolls_back_and_prunes(namespace, 
     assert plan.says("spec.replicas: 1 -> 2")
     kubectl("-n", namespace, "patch", "service/shop", "-p", '{"spec": {"selector": {"app": "other"}}}')
     stale = play("apply", manifests=manifests, plan_file=file, **team)
-    assert f"repair Service {namespace}/shop" in refusal(stale)
+    assert f"repair Service {namespace}/shop" in refusal(stale, writes_nothing=False)
+    assert all("dryRun=All" in write.uri for write in stale.writes), stale.writes
 
     ok(play("plan", manifests=manifests, dest=[file], **team))
     ok(play("apply", manifests=manifests, plan_file=file, **team, **AS_MODULE))
