@@ -110,12 +110,25 @@ def _remove_keys_that_have_no_daemon(cluster: Cluster) -> list[Action]:
             continue
         if report.has_daemon(daemon_type, daemon_id):  # it runs, though not from a Deployment of ours
             continue
-        entity = f"{daemon_type}.{daemon_id}"
-        command = mon("auth rm", entity=entity)
-        removal = CephCommands("remove", f"the key of {entity}", "it has no daemon", cluster.admin, [command])
-        unused = [Target.empty(f"the key of {entity}", report.read_at)]
-        actions += [Destroy.of(removal, unused), Destroy.of(Delete.of(secret), unused)]
+        actions += _remove_key(cluster, f"{daemon_type}.{daemon_id}", secret)
     return actions
+
+
+def foreseen_for_leaving_daemons(cluster: Cluster, leaving: list[Entity]) -> list[Action]:
+    """Returns the removals for daemons that a plan deletes. They still run, and Ceph lists them for a while after."""
+    actions: list[Action] = []
+    for entity in leaving:
+        secret = cluster.get("Secret", entity.secret)
+        if secret and _KEYRING_OF_MGR_OR_MDS.fullmatch(entity.secret):
+            actions += _remove_key(cluster, entity.name, secret)
+    return [replace(action, only_if="Ceph has noticed that the daemon is gone") for action in actions]
+
+
+def _remove_key(cluster: Cluster, entity: str, secret: Json) -> list[Action]:
+    command = mon("auth rm", entity=entity)
+    removal = CephCommands("remove", f"the key of {entity}", "it has no daemon", cluster.admin, [command])
+    unused = [Target.empty(f"the key of {entity}", (cluster.report or Report()).read_at)]
+    return [Destroy.of(removal, unused), Destroy.of(Delete.of(secret), unused)]
 
 
 def _note_the_beginning(cluster: Cluster, rotation: DaemonKeyRotation) -> list[Action]:

@@ -27,7 +27,7 @@ from ..services.object_store.rgw_step import GatewayStep
 from ..spec.cluster import CephClusterSpec
 from ..step import GATE_OPTIONS, ClusterStep, held_back
 from . import daemon_keys, rotation_need
-from .entities import AuthEntries, our_entities
+from .entities import AuthEntries, Entity, our_entities
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,15 +38,19 @@ class KeyState(Cluster):
     all_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     # The monitors' lists of their clients.
     sessions: Mapping[str, Reply] = field(default_factory=dict)
+    # In check mode, the daemons that an earlier step would have deleted. They need no new key.
+    leaving: list[Entity] = field(default_factory=list)
 
 
 class KeyStep(ClusterStep[KeyState]):
     def observe(self, resource: Resource[CephClusterSpec], live: Live, context: Context) -> KeyState:
         cluster = observe_cluster(resource, live, context, ask_ceph=True)
-        if gone := context.gone_by_now(resource.namespace):  # a daemon that the plan has deleted needs no new key
+        leaving = []
+        if gone := context.gone_by_now(resource.namespace):
+            leaving = [each for each in our_entities(cluster) if each.deployment and uid_of(each.deployment) in gone]
             staying = {ref: body for ref, body in cluster.existing.items() if uid_of(body) not in gone}
             cluster = replace(cluster, existing=staying)
-        state = KeyState(**cluster.as_fields())
+        state = KeyState(**cluster.as_fields(), leaving=leaving)
         if not cluster.report:
             return state
         if rotation_need.is_due(cluster) or rotation_need.may_become_due(cluster):
@@ -62,9 +66,10 @@ class KeyStep(ClusterStep[KeyState]):
         if not cluster.report:
             has_work = is_due or csi_keys.rotations(cluster)
             return Plan(waiting_for=cluster.waiting_for_report) if has_work else Plan()
+        removals = daemon_keys.foreseen_for_leaving_daemons(cluster, cluster.leaving)
         if not cluster.release and (is_due or rotation_need.may_become_due(cluster)):
             foreseen = daemon_keys.foreseen_for_an_unknown_image(cluster, cluster.entries)
-            return held_back(cluster, [*foreseen, *csi_keys.rotations(cluster)], "release") or Plan()
+            return held_back(cluster, [*removals, *foreseen, *csi_keys.rotations(cluster)], "release") or Plan()
         key_changes = in_turn(
             daemon_keys.plan(cluster, cluster.entries) if is_due else Plan(),
             ciphers.permission_for(cluster, *cluster.spec.security.cephx.allowed_ciphers),
@@ -73,6 +78,8 @@ class KeyStep(ClusterStep[KeyState]):
         )
         withdrawal = ciphers.withdrawal(cluster, cluster.all_keys, are_changing=not key_changes.is_done)
         plan = in_turn(key_changes, withdrawal)
+        if is_due:
+            plan = replace(plan, later=[*removals, *plan.later])
         return replace(plan, warnings=[*plan.warnings, *rotation_need.advice(cluster), *ciphers.advice(cluster)])
 
 

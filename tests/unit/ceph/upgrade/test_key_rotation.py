@@ -13,6 +13,7 @@ from plugins.module_utils._ceph.osd import deployments
 from plugins.module_utils._ceph.pods.keyrings import key_secret
 from plugins.module_utils._ceph.releases import Version
 from plugins.module_utils._ceph.upgrade import daemon_keys, key_rotation, rotation_need
+from plugins.module_utils._ceph.upgrade.entities import Entity
 from plugins.module_utils._ceph.upgrade.key_rotation import KeyState, KeyStep
 from plugins.module_utils._core.errors import InvalidInput, Refusal
 from plugins.module_utils._core.objects import encoded, merged
@@ -276,3 +277,15 @@ def test_a_rotation_says_that_exports_go_stale_and_stale_keys_replace_no_keyring
 
 def test_an_empty_data_path_is_the_default_for_the_guard_too():
     assert keys(edited(on_reef(), dataDirHostPath="")).is_done
+
+
+@pytest.mark.parametrize(("generation", "is_foreseen"), [(2, True), (0, False)])
+def test_the_plan_of_a_rotation_names_the_key_of_a_manager_that_leaves(generation, is_foreseen):
+    cluster = with_secret(on_reef(), "rook-ceph-mgr-b-keyring", keyring=keyring("mgr.b", OLD_KEY))
+    cluster = reporting(cluster, managers=replace(cluster.report.managers, processes={"a": 1, "b": 2}))
+    leaving = [Entity("mgr.b", "rook-ceph-mgr-b-keyring")]
+    plan = keys(asking(cluster, generation=generation), leaving=leaving)
+    conditional = [f"{each.verb} {each.target}" for each in plan.all_actions if each.only_if]
+    removals = ["remove the key of mgr.b", f"delete Secret {REF.namespace}/rook-ceph-mgr-b-keyring"]
+    assert conditional == (removals if is_foreseen else [])
+    assert "mgr.b" not in rotated(plan)
