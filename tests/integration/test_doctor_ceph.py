@@ -49,7 +49,10 @@ def test_a_healthy_cluster_gives_no_finding_and_a_bundle_with_no_key(tmp_path):
     assert_no_finding()
     statuses = ok(play("status")).stats["daytwo_status"]
     assert [(each["kind"], each["ready"]) for each in statuses] == [("CephCluster", True), ("CephBlockPool", True)]
+    changes = ceph("log", "last", "100", "info", "audit")
     assert findings(dest=tmp_path / "bundle.tar.gz") == []
+    newer = [line for line in ceph("log", "last", "100", "info", "audit") if line not in changes]
+    assert [line for line in newer if "client.admin" in line["message"]] == []
     files = unpacked(tmp_path / "bundle.tar.gz")
     assert "HEALTH_OK" in files[f"{CLUSTER}/reports/health-detail.yaml"]
     assert "node-3" in files[f"{CLUSTER}/reports/osd-tree.yaml"]
@@ -137,13 +140,18 @@ def test_a_full_osd():
 def test_a_failed_disk():
     osd = daemon_on("node-3", "osd")
     run("blkdiscard", "--force", nodes.loop_device(NODES["node-3"], "sdb"))
-    kubectl("-n", NAMESPACE, "delete", "pod", "-l", f"ceph-osd-id={osd}", "--now")
 
-    def look():
+    def diagnosis(log_line):
         ceph("crash", "archive-all")  # the old process may have noticed first
-        return only_finding("failed-disk", seconds=0, saying="OSD_DOWN")
+        finding = only_finding("failed-disk", seconds=0, saying="OSD_DOWN")
+        assert log_line in finding["evidence"][-1]
+        return finding
 
-    finding = eventually(look, 180)
+    # First only its container starts again, and then its whole pod.
+    ceph("osd", "stop", osd)
+    eventually(lambda: diagnosis("unable to open OSD superblock"), 180)
+    kubectl("-n", NAMESPACE, "delete", "pod", "-l", f"ceph-osd-id={osd}", "--now")
+    finding = eventually(lambda: diagnosis("0 disks on this node"), 180)
     assert finding["cause"] == f"the disk of osd.{osd} on node-3 is gone, blank or unreadable"
     assert finding["evidence"][0].startswith("It was last seen as /dev/sdb")
     assert f"confirm_replace=osd.{osd}" in refusal(follow(finding, "ceph_replace_osd"), writes_nothing=False)

@@ -151,9 +151,12 @@ class Context:
         return Rights(self.client)
 
     @functools.cached_property
+    def lease_holder(self) -> str:
+        return self.memory.get("holder") or new_lease_holder()
+
+    @functools.cached_property
     def leases(self) -> Leases:
-        holder = self.memory.get("holder") or new_lease_holder()
-        return Leases(self.client, holder, self.is_alive)
+        return Leases(self.client, self.lease_holder, self.is_alive)
 
     def look(self, refs: list[Ref]) -> Live:
         """Begins a fresh look at the cluster. In check mode it also shows what earlier tasks would have written."""

@@ -54,7 +54,7 @@ _PROXY_OPTIONS = ("proxy", "no_proxy", "proxy_headers")
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
-def _option(params: Mapping[str, Any], name: str) -> Any:
+def value_of(params: Mapping[str, Any], name: str) -> Any:
     """The value of an option: as it was given, or else from its K8S_AUTH_ variable."""
     if name == "proxy_headers":
         given = params.get(name) or {}
@@ -97,7 +97,7 @@ class Connection:
     """
 
     def __init__(self, params: Mapping[str, Any]) -> None:
-        options = {name: _option(params, name) for name in OPTIONS}
+        options = {name: value_of(params, name) for name in OPTIONS}
         self.options = options
         has_credentials = options["api_key"] or options["password"] or options["client_key"]
         self._has_own_credentials = bool(options["host"] and has_credentials)

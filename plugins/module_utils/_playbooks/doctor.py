@@ -6,15 +6,15 @@ from collections.abc import Mapping
 
 from .._core.objects import Json, Ref
 from .._engine.context import Context, Operation
-from .._engine.doctor.commands import YOUR_MANIFESTS
-from .._engine.doctor.diagnosis import diagnose, examine, fit_to_show
+from .._engine.doctor.diagnosis import diagnose, examine
 from .._engine.doctor.findings import Severity
+from .._engine.doctor.hiding import Hider
 from .._engine.doctor.words import as_text
 from .._engine.options import MANIFEST_OPTIONS
 from .._engine.record import Record
 from .._kube.live import Live
 from . import managed
-from .bundle import archive, contents, hiding
+from .bundle import archive, contents
 
 
 class Doctor(Operation):
@@ -33,8 +33,8 @@ class Doctor(Operation):
             refs = [ref for ref in refs if not _is_only_remains(ref, records, live, context)]
 
         diagnosis = diagnose(refs, live, context)
-        hider = hiding.Hider.of(diagnosis, context, for_a_bundle=bool(dest))
-        findings = context.without_hidden(fit_to_show(diagnosis.findings, context, hider.public_names))
+        hider = Hider.of(diagnosis, context, for_a_bundle=bool(dest))
+        findings = context.without_hidden(hider.findings(diagnosis.findings))
         text = _report(findings, len(diagnosis.examinations), context.params)
         context.say(text)
         result = {
@@ -70,8 +70,5 @@ def _report(findings: list[Json], examined: int, params: Json) -> str:
     resources = "1 resource" if examined == 1 else f"{examined} resources"
     if not findings:
         return f"No finding in {resources}."
-    text = as_text(findings)
-    if YOUR_MANIFESTS in text:
-        text += f"\n\nPut the file or folder of your manifests in the place of {YOUR_MANIFESTS}."
     count = "1 finding" if len(findings) == 1 else f"{len(findings)} findings"
-    return f"{text}\n\n{count} in {resources}."
+    return f"{as_text(findings)}\n\n{count} in {resources}."

@@ -69,6 +69,10 @@ class Clinic(SmallCluster):
             return json.dumps({"items": [e for e in json.loads(reply)["items"] if e["involvedObject"]["uid"] == uid]})
         return reply
 
+    def run(self, operation, manifests, **params):
+        """As with the shell's own kubeconfig, which no printed command names."""
+        return super().run(operation, manifests, **{"host": None, "api_key": None, **params})
+
     def add_pod(self, workload, node_name, name=None):
         template = workload["spec"]["template"]
         running = [

@@ -82,6 +82,11 @@ def test_a_log_that_would_hang_or_cannot_be_made_safe_is_left_out_and_named(tmp_
     assert "Pod ns/blog: it reads a Secret that this user may not" in left_out
     assert clinic.logs_read == []
 
+    clinic.set_pod("blog", crashing("web"))
+    clinic.logs["blog"] = f"could not use theirs{MARK} today"
+    assert clinic.findings()[1]["evidence"][0].startswith("Its log is not quoted")
+    assert MARK not in json.dumps([clinic.result, clinic.said])
+
 
 @pytest.mark.parametrize(
     ("name", "complaint"),

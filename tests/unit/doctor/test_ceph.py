@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from plugins.module_utils._ceph.csi import drivers
 from plugins.module_utils._ceph.doctor import osds
 from plugins.module_utils._ceph.model import admin
 from plugins.module_utils._ceph.mon import pod_reports
@@ -123,9 +124,50 @@ def test_a_dead_node_has_cephs_warnings_as_its_symptoms(ceph):
     assert [symptom.split()[0] for symptom in finding["symptoms"]] == list(ceph.checks)
     assert commands(finding)[2:] == [
         PLAYBOOK.format("ceph_heal"),
-        "ansible-playbook daytwo.operators.apply -e manifests=YOUR_MANIFESTS -e remove_osds=osd.1",
+        "ansible-playbook daytwo.operators.apply -e manifests=YOUR_MANIFESTS -e remove_osds=osd.1 --check",
     ]
     assert ceph.logs_read == []
+
+
+def test_no_removal_is_advised_while_osds_are_down_on_two_nodes(ceph):
+    ceph.cut_power("n1")
+    ceph.cut_power("n2")
+    ceph.osds_down = [1, 2]
+    assert codes(ceph.findings()) == ["dead-node", "dead-node"]
+    assert "remove_osds" not in ceph.result["report"]
+
+
+def test_with_every_monitors_node_unreachable_nothing_is_said_to_be_lost(ceph):
+    for name in ("n0", "n1", "n2"):
+        ceph.cut_power(name)
+    assert "unless they still run where Kubernetes cannot see them" in ceph.findings()[-1]["cause"]
+    assert "ceph_recover" not in ceph.result["report"]
+    assert "remove_osds" not in ceph.result["report"]
+
+
+def test_an_old_id_is_a_warning_and_accounts_for_no_health_check(ceph):
+    osd = {"up_from": 5, "state": []}
+    ceph.osd_map = {"osds": [{**osd, "osd": i, "uuid": f"uuid-{i}", "up": i < 3, "in": i < 3} for i in range(4)]}
+    ceph.checks = {"SLOW_OPS": []}
+    left_over, slow = ceph.findings()
+    assert (left_over["severity"], left_over["cause"]) == ("warning", "osd.3 is down and out, with no Deployment")
+    assert slow["code"] == "ceph-health"
+
+
+def test_rooks_operator_in_the_namespace_is_a_finding(ceph):
+    ceph.add(manifest("apps/v1", "Deployment", "rook-ceph-operator", spec={"replicas": 1}))
+    assert ceph.only_finding("other-owner")["cause"].endswith("managed by Rook, whose operator runs in it")
+
+
+def test_the_services_are_not_asked_through_a_monitor_that_was_silent(ceph, monkeypatch):
+    def answer(client, pod, *arguments):
+        ceph.failure = ExecFailed("timed out") if pod["metadata"]["name"] == "rook-ceph-mon-a" else None
+        return ceph.answer(client, pod, *arguments)
+
+    monkeypatch.setattr(admin, "run_in_pod", answer)
+    ceph.add(record(Ref("CephBlockPool", "ns", "p"), spec={"replicated": {"size": 3}}))
+    assert ceph.only_finding("not-examined")["resources"] == ["CephBlockPool/ns/p"]
+    assert ceph.asked == [("rook-ceph-mon-a", 20), ("rook-ceph-mon-b", 20)]
 
 
 def test_a_dead_node_does_not_account_for_an_osd_elsewhere_or_for_another_check(ceph):
@@ -142,6 +184,8 @@ def test_a_dead_node_does_not_account_for_an_osd_elsewhere_or_for_another_check(
     [
         (crashing("activate", "initContainerStatuses"), "0 disks on this node hold osd.1 (uuid-1)", "failed-disk"),
         (crashing("osd"), "bdev _aio_thread got r=-5 ((5) Input/output error)\nAborted", "failed-disk"),
+        (crashing("osd"), "unable to open OSD superblock on /osd: (2) No such file or directory", "failed-disk"),
+        (crashing("osd"), "unable to open OSD superblock on /osd: (13) Permission denied", "stuck-pod"),
         (crashing("activate", "initContainerStatuses"), "2 disks on this node hold osd.1 (uuid-1)", "stuck-pod"),
         (crashing("osd"), "numa node of eth9: (19) No such device\nfailed to fetch mon config", "stuck-pod"),
     ],
@@ -239,6 +283,8 @@ def test_our_own_flag_is_left_set_only_if_no_run_holds_it(ceph):
 def test_a_maintenance_is_only_noted_even_while_its_node_is_off(ceph):
     ceph.remember(maintenance="n1", noout_hosts=["n1"])
     ceph.scale_to_zero("osd-1")
+    plugin = {"metadata": {"labels": owner_labels(drivers.owner("ns"))}, "spec": {"containers": [{"name": "csi"}]}}
+    ceph.add_pod({"spec": {"template": plugin}}, "n1", "csi-plugin")
     ceph.cut_power("n1")
     ceph.quorum, ceph.osds_down = ["a", "c"], [1]
     ceph.osd_map, ceph.checks = (
@@ -248,6 +294,12 @@ def test_a_maintenance_is_only_noted_even_while_its_node_is_off(ceph):
     finding = ceph.only_finding("maintenance")
     assert commands(finding) == [PLAYBOOK.format("ceph_maintenance") + " -e node=n1 -e maintenance=exit"]
     assert ceph.result["healthy"]
+
+    ceph.checks["PG_AVAILABILITY"] = []
+    assert [(each["code"], each["severity"]) for each in ceph.findings()] == [
+        ("ceph-health", "error"),
+        ("maintenance", "note"),
+    ]
 
 
 def test_a_paused_upgrade_is_resumed_with_the_users_manifests(ceph, tmp_path):
@@ -260,10 +312,12 @@ def test_a_paused_upgrade_is_resumed_with_the_users_manifests(ceph, tmp_path):
     assert commands(finding) == [f"ansible-playbook daytwo.operators.ceph_upgrade -e manifests={file}"]
 
 
-def test_a_deletion_that_has_begun_is_not_taken_for_a_lost_quorum(ceph):
+def test_a_deletion_that_has_begun_is_not_taken_for_a_lost_quorum(ceph, tmp_path):
     ceph.remember(deleting=True)
     ceph.scale_to_zero("mon-a", "mon-b", "mon-c")
-    assert codes(ceph.findings()) == ["unfinished-deletion"]
+    (tmp_path / "cluster.json").write_text(json.dumps(manifest("ceph.rook.io/v1", "CephCluster", "c", spec=world.SPEC)))
+    finding = ceph.only_finding("unfinished-deletion", manifests=str(tmp_path))
+    assert commands(finding) == ["ansible-playbook daytwo.operators.delete -e manifests=YOUR_MANIFESTS --check"]
 
 
 def with_class(ceph, pool, **fields):

@@ -65,7 +65,9 @@ def test_a_dead_node_is_one_finding_for_all_that_is_on_it():
 def test_a_pod_that_waits_for_its_own_node_is_blamed_on_that(body, code, cause):
     clinic = Clinic(body).add_web(nodeSelector={"kubernetes.io/hostname": "n7"})
     clinic.set_pod("shop", UNSCHEDULABLE, nodeName=None)
-    assert clinic.only_finding(code)["cause"].startswith(cause)
+    finding = clinic.only_finding(code)
+    assert finding["cause"].startswith(cause)
+    assert "delete node" not in str(finding)
 
 
 def test_a_dead_node_hides_no_other_cause():
@@ -144,6 +146,14 @@ def test_what_no_cause_explains_is_still_reported():
     assert Clinic().only_finding("not-ready", manifests=[absent])["cause"].endswith("not applied")
 
 
+def test_a_run_that_is_at_work_is_named_first():
+    clinic = Clinic(lease("daytwo-elasticweb-shop", 2)).add_web()
+    clinic.set_pod("shop", UNREADY)
+    assert (
+        "The run laptop-1a2b is working on it now" in clinic.only_finding("unready-workload")["remedies"][0]["advice"]
+    )
+
+
 def test_what_could_not_be_examined_is_said_once():
     clinic = Clinic(forbidden=["nodes", "leases"]).add_web("shop").add_web("blog")
     assert [finding["cause"] for finding in clinic.findings()] == [
@@ -174,7 +184,22 @@ def test_commands_carry_the_users_words_through_the_shell_and_through_ansible(tm
 @pytest.mark.parametrize("content", [{"users": [{"token": "planted"}]}, "token: planted\n", "daytwo-run:planted"])
 def test_commands_never_repeat_what_was_given_as_content(content):
     command = Commands.of({"manifests": content, "kubeconfig": content}).with_manifests("apply")
-    assert command == "ansible-playbook daytwo.operators.apply -e manifests=YOUR_MANIFESTS"
+    assert command == "ansible-playbook daytwo.operators.apply -e manifests=YOUR_MANIFESTS -e context=YOUR_CONTEXT"
+
+
+@pytest.mark.parametrize(
+    ("variables", "command"),
+    [
+        ({"K8S_AUTH_CONTEXT": "prod"}, "kubectl --context prod get"),
+        ({"K8S_AUTH_KUBECONFIG": "/"}, "kubectl --kubeconfig / get"),
+        ({"K8S_AUTH_KUBECONFIG": "/:/etc"}, "env KUBECONFIG=/:/etc kubectl get"),
+        ({"K8S_AUTH_HOST": "https://prod.example", "K8S_AUTH_CONTEXT": "test"}, "kubectl --context YOUR_CONTEXT get"),
+    ],
+)
+def test_kubectl_never_goes_to_another_cluster_than_the_run(monkeypatch, variables, command):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert Commands.of({}).kubectl("", "get") == command
 
 
 class Waits(Step):
@@ -201,6 +226,16 @@ def test_a_wait_that_fails_ends_with_what_the_doctor_says():
     assert timed_out == f"{SHOP}: no progress for 0 s while waiting for its pods\nThe diagnosis:\n{diagnosis}"
     hopeless = clinic.run(Waits(Trouble(Ref("Pod", "ns", "p"), "cannot be scheduled", 0)), "")["msg"]
     assert hopeless == f"{SHOP}: Pod ns/p cannot be scheduled\nThe diagnosis:\n{diagnosis}"
+
+
+def test_a_wait_quotes_a_log_without_the_pods_secrets():
+    password = manifest("v1", "Secret", "db", data=encoded({"anything": "c0rrect-horse"}))
+    clinic = Clinic(password).add_web(volumes=[{"name": "db", "secret": {"secretName": "db"}}])
+    clinic.set_pod("shop", crashing("web"))
+    clinic.logs["shop"] = "could not use c0rrect-horse today"
+    message = clinic.run(Waits(), "", wait_timeout=0)["msg"]
+    assert "could not use (hidden) today" in message
+    assert message.endswith("Put the file or folder of your manifests in the place of YOUR_MANIFESTS.")
 
 
 def test_a_diagnosis_that_fails_does_not_hide_the_timeout(monkeypatch):

@@ -127,6 +127,16 @@ def test_members_on_dead_nodes_are_not_asked_and_leave_no_primary(examined):
     assert codes(examined(reply(SECONDARY), None, None, dead=["n1", "n2"])) == ["dead-node", "dead-node", "no-primary"]
 
 
+def test_a_primary_that_only_a_member_can_reach_is_a_primary(examined):
+    findings = examined(reply({**SECONDARY, "primary": "om-db-1:27017"}), None, None, dead=["n1", "n2"])
+    assert codes(findings) == ["dead-node", "dead-node"]
+
+
+def test_members_with_enough_votes_are_not_said_to_lack_them(examined):
+    (finding,) = examined(*[reply(SECONDARY)] * 3)
+    assert finding["cause"].endswith("have enough votes, so they are electing one or do not reach each other")
+
+
 def test_a_member_that_does_not_answer_may_be_the_primary(examined):
     (finding,) = examined(b"", reply(SECONDARY), reply(SECONDARY))
     assert finding["cause"] == "the replication of om-db-0 could not be examined: the connection was closed"

@@ -27,6 +27,7 @@ from . import flags, monitors, osds, symptoms, unfinished, volumes
 from .state import CephState, observe
 
 CAUSES = (
+    unfinished.other_owner,
     unfinished.maintenance,
     unfinished.paused_upgrade,
     unfinished.deleted_keys,
@@ -34,6 +35,7 @@ CAUSES = (
     monitors.clock_skew,
     osds.failed_disks,
     osds.unfinished_replacements,
+    osds.left_over_osds,
     osds.full_osds,
     flags.flags_left_set,
     symptoms.daemons_that_are_down,
@@ -43,22 +45,19 @@ CAUSES = (
 
 def examine_cluster(ref: Ref, live: Live, context: Context) -> Examination:
     state = observe(ref, live, context)
-    parts = [_own_parts(state)]
     found = list(findings(state))
     try:
-        of_volumes = volumes.observe(state, live, context)
-        parts.append(of_volumes.parts)
-        found += volumes.pending_claims(state, of_volumes)
+        found += volumes.pending_claims(state, volumes.observe(state, live, context))
     except Unreachable:
         raise
     except DaytwoError as error:
         found.append(not_examined(ref, "users' claims", error))
     return Examination(
         status={} if state.forbidden else status_as_observed(state, live),
-        parts=parts,
+        parts=[_own_parts(state), state.driver_parts],
         findings=found,
         leases=[cluster_lease(ref)],
-        is_serving=state.is_serving,
+        is_serving=state.is_serving and not state.has_a_silent_monitor,
         reports=_reports(state),
     )
 
@@ -87,6 +86,8 @@ def _own_parts(state: CephState) -> Parts:
 
 def _after_losing(state: CephState, pods: Sequence[Json]) -> list[Remedy]:
     """The way on once the node of these pods has been given up."""
+    if not state.report:  # neither works without a quorum
+        return []
     daemons = {(labels_of(pod).get(names.DAEMON_TYPE), labels_of(pod).get(names.DAEMON_ID)) for pod in pods}
     remedies = []
     if any(daemon_type in ("mon", "osd") for daemon_type, _id in daemons):
@@ -94,9 +95,12 @@ def _after_losing(state: CephState, pods: Sequence[Json]) -> list[Remedy]:
         remedies.append(Remedy(advice, state.playbook("ceph_heal")))
     # An OSD that moves with its volume is not lost.
     bound = [osd for osd in deployed_osds(state) if osd.hostname and ("osd", str(osd.id)) in daemons]
-    if bound:
-        removal = state.commands.with_manifests("apply", remove_osds=",".join(f"osd.{osd.id}" for osd in bound))
-        remedies.append(Remedy("Then put another node in its place in the manifest, and remove its OSDs:", removal))
+    # With OSDs down elsewhere too, these may hold the only copy of some data.
+    down = {osd.id for osd in state.report.osds.values() if osd.is_in and not osd.up}
+    if bound and down <= {osd.id for osd in bound}:
+        removal = state.commands.plan_of("apply", remove_osds=",".join(f"osd.{osd.id}" for osd in bound))
+        advice = "Then put another node in its place in the manifest. This shows the plan for removing its OSDs:"
+        remedies.append(Remedy(advice, removal))
     return remedies
 
 

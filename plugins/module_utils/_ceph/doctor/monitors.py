@@ -27,12 +27,17 @@ def lost_quorum(state: CephState) -> Iterator[Finding]:
         why = f"{count} run, and they do not reach each other"
     else:
         why = f"only {count} can run"
+    may_still_run = [name for name in missing if _dead_node_of(state, name)]
+    if state.is_a_majority(len(may_still_run)):  # no monitor that could tell is left to ask
+        cause = f"the monitors have lost their quorum, unless they still run where Kubernetes cannot see them: {why}"
+    else:
+        cause = f"the monitors have lost their quorum, so Ceph serves nobody: {why}"
     yield Finding(
         code="lost-quorum",
         severity=Severity.ERROR,
         depth=Depth.KIND,
         resources=[state.ref],
-        cause=f"the monitors have lost their quorum, so Ceph serves nobody: {why}",
+        cause=cause,
         evidence=[
             *(f"Monitor {name} {_why_it_is_missing(state, name)}." for name in missing),
             "Without a quorum, Ceph's health, OSDs and flags could not be examined.",
@@ -49,10 +54,14 @@ def _why_it_is_missing(state: CephState, name: str) -> str:
         return "has no Deployment"
     if not deployment["spec"].get("replicas", 1):
         return "is scaled to 0"
-    for pod in state.pods_of_daemon("mon", name):
-        if state.parts.is_on_a_dead_node(pod):
-            return f"is on {pod['spec']['nodeName']}, which is down"
+    if node := _dead_node_of(state, name):
+        return f"is on {node}, which is down"
     return "has no pod that runs"
+
+
+def _dead_node_of(state: CephState, name: str) -> str:
+    pods = state.pods_of_daemon("mon", name)
+    return next((pod["spec"]["nodeName"] for pod in pods if state.parts.is_on_a_dead_node(pod)), "")
 
 
 def _ways_back_to_a_quorum(state: CephState, running: list[str]) -> list[Remedy]:
@@ -65,10 +74,19 @@ def _ways_back_to_a_quorum(state: CephState, running: list[str]) -> list[Remedy]
         state.playbook("ceph_heal"),
     )
     if not running:
+        if any(_dead_node_of(state, monitor.name) for monitor in state.monitors):  # its store may be whole
+            return [bring_back]
         advice = "If every monitor's store is lost, rebuild it from the OSDs. The run asks for a confirmation first:"
         return [bring_back, Remedy(advice, state.commands.with_manifests("ceph_recover"))]
-    advice = f"If they are lost for good, go on with monitor {running[0]} alone. The run asks for a confirmation first:"
-    return [bring_back, Remedy(advice, state.playbook("ceph_restore_quorum", surviving_monitor=running[0]))]
+    return [bring_back, *(_going_on_alone(state, name, has_a_rival=len(running) > 1) for name in running)]
+
+
+def _going_on_alone(state: CephState, name: str, has_a_rival: bool) -> Remedy:
+    condition = "If they are lost for good"
+    if has_a_rival:  # one that fell out earlier has an older store
+        condition += f", and monitor {name} was in the last quorum"
+    advice = f"{condition}, go on with monitor {name} alone. The run asks for a confirmation first:"
+    return Remedy(advice, state.playbook("ceph_restore_quorum", surviving_monitor=name))
 
 
 def clock_skew(state: CephState) -> Iterator[Finding]:

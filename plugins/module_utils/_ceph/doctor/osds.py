@@ -1,26 +1,32 @@
-"""Failed disks, and OSDs that are full."""
+"""Failed disks, and OSDs that are left over or full."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
+from ..._core.objects import Ref
 from ..._core.secrets.redaction import masked_log
-from ..._engine.doctor.findings import Depth, Finding, Remedy, Severity
+from ..._engine.doctor.findings import Depth, Finding, Quotation, Remedy, Severity
 from ..._engine.doctor.parts import refs_of
 from ..._engine.doctor.words import is_or_are, listed
+from ..model.report import Osd
 from ..osd.placement import OsdPlacement
 from .state import CephState
 
-# The first five are the words of programs/osd_activation.py, and the last two BlueStore's.
 _SIGNS_OF_A_FAILED_DISK = {
+    # From programs/osd_activation.py, which runs when a pod starts.
     r"\b0 disks on this node hold osd\.": "is gone, blank or unreadable",
     r"no logical volume on this node holds osd\.": "is gone, blank or unreadable",
     r"the volume at \S+ does not hold osd\.": "is blank or unreadable",
     r"the disk with the block of osd\.\d+ is not on this node": "is gone",
     r"the disk with the block\.\w+ of osd\.\d+ is not on this node": "has lost its metadata device",
+    # From Rook's activation.
+    r"no disk found with OSD ID": "is gone, blank or unreadable",
+    # From the OSD itself. When it has crashed, it starts again with no new activation.
     r"(bdev|bluefs|bluestore|_aio_thread).*Input/output error": "gives I/O errors",
     r"(bdev|bluefs|bluestore).*No such device": "is gone",
+    r"unable to open OSD superblock.*(No such file or directory|Invalid argument)": "is gone, blank or unreadable",
 }
 # Each of Ceph's checks, with what its OSDs are, the ratio that they have passed, and what follows from it.
 _FULLNESS = (
@@ -53,7 +59,8 @@ def failed_disks(state: CephState) -> Iterator[Finding]:
             depth=Depth.KIND,
             resources=[state.ref],
             cause=f"the disk of osd.{osd_id} on {osd.hostname or f'the claim {osd.claim}'} {condition}",
-            evidence=[*_as_last_seen(state, osd), f"Its log says: {line}"],
+            evidence=_as_last_seen(state, osd),
+            from_a_log=Quotation(Ref.of(pods[0]), f"Its log says: {line}"),
             remedies=[Remedy(advice, state.playbook("ceph_replace_osd", osd=f"osd.{osd_id}"))],
             about=refs_of(pods),
             explains=state.parts.affected_by(pods),
@@ -91,6 +98,29 @@ def unfinished_replacements(state: CephState) -> Iterator[Finding]:
             remedies=[remedy],
             explains=frozenset([state.ref, state.deployment_ref("osd", osd_id)]),
         )
+
+
+def is_left_over(state: CephState, osd: Osd) -> bool:
+    """Whether only its id is left. Ceph is healthy with it, and nothing would start it."""
+    return not (osd.up or osd.is_in or str(osd.id) in state.daemons("osd"))
+
+
+def left_over_osds(state: CephState) -> Iterator[Finding]:
+    if not state.report or state.other_owner:
+        return
+    unused = [osd for osd in state.report.osds.values() if is_left_over(state, osd)]
+    osds = [f"osd.{osd.id}" for osd in unused if str(osd.id) not in state.record.replacing]
+    if not osds:
+        return
+    removal = state.commands.plan_of("apply", remove_osds=",".join(osds))
+    yield Finding(
+        code="left-over-osd",
+        severity=Severity.WARNING,
+        depth=Depth.KIND,
+        resources=[state.ref],
+        cause=f"{listed(osds)} {is_or_are(len(osds))} down and out, with no Deployment",
+        remedies=[Remedy("If no disk is to come back, this shows the plan for the removal:", removal)],
+    )
 
 
 def full_osds(state: CephState) -> Iterator[Finding]:

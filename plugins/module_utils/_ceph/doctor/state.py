@@ -9,20 +9,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ..._core.errors import NotNow, Refusal
+from ..._core.errors import DaytwoError, NotNow, Refusal
 from ..._core.objects import Json, Ref, annotation, dig, labels_of
 from ..._engine.context import Context
 from ..._engine.doctor.causes.leases import holder_of
 from ..._engine.doctor.commands import Commands
 from ..._engine.doctor.parts import Parts, containers_of, observe_parts
 from ..._engine.record import record_ref
-from ..._kube.api_types import CONFIG_MAP, DEPLOYMENT, LEASE
+from ..._kube.api_types import CONFIG_MAP, DAEMON_SET, DEPLOYMENT, LEASE
 from ..._kube.client import ApiError
 from ..._kube.diagnosis import read_log
 from ..._kube.live import Live, unless_forbidden
 from ..._kube.ownership import UID_ANNOTATION
 from ..._kube.workloads import is_terminating
 from .. import names
+from ..csi import drivers
 from ..model.admin import mon
 from ..model.cluster import ExistingCluster
 from ..model.daemon_pods import pods_of
@@ -53,11 +54,15 @@ _LOG_LINES = 500
 @dataclass(frozen=True, kw_only=True)
 class CephState(ExistingCluster):
     parts: Parts
+    # Of the CSI drivers that this cluster runs.
+    driver_parts: Parts
     commands: Commands = field(default_factory=Commands)
     # The answers to the doctor's own questions, as far as Ceph has given them.
     answers: Mapping[str, Any] = field(default_factory=dict)
     # Why this user may not ask Ceph, or "".
     forbidden: str = ""
+    # One that Kubernetes takes for ready has not answered. The services' questions would go to it too, and hang.
+    has_a_silent_monitor: bool = False
     # The monitors that say that they are out of quorum. They are asked only if Ceph does not answer.
     out_of_quorum: frozenset[str] = frozenset()
     # The log of the container that has failed, by the id of its OSD.
@@ -149,6 +154,7 @@ def observe(ref: Ref, live: Live, context: Context) -> CephState:
     state = CephState(
         **cluster.as_fields(),
         parts=replace(parts, title_of=title_of),
+        driver_parts=observe_parts(ref, live, [DEPLOYMENT, DAEMON_SET], labelled=drivers.owner(ref.namespace)),
         commands=Commands.of(context.params),
         is_worked_on=_is_worked_on(cluster, live),
         is_being_recovered=bool(live.get(CONFIG_MAP, ref.namespace, names.RECOVERY)),
@@ -174,14 +180,17 @@ def _is_worked_on(cluster: ExistingCluster, live: Live) -> bool:
 
 def _with_cephs_answers(state: CephState, live: Live) -> CephState:
     pods = [pod for pod in state.admin.pods if not state.parts.is_on_a_dead_node(pod)]
-    admin = replace(state.admin, pods=pods[:_MONITORS_TRIED], seconds=_EXEC_SECONDS)
-    try:
-        replies = admin.ask(live.client, [*QUESTIONS, *_MORE_QUESTIONS.values()])
-        report = Report.of(replies[: len(QUESTIONS)])
-    except NotNow as obstacle:
-        return replace(state, waiting_for_report=str(obstacle)) if pods else state
-    answers = dict(zip(_MORE_QUESTIONS, (reply.json() for reply in replies[len(QUESTIONS) :]), strict=True))
-    return replace(state, report=report, answers=answers)
+    for pod in pods[:_MONITORS_TRIED]:
+        admin = replace(state.admin, pods=[pod], seconds=_EXEC_SECONDS)
+        try:
+            replies = admin.ask(live.client, [*QUESTIONS, *_MORE_QUESTIONS.values()])
+            report = Report.of(replies[: len(QUESTIONS)])
+        except NotNow as obstacle:
+            state = replace(state, waiting_for_report=str(obstacle), has_a_silent_monitor=True)
+            continue
+        answers = dict(zip(_MORE_QUESTIONS, (reply.json() for reply in replies[len(QUESTIONS) :]), strict=True))
+        return replace(state, report=report, answers=answers)
+    return state
 
 
 def _ask_each_monitor(state: CephState, live: Live) -> frozenset[str]:
@@ -211,6 +220,6 @@ def _log_of_its_failure(pod: Json, live: Live) -> str:
         if ending and ending["exitCode"]:
             runs_again = dig(container, "state", "running") is not None
             query = {"tailLines": _LOG_LINES, "previous": str(runs_again).lower()}
-            with contextlib.suppress(ApiError):
+            with contextlib.suppress(DaytwoError):
                 return read_log(live.client, Ref.of(pod), container["name"], **query)
     return ""

@@ -11,6 +11,8 @@ from ..._engine.doctor.findings import Depth, Finding, Remedy, Severity
 from ..._engine.doctor.parts import unready_among
 from ..._kube.workloads import pod_is_ready
 from ..model.report import Check, Report
+from ..osd.placement import deployed_osds
+from .osds import is_left_over
 from .state import CephState
 
 # The health checks that follow when a daemon of each type is down.
@@ -20,6 +22,8 @@ _CHECKS_THAT_FOLLOW = {
     "osd": re.compile(r"OSD_(\w+_)?DOWN|PG_DEGRADED|PG_AVAILABILITY|SLOW_OPS|OSD_SLOW_PING_TIME_\w+|MDS_SLOW_\w+"),
     "mds": re.compile(r"FS_DEGRADED|FS_WITH_FAILED_MDS|MDS_ALL_DOWN|MDS_INSUFFICIENT_STANDBY|MDS_UP_LESS_THAN_MAX"),
 }
+# A maintenance is let in only if Ceph serves without that node, so it does not account for these.
+_HARM_TO_CLIENTS = re.compile(r"PG_AVAILABILITY|SLOW_OPS|MDS_SLOW_\w+")
 _MOST_DETAILS = 5
 
 
@@ -28,7 +32,7 @@ def _daemons_down(state: CephState, report: Report) -> dict[str, list[str]]:
     return {
         "mon": [name for name in report.monitors if name not in report.quorum],
         "mgr": [] if report.managers.available else sorted(state.daemons("mgr")),
-        "osd": [str(osd.id) for osd in report.osds.values() if not osd.up],
+        "osd": [str(osd.id) for osd in report.osds.values() if not osd.up and not is_left_over(state, osd)],
         "mds": [name for name in sorted(state.daemons("mds")) if name not in report.mds_states],
     }
 
@@ -72,27 +76,32 @@ def health_checks(state: CephState) -> Iterator[Finding]:
         details = [masked_message(line) for line in state.details_of(check.code)]
         if len(details) > _MOST_DETAILS:
             details = [*details[:_MOST_DETAILS], f"... and {len(details) - _MOST_DETAILS} more"]
+        is_an_outage = check.is_error or check.code == "PG_AVAILABILITY"
         yield Finding(
             code="ceph-health",
-            severity=Severity.ERROR if check.is_error else Severity.WARNING,
+            severity=Severity.ERROR if is_an_outage else Severity.WARNING,
             depth=Depth.SYMPTOM,
             resources=[state.ref],
             cause=f"Ceph reports {masked_message(str(check))}",
             evidence=details,
             remedies=[_remedy_for(check, state)],
             about=_daemons_behind(check, state, state.report) or state.checks(check.code),
-            explains=frozenset([state.ref] if check.is_error or check.code == "PG_AVAILABILITY" else ()),
+            explains=frozenset([state.ref] if is_an_outage else ()),
             as_symptom=masked_message(str(check)),
         )
 
 
 def _daemons_behind(check: Check, state: CephState, report: Report) -> frozenset[Ref]:
-    return frozenset(
+    down = frozenset(
         state.deployment_ref(daemon_type, daemon_id)
         for daemon_type, daemon_ids in _daemons_down(state, report).items()
         if _CHECKS_THAT_FOLLOW[daemon_type].fullmatch(check.code) and not state.other_owner
         for daemon_id in daemon_ids
     )
+    if not state.host_in_maintenance or not _HARM_TO_CLIENTS.fullmatch(check.code):
+        return down
+    stopped = [osd for osd in deployed_osds(state) if osd.hostname == state.host_in_maintenance]
+    return down - {state.deployment_ref("osd", osd.id) for osd in stopped}
 
 
 def _remedy_for(check: Check, state: CephState) -> Remedy:

@@ -10,8 +10,8 @@ from ..._core.resources import as_stored
 from ..._engine.context import Context
 from ..._engine.doctor.causes.claims import pending_claim, waits_for_its_first_consumer
 from ..._engine.doctor.findings import Depth, Finding, Remedy, not_examined
-from ..._engine.doctor.parts import Parts, PendingClaim, observe_parts, observe_pending_claims
-from ..._kube.api_types import CLAIM, DAEMON_SET, DEPLOYMENT
+from ..._engine.doctor.parts import PendingClaim, observe_pending_claims
+from ..._kube.api_types import CLAIM
 from ..._kube.live import Live, unless_forbidden
 from ..._kube.workloads import rollout_counts
 from ..csi import classes, drivers
@@ -25,8 +25,6 @@ from .state import CephState
 
 @dataclass(frozen=True, kw_only=True)
 class Volumes:
-    # The CSI drivers that this cluster runs.
-    parts: Parts
     claims: Sequence[PendingClaim] = ()
     # The claims' classes by name, and why each cannot work.
     classes: Mapping[str, VolumeClass] = field(default_factory=dict)
@@ -39,10 +37,9 @@ class Volumes:
 
 def observe(state: CephState, live: Live, context: Context) -> Volumes:
     namespace = state.ref.namespace
-    volumes = Volumes(parts=observe_parts(state.ref, live, [DEPLOYMENT, DAEMON_SET], labelled=drivers.owner(namespace)))
     all_classes = classes.read(live)
     if all_classes is None:
-        return replace(volumes, forbidden="StorageClasses")
+        return Volumes(forbidden="StorageClasses")
     cluster_ids = groups_by_cluster_id(state)
     ours = {
         each.ref.name: each
@@ -51,13 +48,12 @@ def observe(state: CephState, live: Live, context: Context) -> Volumes:
     }
     all_claims = unless_forbidden(lambda: live.items(CLAIM)) if ours else []
     if all_claims is None:
-        return replace(volumes, forbidden="the claims of all namespaces")
+        return Volumes(forbidden="the claims of all namespaces")
     pending = observe_pending_claims([each for each in all_claims if _class_name(each) in ours], live)
     stuck = [claim for claim in pending if not waits_for_its_first_consumer(claim)]
     if not stuck:
-        return volumes
-    return replace(
-        volumes,
+        return Volumes()
+    return Volumes(
         claims=stuck,
         classes=ours,
         faults=_faults(state, list(ours.values()), live, context),
@@ -71,11 +67,11 @@ def _class_name(claim: Json) -> str:
 
 def _faults(state: CephState, ours: list[VolumeClass], live: Live, context: Context) -> dict[str, list[str]]:
     """The checks with which `apply` warns of a class. They ask Ceph, so they are left out if that has not answered."""
-    if not state.report or not state.record.spec or state.other_owner:
+    if not state.report or state.has_a_silent_monitor or not state.record.spec or state.other_owner:
         return {}
     resource = as_stored(state.ref, state.record.spec, CephClusterSpec)
     for_drivers = observation.observe(resource, live, context, in_run=frozenset())
-    return {each.ref.name: class_checks.why_it_cannot_work(for_drivers, each) for each in ours}
+    return {each.ref.name: class_checks.why_it_makes_no_volume(for_drivers, each) for each in ours}
 
 
 def pending_claims(state: CephState, volumes: Volumes) -> Iterator[Finding]:
@@ -88,7 +84,7 @@ def pending_claims(state: CephState, volumes: Volumes) -> Iterator[Finding]:
         if not finding:
             continue
         # With a class that is sound, the claim is only a symptom of whatever keeps the driver or Ceph from serving.
-        held_up_by = None if reason else _what_holds_it_up(state, volumes, volume_class.driver)
+        held_up_by = None if reason else _what_holds_it_up(state, volume_class.driver)
         yield replace(finding, about=frozenset([held_up_by]), depth=Depth.AFTERMATH) if held_up_by else finding
 
 
@@ -98,11 +94,11 @@ def _faulty_class(state: CephState, volumes: Volumes, volume_class: VolumeClass)
     if not faults:
         return None
     remedies = [
+        state.commands.apply("Put what it lacks, or the corrected class, into your manifests, and apply them:"),
         Remedy(
-            "A class cannot be edited. If it is the class that is wrong, delete it. Its volumes stay:",
+            "A class cannot be edited. So if you have corrected the class itself, first delete it. Its volumes stay:",
             state.commands.kubectl("", "delete", "storageclass", name),
         ),
-        state.commands.apply("Then apply the corrected class, or what it lacks:"),
     ]
     return f"its StorageClass {name} cannot work: {'; '.join(faults)}", remedies
 
@@ -114,8 +110,8 @@ def _no_driver(state: CephState, volumes: Volumes, volume_class: VolumeClass) ->
     return f"nobody runs its driver {volume_class.driver.name}", [remedy]
 
 
-def _what_holds_it_up(state: CephState, volumes: Volumes, driver: Driver) -> Ref | None:
-    for workload in volumes.parts.workloads:
+def _what_holds_it_up(state: CephState, driver: Driver) -> Ref | None:
+    for workload in state.driver_parts.workloads:
         if Ref.of(workload).name == driver.controller and not rollout_counts(workload).available:
             return Ref.of(workload)
     return None if state.is_serving else state.ref

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..._core.errors import DaytwoError, Unreachable
 from ..._core.objects import Json, Ref
@@ -38,8 +39,10 @@ def diagnose(refs: Sequence[Ref], live: Live, context: Context) -> Diagnosis:
         examinations = {ref: examine(ref, live, context) for ref in refs}
         for home in [each.lives_in for each in examinations.values() if each.lives_in]:
             examinations[home] = examine(home, live, context)
-        of_leases = [each for ref in examinations for each in _stale_leases(ref, examinations[ref], live, commands)]
-    return Diagnosis(examinations, folded([*_causes(examinations, commands), *of_leases]))
+        guards = {ref: _read_leases(ref, examination, live) for ref, examination in examinations.items()}
+    findings = folded([*_causes(examinations, commands), *_stale_leases(guards, live.client.now(), commands)])
+    runs = _other_runs(guards, live.client.now(), context)
+    return Diagnosis(examinations, [leases.with_the_run_at_work(finding, runs) for finding in findings])
 
 
 def examine(ref: Ref, live: Live, context: Context) -> Examination:
@@ -77,23 +80,35 @@ def _parts_in(examinations: Mapping[Ref, Examination]) -> list[Parts]:
     return [parts for examination in examinations.values() for parts in examination.parts]
 
 
-def _stale_leases(ref: Ref, examination: Examination, live: Live, commands: Commands) -> Iterator[Finding]:
-    for lease_ref in examination.leases or leases.usual_leases(ref):
-        try:
-            lease = live.get_if_name_is_taken(LEASE, lease_ref.namespace, lease_ref.name)
-        except ApiError as error:
-            yield not_examined(ref, "the Leases", "this user may not read them" if error.status == 403 else error)
-            return
-        if finding := lease and leases.stale_lease(lease, ref, live.client.now(), commands):
-            yield finding
+class _Leases(NamedTuple):
+    bodies: Sequence[Json] = ()
+    why_unread: object = None
 
 
-def fit_to_show(findings: Iterable[Finding], context: Context, public_names: Iterable[str] = ()) -> list[Json]:
-    """The findings as data. What quotes a server or a log has every known secret struck out, as any message has."""
-    shown = [finding.as_json() for finding in findings]
-    public = {*public_names, *(part for each in shown for handle in each["resources"] for part in handle.split("/"))}
-    for each in shown:
-        each["cause"] = context.secrets.strike(each["cause"], public)
-        for key in ("evidence", "symptoms"):
-            each[key] = [context.secrets.strike(text, public) for text in each[key]]
-    return shown
+def _read_leases(ref: Ref, examination: Examination, live: Live) -> _Leases:
+    refs = examination.leases or leases.usual_leases(ref)
+    try:
+        bodies = [live.get_if_name_is_taken(LEASE, each.namespace, each.name) for each in refs]
+    except ApiError as error:
+        return _Leases(why_unread="this user may not read them" if error.status == 403 else error)
+    return _Leases([body for body in bodies if body])
+
+
+def _stale_leases(guards: Mapping[Ref, _Leases], now: float, commands: Commands) -> Iterator[Finding]:
+    for ref, its_leases in guards.items():
+        if its_leases.why_unread:
+            yield not_examined(ref, "the Leases", its_leases.why_unread)
+        for lease in its_leases.bodies:
+            if finding := leases.stale_lease(lease, ref, now, commands):
+                yield finding
+
+
+def _other_runs(guards: Mapping[Ref, _Leases], now: float, context: Context) -> dict[Ref, str]:
+    """The run that is working on each resource, unless it is this one."""
+    holders = {
+        ref: holder
+        for ref, its_leases in guards.items()
+        for lease in its_leases.bodies
+        if (holder := leases.holder_of(lease, now))
+    }
+    return {ref: holder for ref, holder in holders.items() if holder != context.lease_holder}

@@ -42,6 +42,13 @@ class Remedy(NamedTuple):
     command: str = ""
 
 
+class Quotation(NamedTuple):
+    """Evidence from a pod's log."""
+
+    pod: Ref
+    text: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     code: str
@@ -49,8 +56,9 @@ class Finding:
     depth: Depth
     resources: Sequence[Ref]
     cause: str
-    # What it rests on, such as the last lines of a log.
+    # What it rests on.
     evidence: Sequence[str] = ()
+    from_a_log: Quotation | None = None
     remedies: Sequence[Remedy] = ()
     # The objects that it is about. If deeper findings account for them all, it is only their symptom.
     about: frozenset[Ref] = frozenset()
@@ -70,7 +78,7 @@ class Finding:
             "severity": str(self.severity),
             "resources": [ref.handle for ref in self.resources],
             "cause": self.cause,
-            "evidence": list(self.evidence),
+            "evidence": [*self.evidence, self.from_a_log.text] if self.from_a_log else list(self.evidence),
             "symptoms": list(self.symptoms),
             "remedies": [remedy._asdict() for remedy in self.remedies],
         }

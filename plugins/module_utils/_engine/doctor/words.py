@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from ..._core.objects import Json
+from .commands import PLACEHOLDERS
 
 _MOST_NAMED = 8
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
@@ -40,7 +41,9 @@ def seconds_since(timestamp: str, now: float) -> float:
 
 def as_text(findings: Sequence[Json]) -> str:
     """Writes out findings that are in the form of the module's result. Each command has a line of its own."""
-    return "\n\n".join("\n".join(_lines(finding)) for finding in findings)
+    text = "\n\n".join("\n".join(_lines(finding)) for finding in findings)
+    hints = [f"Put {meaning} in the place of {word}." for word, meaning in PLACEHOLDERS.items() if word in text]
+    return "\n\n".join([text, *hints])
 
 
 def _lines(finding: Json) -> list[str]:

@@ -12,8 +12,9 @@ from ..._kube.diagnosis import Trouble, find_troubles
 from ..._kube.live import Live
 from ..context import Context
 from ..doctor.causes.resources import NOT_READY
-from ..doctor.diagnosis import diagnose, fit_to_show
+from ..doctor.diagnosis import diagnose
 from ..doctor.findings import Depth
+from ..doctor.hiding import Hider
 from ..doctor.words import as_text
 from ..plan import Plan
 from .progress import Progress
@@ -88,10 +89,10 @@ class Waiter:
         if not any(kind.name == ref.kind for kind in context.kinds):  # such as etcd, or an ordinary object
             return ""
         try:
-            found = diagnose([ref], live, context).findings
+            diagnosis = diagnose([ref], live, context)
             # That the resource is not ready is no news here.
-            findings = [finding for finding in found if finding.depth in depths and finding.code != NOT_READY]
-            text = as_text(fit_to_show(findings, context))
+            findings = [each for each in diagnosis.findings if each.depth in depths and each.code != NOT_READY]
+            text = as_text(Hider.of(diagnosis, context, for_a_bundle=False).findings(findings))
         except Exception as error:  # whatever goes wrong here must not hide why the wait has failed
             return f"\nThe diagnosis failed: {masked_message(str(error)) or type(error).__name__}"
         return f"\nThe diagnosis:\n{text}" if text else ""

@@ -34,6 +34,8 @@ class Hello(NamedTuple):
     is_secondary: bool
     # When the primary wrote the last entry that this member has applied, in seconds since 1970.
     last_write: float | None = None
+    # It may hear from one that we cannot reach.
+    knows_a_primary: bool = False
 
 
 def ask(connection: socket.socket) -> Hello:
@@ -57,6 +59,7 @@ def ask(connection: socket.socket) -> Hello:
         is_primary=bool(reply.get("isWritablePrimary")),
         is_secondary=bool(reply.get("secondary")),
         last_write=milliseconds / 1000 if milliseconds else None,
+        knows_a_primary=bool(reply.get("primary")),
     )
 
 

@@ -102,28 +102,36 @@ def _no_primary(database: Database) -> Finding | None:
     """A member that did not answer may be the primary, so every one that runs must have said that it is not."""
     if database.primary or database.silences or not database.answers:
         return None
+    if any(answer.knows_a_primary for answer in database.answers.values()):
+        return None
     state = database.state
     voters = [member for member in database.replica_set.members if member.pod in database.answers]
     votes = sum(member.votes for member in voters)
-    if state.unreachable_names and votes >= database.replica_set.majority:
-        return None  # it may be in a cluster that only we cannot reach
-    remedies = [Remedy("Bring the other members back. With a majority, they elect a primary by themselves.")]
-    if state.unreachable_names:
-        advice = "If their clusters are lost for good and switched off, go on without them. It asks for a confirmation:"
-        lost = ",".join(state.unreachable_names)
-        remedies.append(Remedy(advice, database.commands.with_manifests("opsmanager_recover", lost_clusters=lost)))
+    majority = database.replica_set.majority
+    if votes >= majority:
+        why = "have enough votes, so they are electing one or do not reach each other"
+        remedies = [_log_of(database, voters[0], names.MONGOD, "If it lasts, a member's log says why:")]
+    else:
+        why = f"can cast {votes} of the {majority} votes that it takes"
+        remedies = _ways_back_to_a_majority(database)
+    who = listed(each.pod for each in voters)
     return Finding(
         code="no-primary",
         severity=Severity.ERROR,
         depth=Depth.KIND,
         resources=[state.ref],
-        cause=(
-            f"no member of the application database that answers is the primary: {listed(each.pod for each in voters)} "
-            f"can cast {votes} of the {database.replica_set.majority} votes that it takes"
-        ),
+        cause=f"no member of the application database that answers knows of a primary: {who} {why}",
         remedies=remedies,
         explains=frozenset([state.ref]),
     )
+
+
+def _ways_back_to_a_majority(database: Database) -> list[Remedy]:
+    remedies = [Remedy("Bring the other members back. With a majority, they elect a primary by themselves.")]
+    if lost := ",".join(database.state.unreachable_names):
+        advice = "If their clusters are lost for good and switched off, go on without them. It asks for a confirmation:"
+        remedies.append(Remedy(advice, database.commands.with_manifests("opsmanager_recover", lost_clusters=lost)))
+    return remedies
 
 
 def _log_of(database: Database, member: Member, container: str, advice: str) -> Remedy:

@@ -12,10 +12,10 @@ from ..._core.objects import Json, Ref, dig
 from ..._core.secrets.redaction import HIDDEN
 from ..._core.yaml.writer import as_yaml
 from ..._engine.doctor.diagnosis import RETRY_SECONDS, Diagnosis
+from ..._engine.doctor.hiding import Hider
 from ..._engine.doctor.parts import Parts, claims_of, containers_of
 from ..._kube import api_types as api
 from ..._kube.diagnosis import read_log
-from .hiding import Hider
 
 # Beside the workloads and the pods.
 _OTHER_OBJECTS = (

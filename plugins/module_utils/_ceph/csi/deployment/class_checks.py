@@ -38,6 +38,11 @@ def why_it_cannot_work(cluster: DriverState, volume_class: VolumeClass) -> list[
     return [reason for check in CHECKS for reason in check(cluster, volume_class)]
 
 
+def why_it_makes_no_volume(cluster: DriverState, volume_class: VolumeClass) -> list[str]:
+    checks = [check for check in CHECKS if check is not kernels_must_know_the_key]  # that only stops a mount
+    return [reason for check in checks for reason in check(cluster, volume_class)]
+
+
 def is_meant_for(namespace: str, cluster_ids: Collection[str], volume_class: VolumeClass) -> bool:
     """Its clusterID says so. Where that is wrong, its Secrets do, and without any its driver's name."""
     if volume_class.cluster_id in cluster_ids:

@@ -1,6 +1,9 @@
-"""Leases that no run holds any more."""
+"""Leases that no run holds any more, and runs that are at work."""
 
 from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
 
 from ...._core.objects import Json, Ref, dig
 from ...._kube.lease import DURATION_SECONDS
@@ -23,6 +26,15 @@ def holder_of(lease: Json | None, now: float) -> str:
     if not lease or _is_left_behind(lease, now) or _outlasts_any_run(lease, now):
         return ""
     return str(dig(lease, "spec", "holderIdentity", default=""))
+
+
+def with_the_run_at_work(finding: Finding, runs: Mapping[Ref, str]) -> Finding:
+    """A rollout makes daemons go down and resources unready, and nobody need act on that."""
+    holder = next((runs[ref] for ref in finding.resources if ref in runs), "")
+    if not holder or finding.depth not in (Depth.DAEMON, Depth.SYMPTOM):
+        return finding
+    advice = Remedy(f"The run {holder} is working on it now, and may be the cause. Look again when it has ended.")
+    return replace(finding, remedies=[advice, *finding.remedies])
 
 
 def stale_lease(lease: Json, resource: Ref, now: float, commands: Commands) -> Finding | None:

@@ -51,22 +51,23 @@ def _dead_node(node: _Node, commands: Commands) -> Finding | None:
     ready = condition(node.body, "Ready")
     since = ready.get("lastTransitionTime") or node.body["metadata"]["creationTimestamp"]
     how_long = duration(seconds_since(since, node.tenants[0][0].now))
-    if ready.get("status") == "False":
+    describe = Remedy("See what it last reported:", commands.kubectl("", "describe", "node", node.name))
+    if ready.get("status") == "False":  # its kubelet still reports, so it is not lost
         state = f"{node.title} has not been ready for {how_long} ({ready.get('message') or ready.get('reason')})"
-    else:
-        state = f"{node.title} has been unreachable for {how_long}"
+        mend = Remedy("Mend what its kubelet complains of. Its pods then return by themselves.")
+        return _finding("dead-node", node, state, "on it", [mend, describe])
     remedies = [
         Remedy(
             "Bring the node back: check its power, its network and its kubelet. Its pods then return by themselves.",
         ),
-        Remedy("See what it last reported:", commands.kubectl("", "describe", "node", node.name)),
+        describe,
         Remedy(
             "If it is lost for good, and certainly switched off, give it up:",
             commands.kubectl("", "delete", "node", node.name),
         ),
         *_after_its_loss(node),
     ]
-    return _finding("dead-node", node, state, "on it", remedies)
+    return _finding("dead-node", node, f"{node.title} has been unreachable for {how_long}", "on it", remedies)
 
 
 def _cordoned_node(node: _Node, commands: Commands) -> Finding | None:

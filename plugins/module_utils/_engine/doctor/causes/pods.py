@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ...._core.objects import Json, Ref
 from ...._kube.workloads import is_terminating, pod_is_ready, rollout_counts
 from ..commands import Commands
-from ..findings import Depth, Finding, Remedy, Severity
+from ..findings import Depth, Finding, Quotation, Remedy, Severity
 from ..parts import FailedPull, Obstacle, Parts, refs_of
 from ..words import listed
 
@@ -51,13 +51,14 @@ def _stuck_pods(parts: Parts, commands: Commands) -> Iterator[Finding]:
     for (affected, _way), obstacles in alike.items():
         first = obstacles[0]
         others = f" (and {len(obstacles) - 1} more alike)" if len(obstacles) > 1 else ""
+        last_lines = Quotation(Ref.of(first.subject), f"The last lines of its log:\n{first.last_lines}")
         yield Finding(
             code="stuck-pod",
             severity=Severity.ERROR,
             depth=Depth.POD,
             resources=[parts.owner],
             cause=f"{Ref.of(first.subject)}{others} {first.text}",
-            evidence=[f"The last lines of its log:\n{first.last_lines}"] if first.last_lines else [],
+            from_a_log=last_lines if first.last_lines else None,
             remedies=[
                 _describe(first.subject, parts, commands),
                 commands.apply("If the manifest is at fault, correct it and apply it:"),

@@ -5,19 +5,20 @@ A log can quote a secret with no name beside it. So the values of all Secrets th
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..._core.objects import Json, Ref, decoded, dig
 from ..._core.secrets.redaction import masked_log, masked_pair
-from ..._engine.context import Context
-from ..._engine.doctor.diagnosis import Diagnosis
-from ..._engine.doctor.parts import Parts
-from ..._engine.record import PART as RECORD
 from ..._kube.api_types import SECRET
 from ..._kube.client import ApiError
 from ..._kube.ownership import part_of
+from ..context import Context
+from ..record import PART as RECORD
+from .diagnosis import Diagnosis
+from .findings import Finding
+from .parts import Parts
 
 # The keys under which a pod's spec names a Secret.
 _NAMES_A_SECRET = ("secretKeyRef", "secretRef", "secret")
@@ -66,6 +67,23 @@ class Hider:
         for body in bodies:
             self.context.secrets.add(value.strip() for value in decoded(body).values())
         return bodies
+
+    def findings(self, findings: Iterable[Finding]) -> list[Json]:
+        """The findings as data. What quotes a server or a log has every known secret struck out."""
+        shown = [self._without_an_unsafe_log(finding).as_json() for finding in findings]
+        handles = [handle for each in shown for handle in each["resources"]]
+        public = {*self.public_names, *(part for handle in handles for part in handle.split("/"))}
+        for each in shown:
+            each["cause"] = self.context.secrets.strike(each["cause"], public)
+            for key in ("evidence", "symptoms"):
+                each[key] = [self.context.secrets.strike(text, public) for text in each[key]]
+        return shown
+
+    def _without_an_unsafe_log(self, finding: Finding) -> Finding:
+        if not finding.from_a_log or finding.from_a_log.pod not in self.with_unknown_secrets:
+            return finding
+        instead = "Its log is not quoted, because it reads a Secret that this user may not."
+        return replace(finding, from_a_log=None, evidence=[*finding.evidence, instead])
 
     def structure(self, value: Json) -> Json:
         """An object or a report, with all hidden that a name gives away, and all that is known."""
