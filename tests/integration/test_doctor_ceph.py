@@ -99,7 +99,8 @@ def test_clock_skew():
     programs.from_apt({}, by_name=["libfaketime"])
     deployment = f"deploy/rook-ceph-mon-{daemon_on('node-3', 'mon')}"
     shutil.copy(FAKETIME, NODES["node-3"].folder / "lib/faketime.so")
-    variables = {"LD_PRELOAD": "/faketime.so", "FAKETIME": "+2", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    # The library crashes with tcmalloc, so the C library's malloc comes before that.
+    variables = {"LD_PRELOAD": "/faketime.so libc.so.6", "FAKETIME": "+2", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
     container = {
         "name": "mon",
         "env": [{"name": name, "value": value} for name, value in variables.items()],

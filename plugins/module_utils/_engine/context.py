@@ -275,8 +275,9 @@ class Context:
         return self.redactor.passwords.spans(text, self._public_names())
 
     def _public_names(self) -> frozenset[str]:
-        """Returns the kinds, namespaces and names in the manifests, which are never struck."""
-        return self._names_in_manifests if self._has_loaded("manifests") else frozenset()
+        """Returns what is never struck, such as the kinds, namespaces and names in the manifests."""
+        names = self._names_in_manifests if self._has_loaded("manifests") else frozenset()
+        return names | self.redactor.public_names if self.redactor.public_names else names
 
     @functools.cached_property
     def _names_in_manifests(self) -> frozenset[str]:

@@ -24,6 +24,8 @@ class Redactor:
         self.found = FoundSecrets([], [])
         # Secret values that were put into objects other than Secrets, where no name gives them away.
         self.hidden: list[str] = []
+        # Never struck, though a Secret may hold one: the names of nodes and pods, which a diagnosis needs.
+        self.public_names: set[str] = set()
 
     def learn(self, found: FoundSecrets) -> None:
         """Takes in the secret values that were found in the manifests."""

@@ -238,6 +238,14 @@ def test_a_wait_quotes_a_log_without_the_pods_secrets():
     assert message.endswith("Put the file or folder of your manifests in the place of YOUR_MANIFESTS.")
 
 
+def test_a_wait_names_a_dead_node_although_a_secret_holds_its_name():
+    note = manifest("v1", "Secret", "disk", data=encoded({"node": "node-2"}))
+    clinic = Clinic(note).add_web("shop", "node-2", volumes=[{"name": "disk", "secret": {"secretName": "disk"}}])
+    clinic.add({**clinic.find("Node", "n0"), "metadata": {"name": "node-2"}})
+    clinic.cut_power("node-2")
+    assert "ERROR: node-2 has been unreachable" in clinic.run(Waits(), "", wait_timeout=0)["msg"]
+
+
 def test_a_diagnosis_that_fails_does_not_hide_the_timeout(monkeypatch):
     monkeypatch.setattr(waiting, "diagnose", lambda *_arguments: {}["a bug"])
     message = Clinic().run(Waits(), "", wait_timeout=0)["msg"]

@@ -46,6 +46,8 @@ class Hider:
             hider.public_names.update(parts.nodes or ())
             hider.public_names.update(Ref.of(body).name for body in (*parts.workloads, *parts.pods))
         context.look_for_secrets(bodies)
+        # The message of a failed wait is searched once more as a whole.
+        context.redactor.public_names.update(hider.public_names)
         return hider
 
     def _read_secrets(self, parts: Parts) -> list[Json]:
