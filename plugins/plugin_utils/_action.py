@@ -120,7 +120,8 @@ class ActionModule(SupportsAsync, ActionBase):
         if "published" in result:
             per_host = _plays.has_several_clusters(task_vars)
             result["ansible_stats"] = {"data": result.pop("published"), "per_host": per_host, "aggregate": False}
-        is_only_printed = variables.PLAYBOOK in task_vars and not self.controller.task.register
+        is_our_own_task = variables.PLAYBOOK in task_vars or variables.COMPONENT_ROLE in task_vars
+        is_only_printed = is_our_own_task and not self.controller.task.register
         if result.get("failed") and is_only_printed and not display.verbosity:
             # Ansible prints the whole result of a failed task, in which the cause would be hard to find.
             return {**failure(result.get("msg", "failed")), "changed": result.get("changed", False)}

@@ -31,18 +31,34 @@ def has_several_clusters(task_vars: Json) -> bool:
 def check_variables(controller: Controller, task_vars: Json) -> list[str]:
     """Raises for what must stop the run, and returns what is only worth saying."""
     if COMPONENT_ROLE in task_vars:
-        stray_variables.refuse_what_a_role_would_not_heed(task_vars[COMPONENT_ROLE], list(task_vars))
+        return _check_for_a_component_role(controller, task_vars)
     if PLAYBOOK not in task_vars:
         return []
     playbook = task_vars[PLAYBOOK]
     read = stray_variables.read_by(playbook)
     remarks = stray_variables.remarks_on(playbook, list(task_vars), controller.names_of_extra_variables())
-    strict_values(read.intersection(_NEVER_DROPPED), controller, task_vars)
-    if "clusters" not in task_vars:
+    if "clusters" in task_vars:
+        _check_the_roll(playbook, controller, task_vars)
+    else:
         others = [name for name in task_vars["groups"]["all"] if name != "localhost"]
         hosts = [_as_written(name, read, controller.variables_of_host(name)) for name in others]
-        return [*remarks, *inventories.remarks_on_unused(_as_written("localhost", read, task_vars), hosts)]
+        localhost = _as_written("localhost", read, task_vars)
+        remarks += inventories.remarks_on_unused(localhost, hosts, "localhost" in task_vars["groups"]["all"])
+    strict_values(read.intersection(_NEVER_DROPPED), controller, task_vars)
+    return remarks
 
+
+def _check_for_a_component_role(controller: Controller, task_vars: Json) -> list[str]:
+    unheeded = strict_values(stray_variables.NOT_FOR_COMPONENT_ROLES, controller, task_vars)
+    stray_variables.refuse_what_a_role_would_not_heed(task_vars[COMPONENT_ROLE], unheeded)
+    if len(task_vars["ansible_play_hosts_all"]) > 1 and not controller.task.run_once:
+        read = stray_variables.read_by("apply")
+        inventories.refuse_shared_confirmation(_cluster(task_vars["inventory_hostname"], read, controller), read)
+    return stray_variables.remarks_on_misspellings("apply", list(task_vars), controller.names_of_extra_variables())
+
+
+def _check_the_roll(playbook: str, controller: Controller, task_vars: Json) -> None:
+    read = stray_variables.read_by(playbook)
     hosts_of_the_play = task_vars["ansible_play_hosts_all"]
     on_the_command_line = controller.names_of_extra_variables()
     names_localhost = "localhost" in str(task_vars["clusters"]) or "localhost" in task_vars["groups"]["all"]
@@ -50,10 +66,11 @@ def check_variables(controller: Controller, task_vars: Json) -> list[str]:
         raise InvalidInput("clusters: Ansible chooses the hosts before it reads their variables, so give it with -e")
     is_the_first = task_vars["inventory_hostname"] == hosts_of_the_play[0]
     if is_the_first:
+        for name in hosts_of_the_play[1:]:
+            stray_variables.remarks_on_misspellings(playbook, controller.variables_of_host(name), on_the_command_line)
         hosts = [_cluster(name, read, controller) for name in hosts_of_the_play]
         inventories.refuse_one_cluster_for_all(hosts, on_the_command_line)
         inventories.refuse_unsafe_roll(hosts, read, bool(os.environ.get("K8S_AUTH_HOST")))
-    return remarks
 
 
 def own_variables_of(name: str, controller: Controller) -> Json:

@@ -16,6 +16,8 @@ east
 [production]
 west
 north qps=600
+[misspelt]
+south context=north wait_timout=5
 [all:vars]
 qps=1
 """
@@ -47,6 +49,7 @@ def test_the_inventory_is_never_passed_over(roll):
     assert "add -e clusters=PATTERN" in refusal(roll("apply", manifests="examples/elasticweb"))
     assert roll("apply", "--limit", "east").failed
     assert roll("apply", clusters="prodution").failed
+    assert "did you mean wait_timeout" in refusal(roll("apply", clusters="east:south"))
     assert in_each_cluster("replicas") == ["", "", ""]
 
 
@@ -60,11 +63,13 @@ def test_one_command_rolls_over_all_clusters_each_under_its_own_plan(roll, tmp_p
 
 
 def test_the_roll_stops_at_the_first_failure(roll):
-    run = roll("apply", "--limit", "production", clusters="all", image="localhost/lab/missing:1")
+    run = roll("apply", "--limit", "production", clusters="staging:production", image="localhost/lab/missing:1")
     assert "lab/missing" in refusal(run, writes_nothing=False)
     assert ["lab/missing" in each for each in in_each_cluster("template")] == [False, True, False]
 
 
 def test_one_confirmation_never_covers_several(roll):
-    assert "holds for one cluster" in refusal(roll("delete", clusters="all", confirm_delete=["ElasticWeb/shop/shop"]))
+    assert "holds for one cluster" in refusal(
+        roll("delete", clusters="production", confirm_delete=["ElasticWeb/shop/shop"])
+    )
     assert "" not in in_each_cluster("replicas")

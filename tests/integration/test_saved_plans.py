@@ -2,10 +2,12 @@
 
 import json
 
+import pytest
 import yaml
 
 from tests.integration.plan_check import AS_MODULE, in_both_modes, play
 from tests.integration.support import eventually, get, kubeconfig_of, names, ok, refusal, web
+from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 
@@ -57,6 +59,23 @@ def test_a_whole_component_role_runs_in_a_users_own_playbook(namespace, tmp_path
         ["traces"],
         {"text": "first"},
     )
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"confirm_wipe": ["node-1:sdb"]}, "confirm_wipe holds for one cluster"),
+        ({"ceph_state": "absent"}, "the role ceph only applies"),
+        ({"prune": True}, "would not heed prune"),
+        ({"target_namspace": "a"}, "did you mean target_namespace"),
+    ],
+)
+def test_a_whole_component_role_refuses_what_the_playbooks_refuse(tmp_path, variables, message):
+    playbook = tmp_path / "site.yml"
+    site = {"hosts": "all", "connection": "local", "gather_facts": False, "roles": ["daytwo.operators.ceph"]}
+    playbook.write_text(json.dumps([site]))
+    run = start(command(playbook, "-i", "east,west", manifests=[notes()], **variables)).finish()
+    assert message in refusal(run)
 
 
 def test_a_failures_last_lines_are_its_cause(namespace, port):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,8 @@ CONNECTION = ("kubeconfig", "context")
 _OTHER_CONFIRMATIONS = ("adopt", "remove_osds", "without_osds", "accept_fewer_copies", "retire_rook")
 # Two hosts that agree in all of these would do the same thing twice.
 _TELL_HOSTS_APART = (*CONNECTION, "target_namespace", "manifests", "ceph_chart_values", "manifest_set", "resource")
+# Localhost inherits the group all, but a value with one of these is meant for the inventory's own hosts.
+_OF_A_HOST = re.compile(r"\binventory_(hostname|dir|file)")
 _MOST_NAMES = 3
 
 
@@ -25,19 +28,24 @@ class Host:
     own: Collection[str] = ()
 
 
-def remarks_on_unused(localhost: Host, others: Sequence[Host]) -> list[str]:
+def remarks_on_unused(localhost: Host, others: Sequence[Host], is_in_the_inventory: bool = False) -> list[str]:
     """For a run without `clusters`, in which the inventory's hosts count for nothing."""
     how = "add -e clusters=PATTERN to run for hosts of the inventory"
+    in_effect = {
+        name: value
+        for name, value in localhost.variables.items()
+        if is_in_the_inventory or not _OF_A_HOST.search(str(value))
+    }
     names = set()
     hosts = []
     for host in others:
-        if unused := {name for name, value in host.variables.items() if localhost.variables.get(name) != value}:
+        if unused := {name for name, value in host.variables.items() if in_effect.get(name) != value}:
             names |= unused
             hosts.append(host.name)
     if not names:
         return []
     finding = f"the inventory sets {', '.join(sorted(names))} for {_first_few(hosts)}, which has no effect here"
-    if any(name in names and name not in localhost.variables for name in CONNECTION):
+    if any(name in names and name not in in_effect for name in CONNECTION):
         raise InvalidInput(f"{finding}: {how}, or -e clusters=localhost for the kubeconfig's current context")
     return [f"Note that {finding}; {how}."]
 
@@ -49,7 +57,7 @@ def refuse_unsafe_roll(hosts: Sequence[Host], read: Collection[str], has_address
     if len(hosts) == 1:
         return
     for host in hosts:
-        _refuse_shared_confirmation(host, read)
+        refuse_shared_confirmation(host, read)
     _refuse_same_work_twice(hosts)
     if "dest" in read:
         _refuse_one_file_for_all(hosts)
@@ -74,7 +82,7 @@ def refuse_one_cluster_for_all(hosts: Sequence[Host], on_the_command_line: Colle
         raise InvalidInput(f"-e {overruling[-1]} would send the runs of all hosts to one cluster; use --limit instead")
 
 
-def _refuse_shared_confirmation(host: Host, read: Collection[str]) -> None:
+def refuse_shared_confirmation(host: Host, read: Collection[str]) -> None:
     for name, value in host.variables.items():
         is_a_confirmation = name.startswith("confirm_") or name in _OTHER_CONFIRMATIONS
         if is_a_confirmation and name in read and value and name not in host.own:

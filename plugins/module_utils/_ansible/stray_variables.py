@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from .._core.errors import InvalidInput
 from .._playbooks.contents import VARIABLES_OF_PLAYBOOKS
@@ -11,6 +12,7 @@ from .._playbooks.contents import VARIABLES_OF_PLAYBOOKS
 OF_EVERY_PLAYBOOK = ("clusters", "kubeconfig", "context")
 # For roles only. The playbooks set them themselves, and `-e` would overrule that.
 _STATES = ("ceph_state", "elasticweb_state")
+NOT_FOR_COMPONENT_ROLES = ("plan_file", "manifest_set", "prune", "ceph_state")
 OURS = frozenset(OF_EVERY_PLAYBOOK).union(_STATES, *VARIABLES_OF_PLAYBOOKS.values())
 # Whoever gives one of these counts on being held back, so a playbook that would not heed it does not run.
 _SAFEGUARDS = ("plan_file", "plan_digest", "pause_after", "pause_after_osds", "fail_on_changes")
@@ -42,6 +44,13 @@ def remarks_on(playbook: str, defined: Collection[str], on_the_command_line: Col
             _refuse_if_counted_on(name, playbook)
 
     remarks = [f"The playbook {playbook} does not read {', '.join(unread)}."] if unread else []
+    return [*remarks, *remarks_on_misspellings(playbook, defined, on_the_command_line)]
+
+
+def remarks_on_misspellings(playbook: str, defined: Collection[str], on_the_command_line: Collection[str]) -> list[str]:
+    """Refuses a misspelt variable, unless the one that it resembles is set too."""
+    read = read_by(playbook)
+    remarks = []
     for name in sorted(set(defined) - OURS):
         if meant := _misspelling_of(name, read):
             if meant not in defined:
@@ -60,9 +69,12 @@ def _no_such_variable(name: str, meant: str) -> InvalidInput:
     )
 
 
-def refuse_what_a_role_would_not_heed(role: str, defined: Collection[str]) -> None:
-    for name in ("plan_file", "manifest_set"):
-        if name in defined:
+def refuse_what_a_role_would_not_heed(role: str, values: Mapping[str, Any]) -> None:
+    """`values` are those of the variables in NOT_FOR_COMPONENT_ROLES that are set."""
+    for name, value in values.items():
+        if name in _STATES and value != "present":
+            raise InvalidInput(f"the role {role} only applies, and {name} is {value}. Import the playbook delete")
+        if name not in _STATES and value is not False:
             raise InvalidInput(f"the role {role} would not heed {name}. Import the playbook apply in its place")
 
 

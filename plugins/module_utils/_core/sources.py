@@ -36,11 +36,11 @@ def read_documents(
         subfolders = ", ".join(str(path) for path in reader.passed_over if path.is_dir())
         hint = f"; subfolders are not read, so give those that you mean: {subfolders}" if subfolders else ""
         raise InvalidInput(f"{option}: there is no object in what was given{hint}")
-    for path in dict.fromkeys(reader.never_read(reader.passed_over)):
+    for path in dict.fromkeys(reader.never_read(reader.passed_over, folders.manifests_and_subfolders)):
         passed_over(path)
     if gaps:
         gaps.empty += reader.empty
-        gaps.skipped += reader.never_read(reader.skipped_in_folders)
+        gaps.skipped += reader.never_read(reader.in_plain_folders, folders.everything_in)
     return documents
 
 
@@ -75,8 +75,8 @@ class _Reader:
         self._in_use: set[Path] = set()
         self._budget = Budget()
         self.passed_over: list[Path] = []
-        # Of plain folders. Beside a kustomization, what it does not name is left out on purpose.
-        self.skipped_in_folders: list[Path] = []
+        # Beside a kustomization, what it does not name is left out on purpose.
+        self.in_plain_folders: list[Path] = []
         self.empty: list[str] = []
 
     def read(self, entry: Any, label: str) -> Iterator[Document]:
@@ -118,13 +118,13 @@ class _Reader:
         if may_be_too_large and _count_values(document.body) > MAX_VALUES_IN_AN_OBJECT:
             raise InvalidInput(f"{document.where()}: {OBJECT_TOO_LARGE}")
 
-    def never_read(self, paths: list[Path]) -> Iterator[Path]:
+    def never_read(self, paths: list[Path], listed_in: Callable[[Path], list[Path]]) -> Iterator[Path]:
         """Yields the paths that no other entry has read. Of a subfolder that was read in part, it yields the rest."""
         for path in paths:
             if path.resolve() not in self._in_use:
                 yield path
             elif path.is_dir() and not path.is_symlink():
-                yield from self.never_read(folders.manifests_and_subfolders(path))
+                yield from self.never_read(listed_in(path), listed_in)
 
     def _read_path(self, path: Path) -> Iterator[Document]:
         if path.name in kustomize.FILE_NAMES and path.is_file():
@@ -145,7 +145,7 @@ class _Reader:
         content = read_bytes(file, self._read_file, self._option)
         self._note_as_read(file)
         documents = parse_documents(content, str(file), file, self._budget)
-        is_commented_out = b"#" in content
+        is_commented_out = b"kind:" in content
         return documents if is_commented_out else self._noting_if_empty(documents, str(file))
 
     def _read_folder(self, folder: Path) -> Iterator[Document]:
@@ -154,13 +154,14 @@ class _Reader:
                 yield from self._parse_file(path)
             else:
                 self.passed_over.append(path)
-                self.skipped_in_folders.append(path)
+        self.in_plain_folders += folders.everything_in(folder)
 
     def _build(self, kustomization: Path) -> Iterator[Document]:
         named_by = kustomize.named_files(kustomization)
         yield from kustomize.build(kustomization, named_by, self._budget)
         for file in named_by:
             self._note_as_read(file)
+        self.empty += map(str, kustomize.empty_resources(named_by))
         self.passed_over += folders.manifests_and_subfolders(kustomization.parent)
 
     def _note_as_read(self, file: Path) -> None:

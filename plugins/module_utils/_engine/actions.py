@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from .._core.errors import NotNow, Refusal
 from .._core.objects import Json, Ref, dig, encoded, merged, uid_of
+from .._core.secrets import hidden_fields
 from .._kube import destruction_guard, drift
 from .._kube.api_types import SERVICE
 from .._kube.client import FIELD_MANAGER, Client
 from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import ORDINARY, has_same_owner, owner_of
 from .._kube.rights import Right, rights
+from . import pod_needs
 from .adoption_marks import refuse_unmarked
 from .context import Context
 from .plan import Action
@@ -51,7 +53,19 @@ class Apply(Action):
         return rights_on(self.wanted, verbs, client)
 
     def perform(self, context: Context) -> None:
-        context.client.apply(drift.stamped(self.wanted))
+        body = drift.stamped(self.wanted)
+        # A resource has this note on its record, and a Secret's values are hidden anyway.
+        takes_a_note = owner_of(body).kind == ORDINARY and body["kind"] != "Secret"
+        if takes_a_note and (note := hidden_fields.note_on(self.wanted, context.redactor.hidden)):
+            body = merged(body, {"metadata": {"annotations": {hidden_fields.ANNOTATION: note}}})
+        context.client.apply(body)
+
+    @property
+    def removes(self) -> list[str]:
+        return pod_needs.ended_by(self.wanted, self.live) if self.live else []
+
+    def uid_of_target(self, client: Client) -> str:
+        return uid_of(self.live or {})
 
     def last_edit_by_others(self) -> str:
         return drift.last_edit_by_others(self.live or {})
@@ -163,6 +177,9 @@ class Delete(Action):
     @property
     def removes(self) -> list[str]:
         return [uid_of(self.live)]
+
+    def uid_of_target(self, client: Client) -> str:
+        return uid_of(self.live)
 
     def vet(self, context: Context, live: Live) -> None:
         destruction_guard.require_allowed_to_delete(self.live)

@@ -9,11 +9,12 @@ from __future__ import annotations
 import functools
 import json
 import time
-from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
 from .._core.errors import Refusal
-from .._core.objects import FieldPath, Json, Ref, annotation, decoded, dig, dotted, encoded, uid_of
+from .._core.objects import Json, Ref, annotation, decoded, dig, encoded, uid_of
+from .._core.secrets import hidden_fields
 from .._kube.api_types import SECRET
 from .._kube.client import Client
 from .._kube.live import Live, unless_forbidden
@@ -22,8 +23,6 @@ FORMAT = 1
 TYPE = "daytwo.io/history"
 # On the record: when its spec was accepted.
 _ACCEPTED_AT = "daytwo.io/accepted-at"
-# On the record: where its spec has secrets that no name gives away, such as values from Flux's Secrets.
-_HIDDEN_FIELDS = "daytwo.io/hidden-fields"
 # With the present spec, that makes ten.
 MOST_KEPT = 9
 # A Secret can hold 1 MiB.
@@ -38,24 +37,15 @@ class Revision(NamedTuple):
     hidden_fields: list[str]
 
     def hidden_values(self) -> list[str]:
-        return [text for path, text in _texts(self.spec) if dotted(path) in self.hidden_fields]
+        return hidden_fields.texts_at(self.hidden_fields, self.spec)
 
 
 def notes_on(spec: Json | None, hidden_values: Collection[str], now: float) -> Json:
     """Returns the annotations that a record gets with a new spec, as a merge patch."""
-    hidden = [dotted(path) for path, text in _texts(spec) if any(value in text for value in hidden_values if value)]
     return {
         _ACCEPTED_AT: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now)),
-        _HIDDEN_FIELDS: json.dumps(hidden) if hidden else None,
+        hidden_fields.ANNOTATION: hidden_fields.note_on(spec, hidden_values),
     }
-
-
-def _texts(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _texts(item, (*path, key))
-    elif value is not None:
-        yield path, str(value)
 
 
 def history_ref(record: Json) -> Ref:
@@ -85,7 +75,7 @@ def hidden_values_of(record_refs: Collection[Ref], live: Live) -> list[str]:
 
 def _marked_secrets(namespace: str, live: Live) -> set[Ref]:
     secrets = unless_forbidden(lambda: live.items(SECRET, namespace, metadata_only=True)) or []
-    return {Ref.of(secret) for secret in secrets if annotation(secret, _HIDDEN_FIELDS)}
+    return {Ref.of(secret) for secret in secrets if annotation(secret, hidden_fields.ANNOTATION)}
 
 
 def keep_the_present_spec(record: Json, client: Client) -> None:
@@ -128,8 +118,7 @@ def _with_the_present_spec(earlier: list[Revision], record: Json) -> list[Revisi
     if earlier and earlier[-1].spec == spec:  # a run was killed between its two writes
         return earlier
     number = earlier[-1].number + 1 if earlier else 1
-    hidden_fields = json.loads(annotation(record, _HIDDEN_FIELDS) or "[]")
-    return [*earlier, Revision(number, annotation(record, _ACCEPTED_AT), spec, hidden_fields)]
+    return [*earlier, Revision(number, annotation(record, _ACCEPTED_AT), spec, hidden_fields.noted_in(record))]
 
 
 def _as_many_as_fit(revisions: list[Revision]) -> list[Revision]:
@@ -144,6 +133,6 @@ def _secret(record: Json, revisions: list[Revision]) -> Json:
     texts = {"format": json.dumps(FORMAT), "revisions": json.dumps([each._asdict() for each in revisions])}
     owner = {"apiVersion": "v1", "kind": "Secret", "name": Ref.of(record).name, "uid": uid_of(record)}
     metadata: Json = {"name": ref.name, "namespace": ref.namespace, "ownerReferences": [owner]}
-    if hidden_fields := sorted({path for revision in revisions for path in revision.hidden_fields}):
-        metadata["annotations"] = {_HIDDEN_FIELDS: json.dumps(hidden_fields)}
+    if paths := sorted({path for revision in revisions for path in revision.hidden_fields}):
+        metadata["annotations"] = {hidden_fields.ANNOTATION: json.dumps(paths)}
     return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": TYPE, "data": encoded(texts)}

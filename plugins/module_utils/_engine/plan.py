@@ -49,6 +49,10 @@ class Action(ABC):
         """Returns the state before and after it, for the diff."""
         return None
 
+    def uid_of_target(self, client: Client) -> str:
+        """Returns the uid of the object that it overwrites or deletes. Empty if there is none."""
+        return ""
+
     def last_edit_by_others(self) -> str:
         """When somebody else last wrote to what it overwrites, as in 2026-01-31T08:00:00Z. Empty if nobody has."""
         return ""

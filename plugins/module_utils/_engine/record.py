@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from .._core.errors import Refusal
-from .._core.objects import Json, Ref, decoded, encoded, merged, without_nulls
+from .._core.objects import Json, Ref, decoded, encoded, merged, uid_of, without_nulls
 from .._kube.api_types import SECRET
 from .._kube.client import Client
 from .._kube.live import Live
@@ -30,6 +30,11 @@ PART = "record"
 
 def record_ref(owner: Ref) -> Ref:
     return Ref("Secret", owner.namespace, f"daytwo-{owner.kind.lower()}-{owner.name}")
+
+
+def _uid_of_record(owner: Ref, client: Client) -> str:
+    ref = record_ref(owner)
+    return uid_of(client.get(SECRET, ref.namespace, ref.name) or {})
 
 
 def record_secret(owner: Ref) -> Json:
@@ -204,6 +209,9 @@ class Remember(Action):
         if self.record.is_accepted and (stored := client.get(SECRET, ref.namespace, ref.name)):
             history.keep_the_present_spec(stored, client)
 
+    def uid_of_target(self, client: Client) -> str:
+        return _uid_of_record(self.record.owner, client)
+
     def before_and_after(self) -> tuple[Json, Json] | None:
         if "spec" not in self.changes:
             return None
@@ -218,6 +226,9 @@ class Forget(Action):
     @property
     def removes(self) -> list[str]:
         return [str(record_ref(self.owner))]
+
+    def uid_of_target(self, client: Client) -> str:
+        return _uid_of_record(self.owner, client)
 
     def perform(self, context: Context) -> None:
         ref = record_ref(self.owner)

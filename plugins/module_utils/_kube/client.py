@@ -223,6 +223,11 @@ class Client:
             }
         return self._served[api_version]
 
+    def versions_of(self, group: str) -> list[str]:
+        """The API versions in which the cluster serves a group."""
+        listing = self._unless_missing("GET", f"/apis/{group}") or {}
+        return [version["groupVersion"] for version in listing.get("versions", ())]
+
     def type_of(self, body: Json) -> ApiType:
         api_version, kind = body["apiVersion"], body["kind"]
         api = KNOWN.get((api_version, kind)) or self.served(api_version).get(kind)

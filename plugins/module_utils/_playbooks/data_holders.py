@@ -8,11 +8,13 @@ from functools import partial
 from typing import Any
 
 from .._core.objects import Json, Ref, decoded, dig, uid_of
+from .._engine import pod_needs
 from .._engine.record import PART as RECORD
 from .._kube.api_types import CLAIM, DAEMON_SET, DEPLOYMENT, SECRET, STATEFUL_SET, ApiType
 from .._kube.live import Live, unless_forbidden
 from .._kube.ownership import KEYS, KIND_LABEL, ORDINARY, PART_LABEL, owner_of, part_of
 from .._kube.secret_makers import MAKERS
+from .._kube.workloads import is_terminating
 
 # Not even with consent.
 NEVER_DELETED = ("Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume")
@@ -72,15 +74,15 @@ def data_at_stake(existing: Json, live: Live) -> str:
 
 
 def daemons_at_stake(existing: Json, live: Live, gone: frozenset[str]) -> str:
-    """Says which workload of a resource could start no pod without this ServiceAccount. Empty if none."""
-    if existing["kind"] != "ServiceAccount":
+    """Says which workload of a resource could start no pod without this object. Empty if none."""
+    if existing["kind"] not in pod_needs.KINDS:
         return ""
-    account = Ref.of(existing)
+    needed = Ref.of(existing)
     for api in (DEPLOYMENT, STATEFUL_SET, DAEMON_SET):
-        workloads = unless_forbidden(partial(live.items, api, account.namespace, KIND_LABEL)) or []
+        workloads = unless_forbidden(partial(live.items, api, needed.namespace, KIND_LABEL)) or []
         for workload in workloads:
-            is_of_a_resource = owner_of(workload).kind not in (None, ORDINARY) and uid_of(workload) not in gone
-            if is_of_a_resource and dig(workload, "spec", "template", "spec", "serviceAccountName") == account.name:
+            is_of_a_resource = owner_of(workload).kind not in (None, ORDINARY) and not is_terminating(workload)
+            if is_of_a_resource and pod_needs.still_needs(workload, needed, gone):
                 return f"{Ref.of(workload)} could start no pod without it"
     return ""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .._core.errors import InvalidInput, Refusal
+from .._core.errors import DaytwoError, InvalidInput, Refusal
 from .._core.objects import Json
 from .._engine.context import Context
 from .applying import SET_OPTIONS, StartApply, what_was_given
 from .plans.document import PlanDocument
 from .plans.forecast import Forecast
-from .plans.text import as_markdown, as_text
+from .plans.text import as_markdown, as_text, failure_as_markdown
 from .runs import StartRun
 
 
@@ -28,18 +28,16 @@ class MakePlan(StartApply):
     def run(self, context: Context) -> Json:
         files = _files_named(context.params["dest"])
         context.check_mode = True
-        self.begin(context.manifests, context)
-        parts = self.parts(context)
-        forecast = Forecast(context)
-        forecast.plan(parts)
-        if forecast.memory.get("unreachable"):
-            raise Refusal(forecast.errors[-1])
-        context.warnings += forecast.warnings
-        plan = PlanDocument.of(forecast, what_was_given(parts, context), context)
+        try:
+            plan = self._make(context)
+        except DaytwoError as error:
+            for file in filter(_is_markdown, files):
+                _write(failure_as_markdown(context.safe_text(error)), file, context)
+            raise
 
         context.say(as_text(plan))
         for file in files:
-            _write(plan, file, context)
+            _write(as_markdown(plan) if _is_markdown(file) else plan.as_text_of_a_file(), file, context)
         if plan.errors:
             raise Refusal("\n".join(plan.errors))
         if plan.has_changes and context.params["fail_on_changes"]:
@@ -51,6 +49,16 @@ class MakePlan(StartApply):
             "published": {"daytwo_plan": plan.as_text_of_a_file(), "daytwo_plan_totals": plan.totals},
         }
 
+    def _make(self, context: Context) -> PlanDocument:
+        self.begin(context.manifests, context)
+        parts = self.parts(context)
+        forecast = Forecast(context)
+        forecast.plan(parts)
+        if forecast.memory.get("unreachable"):
+            raise Refusal(forecast.errors[-1])
+        context.warnings += forecast.warnings
+        return PlanDocument.of(forecast, what_was_given(parts, context), context)
+
 
 def _files_named(dest: list[str]) -> list[Path]:
     files = [Path(name.strip()) for name in dest if name.strip()]
@@ -60,8 +68,11 @@ def _files_named(dest: list[str]) -> list[Path]:
     return files
 
 
-def _write(plan: PlanDocument, dest: Path, context: Context) -> None:
-    content = as_markdown(plan) if dest.suffix.lower() == ".md" else plan.as_text_of_a_file()
+def _is_markdown(file: Path) -> bool:
+    return file.suffix.lower() == ".md"
+
+
+def _write(content: str, dest: Path, context: Context) -> None:
     try:
         dest.parent.mkdir(parents=True, exist_ok=True)
         dest.write_text(content, encoding="utf-8")

@@ -84,6 +84,13 @@ def test_an_inventory_that_names_clusters_is_not_passed_over():
     assert remarks_on_unused(Host("localhost", {"context": "prod"}), [prod, Host("web", {})]) == []
 
 
+def test_what_the_group_all_sets_for_each_host_does_not_count_as_set_for_localhost():
+    localhost, prod = (Host(name, {"context": "{{ inventory_hostname }}"}) for name in ("localhost", "prod"))
+    with pytest.raises(InvalidInput, match="add -e clusters=PATTERN"):
+        remarks_on_unused(localhost, [prod])
+    assert remarks_on_unused(localhost, [prod], is_in_the_inventory=True) == []
+
+
 def roll(first, second, own=(), has_address=False):
     hosts = [Host("a", {"context": "a", **first}, own), Host("b", {"context": "b", **second}, own)]
     refuse_unsafe_roll(hosts, read_by("plan"), has_address)

@@ -11,9 +11,11 @@ from plugins.module_utils._engine.review.resource_plan import ResourcePlan
 from plugins.module_utils._kinds import KINDS
 from tests.unit.ceph.test_simulation import World
 from tests.unit.ceph.world import REF, edited
+from tests.unit.support.small_cluster import SmallCluster
 
 STAGES = ("mon", "mgr", "osd")
 CONTEXT = Context({}, KINDS)
+CONTEXT.client = SmallCluster()
 BUDGETS = {"disruptionManagement": {"managePodBudgets": True}}
 
 

@@ -151,5 +151,47 @@ def test_a_secret_that_has_left_the_manifests_is_not_shown_as_an_old_value():
     assert cluster.apply_all(web(), plan_file=plan)["ready"]
 
 
+def app(*variables, **annotations):
+    pod = {"metadata": {"annotations": annotations}, "spec": {"containers": [{"name": "a", "env": list(variables)}]}}
+    return manifest("apps/v1", "Deployment", "app", spec={"replicas": 1, "template": pod})
+
+
+@pytest.mark.parametrize("successors", [[], [{"name": "LICENCE", "value": "none"}], [{"name": "B", "value": "${T}"}]])
+def test_the_same_holds_for_an_ordinary_object(successors):
+    cluster = TeamCluster()
+    old, new = (manifest("v1", "Secret", "values", stringData={"T": f"{age}-private-value"}) for age in ("old", "new"))
+    cluster.apply_all(app({"name": "LICENCE", "value": "${T}"}), flux_variables=[old])
+    plan = cluster.saved_plan(app(*successors), flux_variables=[new])
+    assert ("LICENCE" in plan, "private-value" in plan + cluster.output) == (True, False)
+    assert cluster.apply_all(app(*successors), flux_variables=[new], plan_file=plan)["ready"]
+
+
+def test_a_charts_checksum_of_a_secret_is_hidden():
+    cluster = TeamCluster()
+    cluster.apply_all(app(**{"checksum/config": "0a" * 32}))
+    cluster.plan(app(**{"checksum/config": "0b" * 32}))
+    assert "checksum/config: (hidden) -> (hidden, changed)" in cluster.output
+
+
+def with_a_password(password):
+    return manifest("jaegertracing.io/v1", "Jaeger", "a", spec={"annotations": {"password": password}})
+
+
+@pytest.mark.parametrize("holder", [login, with_a_password])
+def test_a_hidden_value_that_has_changed_since_the_plan_is_not_overwritten(holder):
+    cluster = TeamCluster()
+    cluster.apply_all(holder("first-password"))
+    plan = cluster.saved_plan(holder("second-password"))
+    cluster.apply_all(holder("emergency-rotation"))
+    assert "a hidden value has changed" in cluster.apply_all(holder("second-password"), plan_file=plan)["msg"]
+    cluster.apply_all(holder("first-password"))
+    assert cluster.apply_all(holder("second-password"), plan_file=plan)["ready"]
+
+
+def test_a_refusal_before_the_plan_reaches_the_merge_request(cluster, tmp_path):
+    assert cluster.plan(web(), prune=True, dest=[str(tmp_path / "plan.md")])["failed"]
+    assert "# error: prune: it deletes what has left a set" in (tmp_path / "plan.md").read_text()
+
+
 def test_a_file_name_that_tells_no_format_is_refused(cluster, tmp_path):
     assert "must end in .json" in cluster.plan(web(), dest=[str(tmp_path / "plan.txt")])["msg"]

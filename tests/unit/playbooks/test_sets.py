@@ -1,10 +1,13 @@
 """Pruning deletes what has left its set, and nothing else."""
 
 import json
+import re
 
 import pytest
 import yaml
 
+from plugins.module_utils._core.files import kustomize
+from plugins.module_utils._core.objects import merged
 from tests.unit.support.small_cluster import manifest
 from tests.unit.support.whole_runs import TeamCluster, config_map, web
 
@@ -87,6 +90,84 @@ def test_an_account_under_which_a_resource_runs_is_kept(cluster):
     assert cluster.names("ServiceAccount") == []
 
 
+def jaeger(**spec):
+    return manifest("jaegertracing.io/v1", "Jaeger", "main", spec=spec)
+
+
+@pytest.mark.parametrize(
+    ("needed", "spec"),
+    [
+        (manifest("v1", "ServiceAccount", "old"), {"serviceAccount": "old"}),
+        (config_map("old"), {"volumes": [{"name": "ui", "configMap": {"name": "old"}}]}),
+        (manifest("v1", "Secret", "old"), {"volumes": [{"name": "ui", "secret": {"secretName": "old"}}]}),
+    ],
+)
+def test_what_pods_need_is_pruned_by_the_run_that_ends_the_need_and_its_plan_says_so(needed, spec):
+    cluster = TeamCluster()
+    cluster.apply_all([needed, jaeger(**spec)], **PRUNING)
+    cluster.apply_all(jaeger(**spec), **PRUNING)
+    assert "Deployment ns/main could start no pod without it" in cluster.output
+    plan = cluster.saved_plan(jaeger(), **PRUNING)
+    assert f"-   delete {needed['kind']} ns/old" in cluster.output
+    assert cluster.apply_all(jaeger(), plan_file=plan, **PRUNING)["ready"]
+    assert "old" not in cluster.names(needed["kind"])
+
+
+def test_a_resource_that_the_operator_holds_only_leaves_the_set(cluster):
+    cluster.add(merged(web(), {"metadata": {"finalizers": ["daytwo.io/teardown"]}}))
+    assert cluster.apply_all(KEPT, **PRUNING)["ready"]
+    assert "ElasticWeb ns/shop is not pruned, since the operator holds it" in cluster.output
+    assert (cluster.names("Deployment"), members(cluster)) == (["shop"], ["kept"])
+
+
+def test_a_wrong_default_namespace_prunes_nothing():
+    cluster = TeamCluster()
+    manifests = [KEPT, {**config_map("settings"), "metadata": {"name": "settings"}}]
+    cluster.apply_all(manifests, **PRUNING)
+    result = cluster.apply_all(manifests, target_namespace="default", **PRUNING)
+    assert ("would delete ConfigMap ns/settings" in result["msg"], cluster.writes) == (True, [])
+
+
+def test_a_member_is_pruned_after_its_version_was_withdrawn(cluster):
+    old, new = (manifest(f"example.org/{version}", "Widget", "a") for version in ("v1beta1", "v1"))
+    cluster.serve(old)
+    cluster.apply_all([KEPT, old], **PRUNING)
+    cluster.serve(new)
+    stored = cluster.find("Widget", "a")
+    cluster.remove("Widget", "a")
+    cluster.add({**stored, "apiVersion": new["apiVersion"]})
+    del cluster.apis[old["apiVersion"], "Widget"]
+    cluster._served.clear()
+    assert cluster.apply_all(KEPT, **PRUNING)["ready"]
+    assert cluster.names("Widget") == []
+
+
+def test_a_damaged_list_in_another_teams_namespace_stops_nothing(cluster):
+    cluster.apply_all(config_map("theirs", "other"), manifest_set="other")
+    cluster.find("ConfigMap", "daytwo-set-other")["data"]["members"] = "{"
+    assert cluster.apply_all(KEPT, **PRUNING)["ready"]
+    assert not cluster.delete_all(KEPT).get("failed")
+    assert users_config_maps(cluster) == ["theirs"]
+
+
+def test_a_saved_plan_does_not_prune_what_was_made_anew_since(cluster):
+    plan = cluster.saved_plan(KEPT, **PRUNING)
+    cluster.apply_all(KEPT, plan_file=plan, **PRUNING)
+    cluster.apply_all([KEPT, config_map("leaving"), web()], manifest_set="team")
+    refusal = cluster.apply_all(KEPT, plan_file=plan, **PRUNING)["msg"]
+    for made_anew in ("ConfigMap ns/leaving", "Deployment ns/shop", "Secret ns/daytwo-elasticweb-shop"):
+        assert re.search(f"{made_anew}.*made anew since the plan", refusal)
+    assert cluster.writes == []
+
+
+def test_an_empty_file_of_a_kustomization_is_a_gap(tmp_path):
+    (tmp_path / "kustomization.yaml").write_text("resources: [a.yaml, b.yaml, c.yaml]\n")
+    for name, content in {"a": yaml.safe_dump(KEPT), "b": "# Generated\n", "c": "# kind: Secret\n"}.items():
+        (tmp_path / f"{name}.yaml").write_text(content)
+    named_by = kustomize.named_files(tmp_path / "kustomization.yaml")
+    assert [file.name for file in kustomize.empty_resources(named_by)] == ["b.yaml"]
+
+
 def test_a_run_that_has_failed_prunes_nothing(cluster):
     result = cluster.apply_all([KEPT, web("renamed")], **PRUNING)
     assert "is taken" in result["msg"]
@@ -96,7 +177,11 @@ def test_a_run_that_has_failed_prunes_nothing(cluster):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        *(("web.yaml", nothing, "web.yaml has no object") for nothing in ("", "null\n", "---\n", "[]")),
+        *(
+            ("web.yaml", nothing, "web.yaml has no object")
+            for nothing in ("", "null\n", "---\n", "[]", "# Generated\n")
+        ),
+        ("moved/web.yaml.j2", yaml.safe_dump(web()), "may only have moved"),
         ("web.yaml.j2", yaml.safe_dump(web()), "may only have moved"),
         ("web.yaml", "kind: [", "web.yaml:"),
         ("moved/web.yaml", yaml.safe_dump(web()), "may only have moved"),

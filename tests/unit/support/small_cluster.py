@@ -83,6 +83,9 @@ class SmallCluster(Client):
 
     def _read(self, path, selector):
         self.on_read(path)
+        if re.fullmatch("/apis/[^/]+", path):
+            versions = {api.api_version for api in self.apis.values() if f"/apis/{api.api_version}".startswith(path)}
+            return {"versions": [{"groupVersion": version} for version in sorted(versions)]}
         version, namespace, plural, name = _PATH.fullmatch(path).groups()
         apis = [api for api in self.apis.values() if version_path(api.api_version) == version]
         if plural in self.forbidden:

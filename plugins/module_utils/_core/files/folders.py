@@ -16,10 +16,15 @@ def is_manifest(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
 
 
-def contents(folder: Path) -> list[Path]:
-    """Lists a folder, without the files that are plainly no manifests and the subfolders that hold none."""
+def everything_in(folder: Path) -> list[Path]:
+    """Lists a folder, without hidden subfolders and the files that are plainly no manifests."""
     paths = sorted(path for path in folder.iterdir() if is_manifest(path) or not _NO_MANIFEST.fullmatch(path.name))
-    return [path for path in paths if not path.is_dir() or _holds_manifests(path)]
+    return [path for path in paths if not (path.is_dir() and path.name.startswith("."))]
+
+
+def contents(folder: Path) -> list[Path]:
+    """The same, without the subfolders that hold no manifest."""
+    return [path for path in everything_in(folder) if not path.is_dir() or _holds_manifests(path)]
 
 
 def manifests_and_subfolders(folder: Path) -> list[Path]:
@@ -27,8 +32,6 @@ def manifests_and_subfolders(folder: Path) -> list[Path]:
 
 
 def _holds_manifests(folder: Path) -> bool:
-    if folder.name.startswith("."):
-        return False
     for _parent, _subfolders, file_names in os.walk(folder):
         if any(is_manifest(Path(name)) for name in file_names):
             return True

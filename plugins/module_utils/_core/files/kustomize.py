@@ -53,6 +53,16 @@ def named_files(kustomization: Path) -> dict[Path, Path]:
     return named_by
 
 
+def empty_resources(named_by: dict[Path, Path]) -> Iterator[Path]:
+    """Yields the files under `resources` that hold no object, not even one that is commented out."""
+    for kustomization in (file for file in named_by if file.name in FILE_NAMES):
+        for document in _documents_in(kustomization):
+            for name in document.body.get("resources") or ():
+                file = kustomization.parent / name
+                if os.path.isfile(file) and b"kind:" not in _content(file) and not _documents_in(file):
+                    yield file
+
+
 def _paths_in(kustomization: Path) -> Iterator[Path]:
     for document in _documents_in(kustomization):
         for name in _file_names_in(document):

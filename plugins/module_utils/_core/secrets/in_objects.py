@@ -32,6 +32,8 @@ Rewrite = Callable[[Place, str, list[Span]], str]
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _ALWAYS_HIDDEN = ("binaryData", LAST_APPLIED)
+# Charts put the digest of a Secret under such a key, and a weak password can be guessed from that.
+_CHECKSUM = "checksum/"
 _ONLY_REFERENCES = ("cephConfigFromSecret", "rgwConfigFromSecret")
 # The two halves of a pair such as {name: PASSWORD, value: x}.
 _PAIR_NAMES = ("name", "Name", "key", "Key", "header", "path")
@@ -184,7 +186,7 @@ def _is_plainly_harmless(name: str, value: Any) -> bool:
 
 
 def _is_always_hidden(key: Any, is_in_a_secret: bool) -> bool:
-    return key in _ALWAYS_HIDDEN or (is_in_a_secret and key in ("data", "stringData"))
+    return key in _ALWAYS_HIDDEN or str(key).startswith(_CHECKSUM) or (is_in_a_secret and key in ("data", "stringData"))
 
 
 def _is_name_and_secret(items: Any) -> bool:

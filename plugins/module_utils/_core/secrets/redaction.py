@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from ..objects import Json
+from . import hidden_fields
 from .in_objects import Place, rewritten
 from .in_text import secret_spans
 from .known import KnownSecrets
@@ -106,12 +107,13 @@ def masked_pair(
 ) -> tuple[Json, Json]:
     """Hides the secrets on both sides of a diff. A hidden value that changes still shows as a change.
 
-    `known` finds the secrets that no name gives away. What stood in their place before is hidden too.
+    `known` finds the secrets that no name gives away. What stood in their place before is hidden too, and so is what
+    goes from a field that was noted to hold one.
     """
-    masker = _DiffMasker(known)
+    masker = _DiffMasker(known, hidden_fields.texts_at(hidden_fields.noted_in(before), before))
     if before:
         rewritten(after, masker.look_ahead, is_secret)
-    masked_before = rewritten(before, masker.mask_old, is_secret)
+    masked_before = rewritten(hidden_fields.without_the_note(before), masker.mask_old, is_secret)
     masked_after = rewritten(after, masker.mask_new, is_secret)
     return masked_before, masked_after
 
@@ -122,8 +124,9 @@ class _DiffMasker:
     A secret is told from its neighbours by its place and its label, which is the text before it on its line.
     """
 
-    def __init__(self, known: Callable[[str], list[Span]]) -> None:
+    def __init__(self, known: Callable[[str], list[Span]], noted_texts: Collection[str]) -> None:
         self._known = known
+        self._noted_texts = noted_texts
         self._old_values: dict[tuple[Place, str], list[str]] = defaultdict(list)
         # How many secrets with each place and label the new side has had so far.
         self._new_counts: Counter[tuple[Place, str]] = Counter()
@@ -165,9 +168,9 @@ class _DiffMasker:
         return old_values[index] if index < len(old_values) else None
 
     def _replaced_by_known(self, place: Place, text: str) -> list[Span]:
-        """Finds the old lines that are gone from a text that now has a known secret. They may hold the old one."""
-        labels = self._labels_of_known.get(place)
-        if not labels:
+        """Finds the old lines that are gone from a text that has or had a known secret. They may hold the old one."""
+        labels = self._labels_of_known.get(place, set())
+        if not labels and text not in self._noted_texts:
             return []
         if place not in self._new_lines:
             self._new_lines[place] = {line for new_text in self._new_texts[place] for line in new_text.split("\n")}

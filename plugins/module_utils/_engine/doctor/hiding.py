@@ -5,23 +5,20 @@ A log can quote a secret with no name beside it. So the values of all Secrets th
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from ..._core.objects import Json, Ref, decoded, dig
+from ..._core.objects import Json, Ref, decoded
 from ..._core.secrets.redaction import masked_log, masked_pair
 from ..._kube.api_types import SECRET
 from ..._kube.client import ApiError
 from ..._kube.ownership import part_of
 from ..context import Context
+from ..pod_needs import references_in
 from ..record import PART as RECORD
 from .diagnosis import Diagnosis
 from .findings import Finding
 from .parts import Parts
-
-# The keys under which a pod's spec names a Secret.
-_NAMES_A_SECRET = ("secretKeyRef", "secretRef", "secret")
 
 
 @dataclass
@@ -57,7 +54,7 @@ class Hider:
         except ApiError:
             secrets = {}
         for pod in parts.pods:
-            for name in _secrets_named_in(pod["spec"]):
+            for name in [name for kind, name, _is_optional in references_in(pod["spec"]) if kind == SECRET.kind]:
                 ref = Ref(SECRET.kind, parts.owner.namespace, name)
                 try:
                     if ref not in secrets and (body := parts.live.get_if_name_is_taken(SECRET, ref.namespace, name)):
@@ -98,16 +95,3 @@ class Hider:
 
     def _known_in(self, text: str) -> list[tuple[int, int]]:
         return self.context.secrets.spans(text, self.public_names)
-
-
-def _secrets_named_in(value: Any) -> Iterator[str]:
-    """Those of variables, of volumes and of projected volumes."""
-    if isinstance(value, list):
-        for item in value:
-            yield from _secrets_named_in(item)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if key in _NAMES_A_SECRET and (name := dig(item, "name") or dig(item, "secretName")):
-                yield name
-            else:
-                yield from _secrets_named_in(item)

@@ -31,7 +31,7 @@ class Binding:
         for resource in resources:
             if resource.unverified:
                 self._unverified.add(resource.ref)
-            for entry in resource.shown:
+            for entry in resource.entries:
                 self._planned[_subject(resource.ref, entry)].append(entry)
 
     def why_not_shown(self, resource: Ref, entry: Entry, has_begun: bool = True) -> str:
@@ -39,9 +39,13 @@ class Binding:
 
         `has_begun` is false while all of the plan is still to do. A new plan must then be the very same.
         """
+        of_this_subject = self._planned.get(_subject(resource, entry), [])
+        has_seen_another = _has_seen_another(entry, of_this_subject)
+        if has_seen_another and entry.fields is None:
+            return f"{entry}, which has been made anew since the plan"
         if entry.effect is Effect.BOOKKEEPING:
             return ""
-        planned = self._planned.get(_subject(resource, entry), [])
+        planned = [each for each in of_this_subject if each.effect is not Effect.BOOKKEEPING]
         may_differ = has_begun and self._can_follow_from_the_run(resource, entry)
         is_unverified = resource in self._unverified
 
@@ -49,6 +53,8 @@ class Binding:
             is_made_by_the_run = any(each.effect is Effect.CREATED for each in planned)
             is_allowed = may_differ and _is_harmless(entry) and (is_unverified or is_made_by_the_run)
             return "" if is_allowed else str(entry)
+        if has_seen_another and not may_differ:
+            return f"{entry.verb} {entry.target}, in which a hidden value has changed since the plan"
         # Each step foresees its own write to an object, as if it were the only one.
         lacks_the_fields = len(planned) > 1 or planned[0].fields is None
         if may_differ and (is_unverified or lacks_the_fields):
@@ -73,6 +79,12 @@ def _covers(planned: Entry, entry: Entry) -> bool:
     if planned.verb == entry.verb:
         return entry.effect <= planned.effect
     return entry.is_of_an_object and Effect.CHANGED <= entry.effect <= planned.effect <= Effect.RESTARTED
+
+
+def _has_seen_another(entry: Entry, planned: list[Entry]) -> bool:
+    """What the run makes itself, or what the plan could only foresee, it has not seen at all."""
+    seen = [each.seen for each in planned if each.verb in (entry.verb, "create")]
+    return bool(entry.seen and seen) and all(seen) and entry.seen not in seen
 
 
 def _is_harmless(entry: Entry) -> bool:

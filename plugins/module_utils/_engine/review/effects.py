@@ -10,6 +10,7 @@ from ..actions import Create, Delete
 from ..plan import Action
 from ..probes import is_probe
 from ..record import PART as RECORD
+from ..record import Forget
 from ..safety.destruction import Destroy
 
 
@@ -60,6 +61,10 @@ def stores_a_spec(action: Action) -> bool:
     return set(after) == {"spec"} and after["spec"] is not None
 
 
+def deletes_a_record(action: Action) -> bool:
+    return isinstance(action, Forget) or (isinstance(action, Delete) and part_of(action.live) == RECORD)
+
+
 def _is_bookkeeping(action: Action) -> bool:
     """Whether it only keeps a record, or runs a Job that looks at something."""
     if action.verb in _OF_BOOKKEEPING:
@@ -67,5 +72,5 @@ def _is_bookkeeping(action: Action) -> bool:
     if isinstance(action, Create):
         return action.verb == "create" and is_probe(action.wanted)
     if isinstance(action, Delete):
-        return is_probe(action.live) or part_of(action.live) == RECORD
+        return is_probe(action.live) or deletes_a_record(action)
     return False

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..._core.objects import Json, Ref
+from ..._core.objects import Json, Ref, digest
+from ..._core.secrets.redaction import HIDDEN
 from ..context import Context
 from ..plan import Action, masked_sides
-from .effects import Effect, effect_of, stores_a_spec
+from .effects import Effect, deletes_a_record, effect_of, stores_a_spec
 from .fields import Field, changed_fields
 
 
@@ -21,6 +23,8 @@ class Entry:
     is_conditional: bool = False
     # None where something is made or deleted as a whole, or where only a real run can tell them.
     fields: tuple[Field, ...] | None = None
+    # Stands for what the plan cannot show: which object of its name is deleted, or a secret's old value.
+    seen: str = ""
     # It is not stored: it only tells whether an object was edited after a plan was made.
     last_edit_by_others: str = ""
 
@@ -43,6 +47,7 @@ class Entry:
             reason=context.without_hidden(action.explanation),
             is_conditional=bool(action.only_if),
             fields=fields,
+            seen=_seen(action, effect, fields or (), context),
             last_edit_by_others=action.last_edit_by_others(),
         )
 
@@ -55,6 +60,7 @@ class Entry:
             reason=stored["reason"],
             is_conditional=stored["conditional"],
             fields=None if stored["fields"] is None else tuple(map(Field.read, stored["fields"])),
+            seen=stored["seen"],
         )
 
     def as_json(self) -> Json:
@@ -65,6 +71,7 @@ class Entry:
             "reason": self.reason,
             "conditional": self.is_conditional,
             "fields": None if self.fields is None else [each.as_json() for each in self.fields],
+            "seen": self.seen,
         }
 
     @property
@@ -74,6 +81,18 @@ class Entry:
 
     def __str__(self) -> str:
         return f"{self.verb} {self.target} ({self.reason})" if self.reason else f"{self.verb} {self.target}"
+
+
+def _seen(action: Action, effect: Effect, fields: Sequence[Field], context: Context) -> str:
+    """The object's uid keys the digest, so that no reader of the plan can guess a password from it."""
+    old_values = []
+    if any(HIDDEN in str(each.before) for each in fields):
+        old_values = [each.before for each in changed_fields(*action.before_and_after() or ({}, {}))]
+    elif effect is not Effect.DESTROYED and not deletes_a_record(action):
+        return ""
+    # A controller makes its pods anew at any time.
+    uid = "" if action.target.startswith("Pod ") else action.uid_of_target(context.client)
+    return digest([uid, old_values]) if uid else ""
 
 
 def _fields_of(action: Action, context: Context) -> tuple[Field, ...] | None:

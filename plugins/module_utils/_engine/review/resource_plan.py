@@ -26,7 +26,10 @@ class ResourcePlan:
 
     def add(self, outcome: Outcome, context: Context) -> None:
         """Takes in what one more step would do."""
-        self.entries += [Entry.of(action, self.ref, context) for action in outcome.actions]
+        for entry in [Entry.of(action, self.ref, context) for action in outcome.actions]:
+            # Two steps may each foresee the very same change, which only the first of them then makes.
+            if not (entry.fields and entry in self.entries):
+                self.entries.append(entry)
         for action in outcome.may_also:
             if not any((entry.verb, entry.target) == (action.verb, action.target) for entry in self.entries):
                 self.entries.append(replace(Entry.of(action, self.ref, context), is_conditional=True))

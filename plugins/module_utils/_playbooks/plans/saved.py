@@ -67,7 +67,7 @@ def require_no_drift(plan: PlanDocument, forecast: Forecast) -> None:
     has_begun = _has_begun(plan, forecast)
     excess = []
     for ref, resource in forecast.resources.items():
-        for entry in resource.shown:
+        for entry in resource.entries:
             if why := binding.why_not_shown(ref, entry, has_begun):
                 excess.append(f"{ref}: {why}")
         was_exact = ref not in planned or not planned[ref].unverified

@@ -37,6 +37,14 @@ def as_markdown(plan: PlanDocument) -> str:
     lines = [f"Cluster: {one_line(str(plan.cluster))}", "", *_body(plan)]
     lines += [f"# error: {line}" for error in plan.errors for line in error.splitlines()]
     lines += [f"# warning: {line}" for warning in plan.warnings for line in warning.splitlines()]
+    return _markdown(totals(plan), lines)
+
+
+def failure_as_markdown(error: str) -> str:
+    return _markdown("No plan could be made.", [f"# error: {line}" for line in error.splitlines()])
+
+
+def _markdown(heading: str, lines: list[str]) -> str:
     body = "\n".join(lines).strip()
     ending = ""
     if len(body) > _LONGEST_MARKDOWN:
@@ -44,7 +52,7 @@ def as_markdown(plan: PlanDocument) -> str:
         ending = "\nThe plan is too long for a comment, and is cut off here. The output of the run has all of it.\n"
     # Longer than any run of backticks within, so that users' text cannot end the block.
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
-    return f"### {totals(plan)}\n\n{fence}diff\n{body}\n{fence}\n{ending}"
+    return f"### {heading}\n\n{fence}diff\n{body}\n{fence}\n{ending}"
 
 
 def totals(plan: PlanDocument) -> str:

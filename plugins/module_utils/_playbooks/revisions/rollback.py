@@ -6,16 +6,15 @@ from pathlib import Path
 
 from ..._core.documents import Document
 from ..._core.errors import InvalidInput, Refusal
-from ..._core.objects import Json, Ref, dig
+from ..._core.objects import Json, Ref
 from ..._core.private_files import write_private
 from ..._core.resources import sort_documents
 from ..._core.yaml.writer import as_yaml
 from ..._engine.context import Context
 from ..._engine.history import Revision
-from ..._engine.kind_rows import OPERATORS_FINALIZER
 from ..._kinds import KINDS
-from ..._kube.live import unless_forbidden
 from .. import parts
+from ..operators_hold import is_held_by_the_operator
 from ..runs import StartRun
 from .listing import RESOURCE_OPTIONS, read_history, resource_named
 
@@ -30,7 +29,7 @@ class StartRollback(StartRun):
         ref = resource_named(context.params["resource"])
         revision = _chosen(read_history(ref, context), ref, context.params["revision"])
         manifest = _manifest(ref, revision)
-        if _is_held_by_the_operator(manifest, context):
+        if is_held_by_the_operator(manifest, context.client):
             dest = context.params["dest"] or f"{ref.kind.lower()}-{ref.name}-revision-{revision.number}.yaml"
             _write(manifest, Path(dest), context)
             written = "A real run writes that spec to" if context.check_mode else "That spec is in"
@@ -60,17 +59,6 @@ def _manifest(ref: Ref, revision: Revision) -> Json:
     api_version = next(kind.api_version for kind in KINDS if kind.name == ref.kind)
     metadata = {"name": ref.name, "namespace": ref.namespace}
     return {"apiVersion": api_version, "kind": ref.kind, "metadata": metadata, "spec": revision.spec}
-
-
-def _is_held_by_the_operator(manifest: Json, context: Context) -> bool:
-    ref = Ref.of(manifest)
-    api = context.client.served(manifest["apiVersion"]).get(ref.kind)
-    if not api:
-        return False
-    custom_resource = unless_forbidden(lambda: context.client.get(api, ref.namespace, ref.name) or {})
-    if custom_resource is None:
-        raise Refusal(f"this user may not get {api.plural}, so it is unknown whether the operator would undo this")
-    return OPERATORS_FINALIZER in dig(custom_resource, "metadata", "finalizers", default=())
 
 
 def _write(manifest: Json, dest: Path, context: Context) -> None:

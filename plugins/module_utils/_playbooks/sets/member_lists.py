@@ -83,14 +83,17 @@ class MemberList:
         return [_StoreMembers("store", target, "", self, wanted)]
 
 
-def lists_in(namespaces: Iterable[str], client: Client) -> list[MemberList]:
-    """Reads the lists of all sets: of the whole cluster, or if that is forbidden, of these namespaces."""
+def stored_lists(namespaces: Iterable[str], client: Client) -> list[Json]:
+    """Finds the lists of all sets: of the whole cluster, or if that is forbidden, of these namespaces.
+
+    Read only those that matter, so that another team's damaged list stops no run.
+    """
     bodies = unless_forbidden(lambda: client.items(CONFIG_MAP, labelSelector=SET_LABEL))
     if bodies is None:
         bodies = []
         for namespace in sorted(set(namespaces)):
             bodies += _in_one_namespace(namespace, client)
-    return [MemberList.read(body) for body in bodies if _is_a_list(body)]
+    return [body for body in bodies if _is_a_list(body)]
 
 
 def _in_one_namespace(namespace: str, client: Client) -> list[Json]:

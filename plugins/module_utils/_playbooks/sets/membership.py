@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable
 
 from ..._core.errors import InvalidInput, Refusal
 from ..._core.files.gaps import Gaps
-from ..._core.objects import DNS_LABEL, Json, Ref
+from ..._core.objects import DNS_LABEL, Json, Ref, labels_of
 from ..._engine.context import Context, Operation
 from ..._engine.namespaces import creation_of
 from ..._engine.options import MANIFEST_OPTIONS
@@ -15,7 +16,7 @@ from ..._engine.plan import Action, Outcome, module_result
 from ..._engine.review.binding import require_shown
 from ..._engine.safety.consent import CHANGE, Consent
 from ..ordinary_objects import OrdinaryObjects
-from .member_lists import Member, MemberList, lists_in
+from .member_lists import SET_LABEL, Member, MemberList, stored_lists
 
 SET_OPTION: Json = {"manifest_set": {"type": "str"}}
 _MOST_NAMES = 3
@@ -28,13 +29,17 @@ class Membership:
         self.name: str = context.params["manifest_set"]
         self.given = members_among_manifests(context)
         homes = {member.home for member in self.given}
-        all_lists = lists_in([*homes, context.default_namespace()], context.client)
-        self.lists = {each.namespace: each for each in all_lists if each.set_name == self.name}
-        self.noted = {member for each in self.lists.values() for member in each.members}
-        # By member, the name of another set that has it too.
-        self.shared = {
-            member: each.set_name for each in all_lists if each.set_name != self.name for member in each.members
-        }
+        self._stored = stored_lists([*homes, context.default_namespace()], context.client)
+        own_lists = [MemberList.read(body) for body in self._stored if labels_of(body)[SET_LABEL] == self.name]
+        self.lists = {each.namespace: each for each in own_lists}
+        self.noted = {member for each in own_lists for member in each.members}
+
+    @functools.cached_property
+    def shared(self) -> dict[Member, str]:
+        """By member, the name of another set that has it too."""
+        homes = {member.home for member in self.leaving}
+        lists = [MemberList.read(body) for body in self._stored if Ref.of(body).namespace in homes]
+        return {member: each.set_name for each in lists if each.set_name != self.name for member in each.members}
 
     @property
     def leaving(self) -> list[Member]:
@@ -70,6 +75,7 @@ def check_before_the_run(context: Context) -> bool:
     _refuse_somebody_elses_name(membership, context)
     if context.params["prune"]:
         _refuse_to_prune_by_incomplete_input(membership, context.gaps)
+        _refuse_to_prune_for_a_wrong_namespace(membership, context)
     if not context.check_mode:
         writes = membership.changes(membership.noted | membership.given)
         context.rights.require(right for action in writes for right in action.rights(context.client))
@@ -81,11 +87,26 @@ def _refuse_somebody_elses_name(membership: Membership, context: Context) -> Non
     noted = {member for member in membership.noted if member.ref.namespace} or membership.noted
     if not noted or not noted.isdisjoint(membership.given):
         return
-    consent = Consent.among(context.params, CHANGE, f"ManifestSet/{membership.name}")
-    consent.require(
+    _consent(membership, context).require(
         f"the set {membership.name} has {_first_few(sorted(noted))}, and these manifests have none of that. "
         "If they are another set, give it another name; if not, check manifests and target_namespace"
     )
+
+
+def _refuse_to_prune_for_a_wrong_namespace(membership: Membership, context: Context) -> None:
+    """With a wrong default namespace, each manifest that names none seems to have moved there."""
+    namespace = context.default_namespace()
+    newcomers = {member.ref for member in membership.given - membership.noted}
+    moved = [member for member in membership.leaving if member.ref._replace(namespace=namespace) in newcomers]
+    if moved:
+        _consent(membership, context).require(
+            f"pruning would delete {_first_few(moved)}, which this run puts into the namespace {namespace} instead. "
+            "Check target_namespace and the kubeconfig's context"
+        )
+
+
+def _consent(membership: Membership, context: Context) -> Consent:
+    return Consent.among(context.params, CHANGE, f"ManifestSet/{membership.name}")
 
 
 def _refuse_to_prune_by_incomplete_input(membership: Membership, gaps: Gaps) -> None:

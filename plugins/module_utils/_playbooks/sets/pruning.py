@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from ..._core.errors import Refusal
 from ..._core.objects import Json, Ref
 from ..._core.resources import Manifests
@@ -11,14 +13,15 @@ from ..._engine.plan import Outcome, module_result
 from ..._engine.record import Record, record_ref
 from ..._kinds import KINDS
 from ..._kube import drift
-from ..._kube.api_types import SECRET
+from ..._kube.api_types import SECRET, ApiType
 from ..._kube.client import Client
 from ..._kube.ownership import has_same_owner
 from ..._kube.workloads import is_terminating
 from .. import parts, runs
 from ..data_holders import NEVER_DELETED
+from ..operators_hold import is_held_by_the_operator
 from ..ordinary_objects import OrdinaryObjects
-from .member_lists import Member, lists_in
+from .member_lists import Member, MemberList, stored_lists
 from .membership import SET_OPTION, Membership, carry_out
 
 _NOTHING_TO_PRUNE: Json = {"changed": False, "ready": True, "pruned": [], "parts_to_delete": []}
@@ -36,8 +39,9 @@ class StartPrune(Operation):
         if not membership.leaving:
             return dict(_NOTHING_TO_PRUNE)
 
-        outcome = _let_go_of_shared_members(membership, context)
-        pruned = [member for member in membership.leaving if member not in membership.shared]
+        spared = _in_other_hands(membership, context.client)
+        outcome = _let_go_of(spared, membership, context)
+        pruned = [member for member in membership.leaving if member not in spared]
         manifests = _as_last_applied(pruned, context)
         runs.go_on_with(manifests, context)
         to_delete = [*parts.needed(parts.TO_DELETE, manifests), parts.LEAVE_SETS] if pruned else []
@@ -59,12 +63,21 @@ def _why_the_run_is_not_through(context: Context) -> str:
     return ""
 
 
-def _let_go_of_shared_members(membership: Membership, context: Context) -> Outcome:
-    """A member that another set has too only leaves this one."""
-    shared = [member for member in membership.leaving if member in membership.shared]
-    outcome = Outcome(Ref("ManifestSet", "", membership.name), membership.changes(membership.noted - set(shared)))
-    for member in shared:
-        outcome.notes.append(f"{member.ref} is not pruned, since it is in the set {membership.shared[member]} too")
+def _in_other_hands(membership: Membership, client: Client) -> dict[Member, str]:
+    """Says of each member that only leaves the set, and is not deleted, why that is."""
+    reasons = {}
+    for member in membership.leaving:
+        if member in membership.shared:
+            reasons[member] = f"it is in the set {membership.shared[member]} too"
+        elif _is_a_resource(member) and is_held_by_the_operator(member.as_body(), client):
+            reasons[member] = "the operator holds it"
+    return reasons
+
+
+def _let_go_of(spared: dict[Member, str], membership: Membership, context: Context) -> Outcome:
+    outcome = Outcome(Ref("ManifestSet", "", membership.name), membership.changes(membership.noted - spared.keys()))
+    for member, reason in spared.items():
+        outcome.notes.append(f"{member.ref} is not pruned, since {reason}")
         context.say(outcome.notes[-1])
     carry_out(outcome, context)
     return outcome
@@ -89,12 +102,22 @@ def _resource(member: Member, client: Client) -> Json:
 
 
 def _ordinary_object(member: Member, client: Client) -> Json:
-    body = member.as_body()
-    try:
-        live = client.get(client.type_of(body), member.ref.namespace, member.ref.name)
-    except Refusal:  # its kind is no longer served
-        return body
+    api = _served_type(member, client)
+    if not api:  # its kind is gone, and all objects with it
+        return member.as_body()
+    body = {**member.as_body(), "apiVersion": api.api_version}
+    live = client.get(api, member.ref.namespace, member.ref.name)
     return drift.our_view(live, body) if live else body
+
+
+def _served_type(member: Member, client: Client) -> ApiType | None:
+    """The version under which it has joined the set may have been withdrawn since."""
+    with contextlib.suppress(Refusal):
+        return client.type_of(member.as_body())
+    for api_version in client.versions_of(member.group):
+        if api := client.served(api_version).get(member.ref.kind):
+            return api
+    return None
 
 
 class LeaveSets(Operation):
@@ -109,7 +132,8 @@ class LeaveSets(Operation):
     def run(self, context: Context) -> Json:
         objects = OrdinaryObjects(context)
         homes = {Member.of(body).home for body in [*context.manifests.resources, *context.manifests.placed_objects()]}
-        lists = [] if context.check_mode else lists_in(homes, context.client)
+        stored = [] if context.check_mode else stored_lists(homes, context.client)
+        lists = [MemberList.read(body) for body in stored if Ref.of(body).namespace in homes]
         if not lists:
             return module_result([], context)
         done = {*_deleted_resources(context), *_objects_with_nothing_left_to_do(objects)}

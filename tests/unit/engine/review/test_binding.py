@@ -19,7 +19,7 @@ PROBE = probe_job("a", "look", {"metadata": {"labels": {}}})
 
 
 def entry(verb, target=OSD, reason="", fields=None, edited=""):
-    return Entry(effect_of(Foreseen(verb, target, reason)), verb, target, reason, False, fields, edited)
+    return Entry(effect_of(Foreseen(verb, target, reason)), verb, target, reason, False, fields, "", edited)
 
 
 def is_covered(planned, actual, *, unverified=(), has_begun=True, resource=CEPH):
