@@ -2,7 +2,7 @@
 
 import json
 import re
-import shutil
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +20,7 @@ from tests.lab.processes import kubectl, run
 
 pytestmark = pytest.mark.long
 CLUSTER = f"CephCluster/{NAMESPACE}/rook-ceph"
-FAKETIME = "/usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1"
+FAST_CLOCK = Path(__file__).with_name("fast_clock.c")
 
 
 @pytest.fixture(scope="module")
@@ -96,21 +96,19 @@ def test_a_dead_node(manifest):
 
 def test_clock_skew():
     """All nodes have the machine's clock, so one monitor is given a library that shifts the time which it reads."""
-    programs.from_apt({}, by_name=["libfaketime"])
+    programs.from_apt({"gcc": "gcc"}, by_name=["libc6-dev"])
+    run("gcc", "-shared", "-fPIC", "-o", NODES["node-3"].folder / "lib/clock.so", FAST_CLOCK)
     deployment = f"deploy/rook-ceph-mon-{daemon_on('node-3', 'mon')}"
-    shutil.copy(FAKETIME, NODES["node-3"].folder / "lib/faketime.so")
-    # The library crashes with tcmalloc, so the C library's malloc comes before that.
-    variables = {"LD_PRELOAD": "/faketime.so libc.so.6", "FAKETIME": "+2", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
     container = {
         "name": "mon",
-        "env": [{"name": name, "value": value} for name, value in variables.items()],
-        "volumeMounts": [{"name": "faketime", "mountPath": "/faketime.so"}],
+        "env": [{"name": "LD_PRELOAD", "value": "/clock.so"}],
+        "volumeMounts": [{"name": "clock", "mountPath": "/clock.so"}],
     }
-    pod = {"containers": [container], "volumes": [{"name": "faketime", "hostPath": {"path": "/var/lib/faketime.so"}}]}
+    pod = {"containers": [container], "volumes": [{"name": "clock", "hostPath": {"path": "/var/lib/clock.so"}}]}
     kubectl("-n", NAMESPACE, "patch", deployment, "-p", json.dumps({"spec": {"template": {"spec": pod}}}))
     try:
         finding = only_finding("clock-skew", seconds=180)
-        assert re.match(r"the clock of node-3 is [12]\.\d\d s ahead of the others'", finding["cause"])
+        assert re.match(r"the clock of node-3 is 0\.[45]\d s ahead of the others'", finding["cause"])
         assert "HEALTH_WARN" in ok(follow(finding, "time-sync-status")).output
     finally:
         kubectl("-n", NAMESPACE, "rollout", "undo", deployment)
