@@ -33,7 +33,9 @@ def _all_daemons_serve(image: str) -> bool:
     is_ready = [
         all(each["ready"] for each in pod["status"].get("containerStatuses", [{"ready": False}])) for pod in pods
     ]
-    return len(pods) == 7 and all(is_ready) and {pod["spec"]["containers"][0]["image"] for pod in pods} == {image}
+    # Our pods have the digest after the name.
+    has_the_image = [pod["spec"]["containers"][0]["image"].startswith(image) for pod in pods]
+    return len(pods) == 7 and all(is_ready) and all(has_the_image)
 
 
 def _by_rook(manifest: Manifest) -> None:
