@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 import statistics
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -18,12 +21,9 @@ from . import ceph_planning, ceph_upgrade, fleet, hiding, large_input, operator_
 
 ROUNDS = 9
 EMPTY = Path(__file__).with_name("empty.yml")
-# Each manifest, with the most that it should take in empty playbooks.
-CONVERGED = {
-    "ElasticWeb": ("examples/elasticweb", 2),
-    "CephCluster": ("examples/ceph/cluster.yaml", 2),
-    "Jaeger": ("examples/jaeger-production", 2),
-}
+CEPH, JAEGER = "examples/ceph/cluster.yaml", "examples/jaeger-production"
+# In empty playbooks.
+CONVERGED_TARGET = 2
 PEER, PEER_TARGET = "kubernetes.core", 0.2
 
 
@@ -41,32 +41,45 @@ def report_phases(title: str, run: Run) -> None:
             print(f"  {task:<36}{end - begin:6.1f} s")
 
 
-def report_converged(peer_playbook: Path) -> None:
-    def peer() -> Run:
-        return succeeded(start(command(peer_playbook), env=peers.ENVIRONMENT).finish())
+def report_converged(manifests_by_name: dict[str, Any], peer_playbook: Path | None = None) -> None:
+    def peer(playbook: Path) -> Run:
+        return succeeded(start(command(playbook), env=peers.ENVIRONMENT).finish())
 
-    peer()
-    runs: dict[str, list[Run]] = {name: [] for name in ("empty playbook", *CONVERGED, PEER)}
-    for _round in range(ROUNDS):  # in turn, so that all see the same load
-        runs["empty playbook"].append(succeeded(play(EMPTY)))
-        runs[PEER].append(peer())
-        for name, (manifests, _target) in CONVERGED.items():
-            runs[name].append(run := succeeded(play("apply", manifests=manifests)))
-            if run.changed or run.writes:
-                raise SystemExit(f"{name} was not converged:\n{run.output}")
-    medians = {name: statistics.median(run.seconds for run in each) for name, each in runs.items()}
-    print(f"\nNothing to change, median of {ROUNDS}:\n  {'':<18}seconds   ratio  target  requests")
+    def ours(manifests: Any) -> Run:
+        run = succeeded(play("apply", manifests=manifests))
+        if run.changed or run.writes:
+            raise SystemExit(f"{manifests} was not converged:\n{run.output}")
+        return run
+
+    players: dict[str, Callable[[], Run]] = {"empty playbook": lambda: succeeded(play(EMPTY))}
+    players |= {name: partial(ours, manifests) for name, manifests in manifests_by_name.items()}
+    if peer_playbook:
+        peer(peer_playbook)
+        players[PEER] = partial(peer, peer_playbook)
+    # In turn, so that all see the same load.
+    rounds = [{name: player() for name, player in players.items()} for _round in range(ROUNDS)]
+    medians = {name: statistics.median(runs[name].seconds for runs in rounds) for name in players}
+    print(f"\nNothing to change, median of {ROUNDS} (target: {CONVERGED_TARGET}):\n  {'':<18}seconds   ratio  requests")
     for name, seconds in medians.items():
-        target = CONVERGED[name][1] if name in CONVERGED else ""
-        ratio = seconds / medians["empty playbook"]
-        print(f"  {name:<18}{seconds:7.2f}{ratio:8.2f}{target:>8}{len(runs[name][-1].requests):10}")
-    print(
-        f"  Jaeger against the same objects in {PEER}: {medians['Jaeger'] / medians[PEER]:.2f} (target: {PEER_TARGET})"
-    )
+        print(
+            f"  {name:<18}{seconds:7.2f}{seconds / medians['empty playbook']:8.2f}{len(rounds[-1][name].requests):10}"
+        )
+    if peer_playbook:
+        share = medians["Jaeger"] / medians[PEER]
+        print(f"  Jaeger against the same objects in {PEER}: {share:.2f} (target: {PEER_TARGET})")
+
+
+def report_other_kinds() -> None:
+    """Each on a lab of its own, since two cores cannot carry all kinds at once."""
+    ceph = [CEPH, "examples/ceph/pool.yaml", "examples/ceph-services/store.yaml"]
+    for name, manifests in {"Ceph, pool and S3": ceph, "MongoDBOpsManager": "examples/opsmanager"}.items():
+        lifecycle.up(images.IMAGES)
+        succeeded(play("apply", manifests=manifests))
+        report_converged({name: manifests})
 
 
 def report_upgrade() -> None:
-    manifest = yaml.safe_load((CHECKOUT / CONVERGED["CephCluster"][0]).read_text())
+    manifest = yaml.safe_load((CHECKOUT / CEPH).read_text())
     manifest["spec"]["cephVersion"]["image"] = "quay.io/ceph/ceph:v20.2.4"
     run, waited = ceph_upgrade.measure(manifest)
     report_phases("Ceph upgrade, 18 to 20", succeeded(run))
@@ -82,14 +95,14 @@ def report_planning() -> None:
 
 def main() -> None:
     lifecycle.up(images.IMAGES)
-    report_phases(
-        "Ceph bootstrap, images present (aim: 60 s)", succeeded(play("apply", manifests=CONVERGED["CephCluster"][0]))
-    )
+    report_phases("Ceph bootstrap, images present (aim: 60 s)", succeeded(play("apply", manifests=CEPH)))
     stores.serve("opensearch")
-    succeeded(play("apply", manifests=[CONVERGED[kind][0] for kind in ("ElasticWeb", "Jaeger")]))
+    succeeded(play("apply", manifests=["examples/elasticweb", JAEGER]))
     with tempfile.TemporaryDirectory() as folder:
-        report_converged(peers.playbook_for(CONVERGED["Jaeger"][0], Path(folder)))
+        kinds = {"ElasticWeb": "examples/elasticweb", "CephCluster": CEPH, "Jaeger": JAEGER}
+        report_converged(kinds, peers.playbook_for(JAEGER, Path(folder)))
     report_upgrade()
+    report_other_kinds()
     operator_load.report()
     rook.report()
     fleet.report()
