@@ -115,6 +115,8 @@ def test_the_file_has_nothing_that_ansible_would_take_for_a_template(cluster):
     [
         ("### Plan", "this is no plan"),
         ("[]", "this is no plan"),
+        ('{"format": "1"}', "this is no plan"),
+        ('{"format": 1,\n', "not valid JSON: Expecting property name enclosed in double quotes: line 2"),
         ('{"format": 2}', "has format 2"),
         ('{"format": 1}', "is damaged"),
     ],

@@ -23,7 +23,7 @@ _NO_PLAN = "plan_file: this is no plan. Give the JSON file that the playbook pla
 def read_saved_plan(given: Any, context: Context) -> PlanDocument:
     """`given` is the name of the file, or its content."""
     stored = given if isinstance(given, Mapping) else _parsed(given, context)
-    if not isinstance(stored, Mapping) or "format" not in stored:
+    if not isinstance(stored, Mapping) or not isinstance(stored.get("format"), int):
         raise InvalidInput(_NO_PLAN)
     if stored["format"] != FORMAT:
         raise InvalidInput(f"plan_file: it has format {stored['format']}, from another release. {HOW_TO_GO_ON}")
@@ -43,8 +43,8 @@ def _parsed(given: Any, context: Context) -> Any:
     content = given if is_content else read_bytes(Path(given).expanduser(), context.read_file, "plan_file")
     try:
         return json.loads(content)
-    except ValueError:
-        raise InvalidInput(_NO_PLAN) from None
+    except ValueError as error:
+        raise InvalidInput(f"{_NO_PLAN}. It is not valid JSON: {error}") from None
 
 
 def require_same_cluster_and_input(plan: PlanDocument, given: Json, context: Context) -> None:
