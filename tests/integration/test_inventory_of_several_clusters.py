@@ -17,7 +17,7 @@ east
 west
 north qps=600
 [misspelt]
-south context=north wait_timout=5
+south context=north target_namspace=shop
 [all:vars]
 qps=1
 """
@@ -49,7 +49,7 @@ def test_the_inventory_is_never_passed_over(roll):
     assert "add -e clusters=PATTERN" in refusal(roll("apply", manifests="examples/elasticweb"))
     assert roll("apply", "--limit", "east").failed
     assert roll("apply", clusters="prodution").failed
-    assert "did you mean wait_timeout" in refusal(roll("apply", clusters="east:south"))
+    assert "did you mean target_namespace" in refusal(roll("apply", clusters="east:south"))
     assert in_each_cluster("replicas") == ["", "", ""]
 
 
