@@ -30,11 +30,22 @@ def test_the_monitors_budget_goes_when_too_few_are_left():
     assert "delete PodDisruptionBudget ns/rook-ceph-mon-pdb (no longer wanted)" in deletions
 
 
-def test_the_budget_of_a_dead_osd_goes_with_it():
+def with_a_dead_osd():
     cluster = with_osd(edited(running(4, 1), **BUDGETS), 3, up=False, is_in=False)
     seats = inventory.osds_to_run(OsdState(**cluster.as_fields()))
-    cluster = with_objects(cluster, [*drains.budget(cluster, seats), *recovery_watcher.objects(cluster)])
-    assert lines(osds(cluster, confirmed=[3], safe=[3]), "delete") == [
+    return with_objects(cluster, [*drains.budget(cluster, seats), *recovery_watcher.objects(cluster)])
+
+
+def test_a_new_pod_may_bring_a_dead_osd_back_into_the_budget():
+    plan = osds(edited(with_a_dead_osd(), annotations={"all": {"a": "b"}}))
+    possible = {(action.verb, action.target.rpartition("/")[2]) for action in plan.may_also}
+    assert {("update", "rook-ceph-osd"), ("delete", "rook-ceph-osd-written-off")} <= possible
+
+
+def test_the_budget_of_a_dead_osd_goes_with_it():
+    plan = osds(with_a_dead_osd(), confirmed=[3], safe=[3])
+    assert "update PodDisruptionBudget ns/rook-ceph-osd" in lines(plan, "update")
+    assert lines(plan, "delete") == [
         "delete Deployment ns/rook-ceph-osd-3 (no longer wanted)",
         "delete PodDisruptionBudget ns/rook-ceph-osd-written-off (no longer wanted)",
     ]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..._core.errors import Refusal
 from ..._core.objects import Json, Ref
-from ..._engine.actions import Apply, Delete
+from ..._engine.actions import Apply, Delete, Foreseen
 from ..._engine.converge import applies, prunes
 from ..._engine.plan import Action, Plan
 from ..._engine.safety import holds
@@ -178,15 +178,18 @@ def refuse_if_the_monitors_know_no_osd(cluster: OsdState, deployments_in_use: li
 
 
 def _foreseen_pruning_after(removal: Plan, cluster: OsdState, placements: Placements) -> list[Action]:
-    """The deletion of the watcher and the budgets that are not needed without the purged OSDs.
+    """What becomes of the watcher and the budgets without the purged OSDs.
 
-    It is only shown: they are pruned with the other leftovers, once those OSDs have no placements.
+    It is only shown: the upkeep does it, once those OSDs have no placements.
     """
     purged = {action.target for action in removal.all_actions if action.verb == "purge"}
     if not purged:
         return []
     staying = {osd_id: osd for osd_id, osd in placements.items() if f"osd.{osd_id}" not in purged}
-    wanted_now = {Ref.of(body) for body in drains.watcher_and_budgets(cluster, placements)}
-    wanted_then = {Ref.of(body) for body in drains.watcher_and_budgets(cluster, staying)}
-    unwanted = wanted_now - wanted_then
-    return [Delete.of(body, "no longer wanted") for ref, body in cluster.existing.items() if ref in unwanted]
+    wanted_now = {Ref.of(body): body for body in drains.watcher_and_budgets(cluster, placements)}
+    wanted_then = {Ref.of(body): body for body in drains.watcher_and_budgets(cluster, staying)}
+    unwanted = wanted_now.keys() - wanted_then.keys()
+    return [
+        *(Foreseen("update", str(ref), "") for ref, body in wanted_then.items() if body != wanted_now.get(ref)),
+        *(Delete.of(body, "no longer wanted") for ref, body in cluster.existing.items() if ref in unwanted),
+    ]
