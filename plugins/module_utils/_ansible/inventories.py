@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.errors import InvalidInput
+from .._core.errors import InvalidInput, first_few
 
 CONNECTION = ("kubeconfig", "context")
 # Beside those whose names begin with `confirm_`.
@@ -16,7 +16,6 @@ _OTHER_CONFIRMATIONS = ("adopt", "remove_osds", "without_osds", "accept_fewer_co
 _TELL_HOSTS_APART = (*CONNECTION, "target_namespace", "manifests", "ceph_chart_values", "manifest_set", "resource")
 # Localhost inherits the group all, but a value with one of these is meant for the inventory's own hosts.
 _OF_A_HOST = re.compile(r"\binventory_(hostname|dir|file)")
-_MOST_NAMES = 3
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def remarks_on_unused(localhost: Host, others: Sequence[Host], is_in_the_invento
             hosts.append(host.name)
     if not names:
         return []
-    finding = f"the inventory sets {', '.join(sorted(names))} for {_first_few(hosts)}, which has no effect here"
+    finding = f"the inventory sets {', '.join(sorted(names))} for {first_few(hosts)}, which has no effect here"
     if any(name in names and name not in in_effect for name in CONNECTION):
         raise InvalidInput(f"{finding}: {how}, or -e clusters=localhost for the kubeconfig's current context")
     return [f"Note that {finding}; {how}."]
@@ -109,8 +108,3 @@ def _refuse_one_file_for_all(hosts: Sequence[Host]) -> None:
         raise InvalidInput(
             "dest: one cluster would overwrite what another has written. Put {{ inventory_hostname }} into the name"
         )
-
-
-def _first_few(names: Sequence[str]) -> str:
-    named = ", ".join(names[:_MOST_NAMES])
-    return f"{named} and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else named

@@ -33,3 +33,9 @@ def did_you_mean(given: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
     by_lower_case = {name.lower(): name for name in valid}
     nearest = difflib.get_close_matches(given[:_LONGEST_NAME].lower(), by_lower_case, n=1, cutoff=cutoff)
     return f"; did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
+
+
+def first_few(names: list[str], most: int = 3) -> str:
+    """Lists names in a message, as in "a, b, c and 4 more"."""
+    named = ", ".join(names[:most])
+    return f"{named} and {len(names) - most} more" if len(names) > most else named

@@ -7,6 +7,7 @@ import textwrap
 from collections import defaultdict
 from typing import NamedTuple
 
+from ..._core.errors import first_few
 from ..._engine.review.effects import Effect
 from ..._engine.review.entries import Entry
 from ..._engine.review.resource_plan import ResourcePlan
@@ -160,6 +161,4 @@ def _plural(kind: str) -> str:
 
 
 def _listed(names: list[str], is_whole: bool) -> str:
-    if is_whole or len(names) <= _MOST_NAMES:
-        return ", ".join(names)
-    return f"{', '.join(names[:_MOST_NAMES])} and {len(names) - _MOST_NAMES} more"
+    return ", ".join(names) if is_whole else first_few(names, _MOST_NAMES)

@@ -6,7 +6,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..._core.errors import InvalidInput, Refusal
+from ..._core.errors import InvalidInput, Refusal, first_few
 from ..._core.files.gaps import Gaps
 from ..._core.objects import DNS_LABEL, Json, Ref, labels_of
 from ..._engine.context import Context, Operation
@@ -19,7 +19,6 @@ from ..ordinary_objects import OrdinaryObjects
 from .member_lists import SET_LABEL, Member, MemberList, stored_lists
 
 SET_OPTION: Json = {"manifest_set": {"type": "str"}}
-_MOST_NAMES = 3
 
 
 class Membership:
@@ -129,8 +128,7 @@ def _refuse_to_prune_by_incomplete_input(membership: Membership, gaps: Gaps) -> 
 
 
 def _first_few(members: list[Member]) -> str:
-    named = ", ".join(str(member.ref) for member in members[:_MOST_NAMES])
-    return f"{named} and {len(members) - _MOST_NAMES} more" if len(members) > _MOST_NAMES else named
+    return first_few([str(member.ref) for member in members])
 
 
 class JoinSet(Operation):
