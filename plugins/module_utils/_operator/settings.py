@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from .._core.errors import InvalidInput, did_you_mean
 from .._core.objects import Json
+from .catalog import NAME
 
 _NOT_SET = (None, "")
 LOG_LEVELS = ("debug", "info", "error")
@@ -16,6 +17,7 @@ _ALLOWED_VARIABLES = (
     "image_overrides",
     "image_pull_secrets",
     "ignore_health_codes",
+    "jaeger_move",
     "jaeger_kafka_provision",
     "jaeger_es_provision",
     "opsmanager_agent_image",
@@ -53,6 +55,7 @@ class Setting(NamedTuple):
 
 
 SETTINGS = {
+    "operator-name": Setting(str, NAME, "the name of its Deployment, which its Lease and its Services begin with"),
     "watch-namespace": Setting(_names, [], "the namespaces to serve; none means all"),
     "kinds": Setting(_names, [], "the kinds to watch; none means all"),
     "shared-namespaces": Setting(_names, [], "whose Jaeger instances may give sidecars to other namespaces"),
@@ -63,6 +66,8 @@ SETTINGS = {
     "log-level": Setting(_log_level, "info", ", ".join(LOG_LEVELS)),
     "leader-elect": Setting(_switch, True, "one pod works at a time"),
     "metrics-port": Setting(_positive, 8383, "serves /metrics"),
+    "metrics-secure": Setting(_switch, True, "serve /metrics over TLS, and to authorised callers only"),
+    "webhook-port": Setting(_positive, 9443, "serves the admission webhooks"),
     "health-port": Setting(_positive, 6789, "serves /healthz and /readyz"),
     "tracing-enabled": Setting(_switch, False, "send a span for each reconcile and step"),
     "otlp-endpoint": Setting(str, "http://localhost:4318", "the OTLP/HTTP receiver for the spans"),
