@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tests.tools import contents, field_tables, packaging, roles, wiring
+from tests.tools import contents, field_tables, packaging, roles, watches, wiring
 
 # Each may read what those before it have written.
-_WRITERS = (wiring.files, roles.files, contents.files, field_tables.pages, packaging.files)
+_WRITERS = (wiring.files, roles.files, contents.files, field_tables.pages, watches.files, packaging.files)
 
 
 def files() -> dict[Path, str]:

@@ -1,4 +1,4 @@
-"""Writes watches.yaml, config/, the OLM bundle and its catalog from the objects that the installer applies."""
+"""Writes config/, the OLM bundle and its catalog from the objects that the installer applies."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from plugins.module_utils._core.objects import Json, merged
 from plugins.module_utils._core.yaml.writer import as_yaml
 from plugins.module_utils._kube.api_types import NAMESPACE
 from plugins.module_utils._operator import permissions
-from plugins.module_utils._operator.catalog import COMPONENTS, FINALIZER, NAME, SERVED, SWEEP, Served
+from plugins.module_utils._operator.catalog import COMPONENTS, NAME, SERVED, SWEEP
 from plugins.module_utils._operator.crds import crd
 from plugins.module_utils._operator.install.deployment import DEFAULT_NAMESPACE, WATCH_NAMESPACE, Installation
 from tests.lab.layout import CHECKOUT
@@ -52,23 +52,6 @@ def _document(*bodies: Any) -> str:
     """Only one, as ansible-test wants. OLM's tools would take a comment above the `---` for another."""
     content = {"apiVersion": "v1", "kind": "List", "items": list(bodies)} if bodies[1:] else bodies[0]
     return f"---\n{_HEADER}{as_yaml(content)}"
-
-
-def _watch(served: Served) -> Json:
-    tasks = "tasks/sweep.yml" if served is SWEEP else "../tasks/apply_resources.yml"
-    finalizing = {"daytwo_tasks": "../tasks/delete_resources.yml", "daytwo_finalizing": True}
-    return {
-        "group": served.group,
-        "version": served.version,
-        "kind": served.name,
-        "playbook": "playbooks/operator/reconcile.yml",
-        "vars": {"daytwo_kind": served.name, "daytwo_tasks": tasks, "daytwo_finalizing": False},
-        **({} if served is SWEEP else {"finalizer": {"name": FINALIZER, "vars": finalizing}}),
-        "manageStatus": False,
-        "markUnsafe": True,
-        "snakeCaseParameters": False,
-        "watchAnnotationsChanges": True,
-    }
 
 
 def _folder(name: str, files: dict[str, list[Json]], *bases: str, **more: Any) -> dict[str, str]:
@@ -209,5 +192,5 @@ def _catalog() -> dict[str, str]:
 
 
 def files() -> dict[Path, str]:
-    texts = {"watches.yaml": _document([*map(_watch, SERVED.values())]), **_config(), **_bundle(), **_catalog()}
+    texts = {**_config(), **_bundle(), **_catalog()}
     return {CHECKOUT / name: text for name, text in texts.items()}

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from ..._core.documents import Document
 from ..._core.errors import DaytwoError, InvalidInput, Refusal, Unreachable
-from ..._core.objects import FieldPath, Json, Ref, dig, digest, labels_of
-from ..._core.resources import Manifests, sort_documents
+from ..._core.objects import Json, Ref, dig, digest
+from ..._core.resources import Manifests
 from ..._engine.context import Context
 from ..._engine.record import Record, record_ref
-from ..._kinds import KINDS
 from ..._kube import connection
 from ..._kube.api_types import SECRET
 from ..._kube.client import ApiError, Client
@@ -22,10 +18,11 @@ from ..._kube.workloads import is_terminating
 from ..._playbooks.runs import GENERAL, StartRun
 from ..catalog import SERVED, SWEEP
 from . import deletion, orphaning
-from .acceptance import Acceptance, acceptance_of, has_spec_of, spec_of
+from .acceptance import Acceptance, acceptance_of, has_spec_of
 from .adoption import adoption_by
 from .annotations import RELEASE, Requests
 from .findings import Findings
+from .manifests import as_manifest, checked_manifests
 
 _ATTEMPT_SECONDS = 600
 _NOTHING = Manifests([], [], "", [])
@@ -101,7 +98,7 @@ def _manifests_for_the_steps(findings: Findings, context: Context) -> Manifests:
     body = findings.body
     if not body:
         return _NOTHING
-    context.look_for_secrets([_as_manifest(body)])
+    context.look_for_secrets([as_manifest(body)])
     ref = Ref.of(body)
     requests = Requests(body)
     findings.is_left_alone = requests.is_released or bool(requests.unclear_release)
@@ -127,7 +124,7 @@ def _to_apply(findings: Findings, record: Record, live: Live, context: Context) 
         _prepare_for_orphaning(findings, context.client)
     if not findings.body:
         return _NOTHING
-    manifests = _checked_manifests(findings.body, context)
+    manifests = checked_manifests(findings.body, context)
     adoption = adoption_by(findings.body, record, live)
     findings.adopt = adoption.entries
     findings.adoption_remedy = adoption.remedy
@@ -166,35 +163,7 @@ def _to_delete(findings: Findings, existing: dict[Ref, Json], record: Record, co
     if findings.why_nothing_is_taken:
         return _NOTHING
     # The spec as it is now, unchecked: a request to preserve counts even if that spec was never accepted.
-    return Manifests([_as_manifest(body)], [], ref.namespace, [])
-
-
-def _as_manifest(body: Json) -> Json:
-    ref = Ref.of(body)
-    metadata = {"name": ref.name, "namespace": ref.namespace, "labels": labels_of(body)}
-    return {"apiVersion": body["apiVersion"], "kind": ref.kind, "metadata": metadata, "spec": spec_of(body)}
-
-
-def _checked_manifests(body: Json, context: Context) -> Manifests:
-    ref = Ref.of(body)
-    document = Document(_as_manifest(body), str(ref))
-    manifests = sort_documents([document], KINDS, lambda: ref.namespace, context.check_specs)
-    if path := next(_foreign_references(spec_of(body), ref.namespace, ("spec",)), None):
-        raise InvalidInput(document.problem(path, "must be the resource's own: the operator reads no other's Secrets"))
-    return manifests
-
-
-def _foreign_references(value: Any, namespace: str, path: FieldPath) -> Iterator[FieldPath]:
-    """Finds the references that name another namespace. A reference is a field whose name ends in Ref."""
-    if isinstance(value, dict):
-        is_reference = str(path[-1]).endswith("Ref")
-        if is_reference and value.get("namespace") not in (None, "", namespace):
-            yield (*path, "namespace")
-        for key, item in value.items():
-            yield from _foreign_references(item, namespace, (*path, key))
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _foreign_references(item, namespace, (*path, index))
+    return Manifests([as_manifest(body)], [], ref.namespace, [])
 
 
 def _attempt(body: Json, now: float) -> str:
