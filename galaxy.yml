@@ -1,7 +1,7 @@
 ---
 namespace: daytwo
 name: operators
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 description: The work of Kubernetes operators, done by Ansible, with a true plan and safe resumption
 authors:

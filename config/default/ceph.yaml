@@ -29,6 +29,7 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
     - patch
   - apiGroups:
@@ -73,6 +74,7 @@ items:
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - ''
     resources:
@@ -121,6 +123,7 @@ items:
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - bitnami.com
     resources:
@@ -169,6 +172,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - csi.ceph.io

@@ -15,6 +15,7 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
   - apiGroups:
     - ''
@@ -30,19 +31,11 @@ items:
     verbs:
     - get
     - list
+    - watch
   - apiGroups:
     - ''
     resources:
     - secrets
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-  - apiGroups:
-    - ''
-    resources:
     - services
     verbs:
     - create
@@ -76,6 +69,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - elasticweb.daytwo.io

@@ -13,6 +13,7 @@ items:
     - ''
     resources:
     - configmaps
+    - secrets
     - serviceaccounts
     - services
     verbs:
@@ -28,12 +29,12 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
   - apiGroups:
     - ''
     resources:
     - namespaces
-    - pods
     verbs:
     - get
     - list
@@ -48,13 +49,11 @@ items:
   - apiGroups:
     - ''
     resources:
-    - secrets
+    - pods
     verbs:
-    - create
-    - delete
     - get
     - list
-    - patch
+    - watch
   - apiGroups:
     - apps
     resources:
@@ -82,16 +81,6 @@ items:
     - batch
     resources:
     - cronjobs
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - watch
-  - apiGroups:
-    - batch
-    resources:
     - jobs
     verbs:
     - create
@@ -99,6 +88,7 @@ items:
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - bitnami.com
     resources:
@@ -119,6 +109,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - daytwo.io

@@ -13,6 +13,7 @@ items:
     - ''
     resources:
     - configmaps
+    - secrets
     - services
     verbs:
     - create
@@ -27,6 +28,7 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
   - apiGroups:
     - ''
@@ -39,12 +41,21 @@ items:
     - ''
     resources:
     - persistentvolumeclaims
+    verbs:
+    - delete
+    - get
+    - list
+    - patch
+  - apiGroups:
+    - ''
+    resources:
     - pods
     verbs:
     - delete
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - ''
     resources:
@@ -56,7 +67,6 @@ items:
   - apiGroups:
     - ''
     resources:
-    - secrets
     - serviceaccounts
     verbs:
     - create
@@ -95,6 +105,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - external-secrets.io

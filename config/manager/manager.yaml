@@ -47,6 +47,39 @@ items:
   - kind: ServiceAccount
     name: daytwo-operator
     namespace: daytwo-system
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: daytwo-operator
+    name: daytwo-system-metrics
+  rules:
+  - apiGroups:
+    - authentication.k8s.io
+    resources:
+    - tokenreviews
+    verbs:
+    - create
+  - apiGroups:
+    - authorization.k8s.io
+    resources:
+    - subjectaccessreviews
+    verbs:
+    - create
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: daytwo-operator
+    name: daytwo-system-metrics
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: daytwo-system-metrics
+  subjects:
+  - kind: ServiceAccount
+    name: daytwo-operator
+    namespace: daytwo-system
 - apiVersion: v1
   kind: Service
   metadata:
@@ -85,13 +118,15 @@ items:
       spec:
         containers:
         - env:
+          - name: OPERATOR_NAME
+            value: daytwo-operator
           - name: WATCH_NAMESPACE
             value: ''
           - name: POD_NAMESPACE
             valueFrom:
               fieldRef:
                 fieldPath: metadata.namespace
-          image: registry.example.com/daytwo-operator:0.1.0
+          image: registry.example.com/daytwo-operator:0.2.0
           livenessProbe:
             httpGet:
               path: /healthz
@@ -104,6 +139,8 @@ items:
             name: metrics
           - containerPort: 6789
             name: health
+          - containerPort: 9443
+            name: webhook
           readinessProbe:
             httpGet:
               path: /readyz

@@ -29,6 +29,7 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
   - apiGroups:
     - ''
@@ -57,6 +58,7 @@ items:
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - ''
     resources:
@@ -95,6 +97,7 @@ items:
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - bitnami.com
     resources:
@@ -143,6 +146,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - csi.ceph.io

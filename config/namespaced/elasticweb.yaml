@@ -16,6 +16,7 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
   - apiGroups:
     - ''
@@ -31,19 +32,11 @@ items:
     verbs:
     - get
     - list
+    - watch
   - apiGroups:
     - ''
     resources:
     - secrets
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-  - apiGroups:
-    - ''
-    resources:
     - services
     verbs:
     - create
@@ -77,6 +70,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - elasticweb.daytwo.io

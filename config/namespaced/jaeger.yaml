@@ -14,6 +14,7 @@ items:
     - ''
     resources:
     - configmaps
+    - secrets
     - serviceaccounts
     - services
     verbs:
@@ -29,12 +30,12 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
   - apiGroups:
     - ''
     resources:
     - namespaces
-    - pods
     verbs:
     - get
     - list
@@ -49,13 +50,11 @@ items:
   - apiGroups:
     - ''
     resources:
-    - secrets
+    - pods
     verbs:
-    - create
-    - delete
     - get
     - list
-    - patch
+    - watch
   - apiGroups:
     - apps
     resources:
@@ -83,16 +82,6 @@ items:
     - batch
     resources:
     - cronjobs
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - watch
-  - apiGroups:
-    - batch
-    resources:
     - jobs
     verbs:
     - create
@@ -100,6 +89,7 @@ items:
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - bitnami.com
     resources:
@@ -120,6 +110,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - daytwo.io

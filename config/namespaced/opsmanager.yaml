@@ -14,6 +14,7 @@ items:
     - ''
     resources:
     - configmaps
+    - secrets
     - services
     verbs:
     - create
@@ -28,6 +29,7 @@ items:
     - events
     verbs:
     - create
+    - get
     - list
   - apiGroups:
     - ''
@@ -40,12 +42,21 @@ items:
     - ''
     resources:
     - persistentvolumeclaims
+    verbs:
+    - delete
+    - get
+    - list
+    - patch
+  - apiGroups:
+    - ''
+    resources:
     - pods
     verbs:
     - delete
     - get
     - list
     - patch
+    - watch
   - apiGroups:
     - ''
     resources:
@@ -57,7 +68,6 @@ items:
   - apiGroups:
     - ''
     resources:
-    - secrets
     - serviceaccounts
     verbs:
     - create
@@ -96,6 +106,7 @@ items:
     - create
     - delete
     - get
+    - list
     - update
   - apiGroups:
     - external-secrets.io

@@ -10,7 +10,8 @@ short_description: Install the operator
 version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
-  - Applies the CRDs, the roles and the Deployment, and waits for its pod. Run it again to upgrade or reconfigure.
+  - Applies the CRDs, the roles and the Deployment, waits for its pod, and registers its admission webhooks.
+  - Run it again to upgrade or reconfigure.
   - A CRD that something else applied is never written. If it is another operator's, its kind is not watched.
 options:
   namespace:
@@ -50,6 +51,13 @@ options:
     description: Run it on the node's network.
     type: bool
     default: false
+  certificates:
+    description:
+      - Who gives the pod its certificate, for the webhooks and the metrics.
+      - With V(installer), this module makes an authority, and replaces it when it has less than two years left.
+    type: str
+    choices: [installer, cert-manager]
+    default: installer
 extends_documentation_fragment:
   - daytwo.operators.connection
   - daytwo.operators.step.adopt
@@ -60,7 +68,7 @@ extends_documentation_fragment:
 EXAMPLES = r"""
 - name: Install the operator
   daytwo.operators.operator_install:
-    image: registry.example.com/daytwo-operator:0.1.0
+    image: registry.example.com/daytwo-operator:0.2.0
     components: [jaeger]
 """
 

@@ -10,8 +10,8 @@ short_description: Remove the operator
 version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
-  - Stops it, takes its finalizer off the custom resources, and deletes its own objects. Workloads, data, custom
-    resources and CRDs stay.
+  - Removes its webhooks, stops it, takes its finalizer off the custom resources, and deletes its own objects.
+    Workloads, data, custom resources and CRDs stay.
 options:
   namespace:
     description: Where the operator runs.

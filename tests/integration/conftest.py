@@ -26,7 +26,7 @@ def lab(request):
     """Each file starts with a fresh cluster and blank disks."""
     name = request.node.path.name
     by_word = {"jaeger": images.JAEGER, "opsmanager": images.MONGODB, "etcd": [images.ETCD]}
-    by_word["operator_with"] = [images.OPERATOR_BASE]
+    by_word |= {word: [images.OPERATOR_BASE] for word in ("operator_with", "installer", "olm_packages")}
     extra = [image for word, needed in by_word.items() if word in name for image in needed]
     (mesh if "several_clusters" in name else lifecycle).up((*images.BASE, *extra))
 

@@ -22,6 +22,15 @@ AUDIT_POLICY = {
         {"level": "Metadata", "userGroups": ["system:serviceaccounts"]},
     ],
 }
+# For APIs that pods serve, such as OLM's list of packages.
+_AGGREGATION = (
+    *("--proxy-client-cert-file=aggregator.crt", "--proxy-client-key-file=aggregator.key"),
+    *("--requestheader-client-ca-file=ca.crt", "--requestheader-allowed-names=aggregator"),
+    *("--requestheader-username-headers=X-Remote-User", "--requestheader-group-headers=X-Remote-Group"),
+    "--requestheader-extra-headers-prefix=X-Remote-Extra-",
+    # No kube-proxy runs beside the API server, so it calls those pods, and webhooks, at their own addresses.
+    "--enable-aggregator-routing",
+)
 COREFILE = f"""cluster.local:53 {{
   bind {HUB_ADDRESS}
   kubernetes cluster.local {{
@@ -65,6 +74,7 @@ def write_credentials(clusters: Sequence[Cluster]) -> None:
     addresses = ",".join(f"IP:{each.address},IP:{each.api_service_address}" for each in clusters)
     _certificate("api", "/CN=api", f"subjectAltName={addresses}")
     _certificate("tokens", "/CN=tokens")
+    _certificate("aggregator", "/CN=aggregator", "extendedKeyUsage=clientAuth")
     for user in ("system", layout.USER):
         _certificate(user, f"/O=system:masters/CN={user}", "extendedKeyUsage=clientAuth")
     for cluster in clusters:
@@ -107,6 +117,7 @@ def _start_api_server(cluster: Cluster) -> None:
         *("--service-account-key-file=tokens.crt", "--service-account-signing-key-file=tokens.key"),
         "--service-account-issuer=https://kubernetes.default.svc",
         f"--service-cluster-ip-range={cluster.service_network}",
+        *_AGGREGATION,
         *("--audit-policy-file=audit-policy.json", f"--audit-log-path={layout.AUDIT_LOG}", "--audit-log-maxsize=4096"),
     )
     wait_until(lambda: kubectl("get", "--raw=/readyz", check=False, cluster=cluster) == "ok", "the API server")

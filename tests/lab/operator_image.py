@@ -21,9 +21,9 @@ NAME = "localhost/lab/daytwo-operator:1"
 _OCI = "application/vnd.oci.image"
 
 
-def _last_stage(root: Path) -> dict[str, Any]:
+def _last_stage(source: Path, root: Path) -> dict[str, Any]:
     """Fills `root`, and returns the image's settings."""
-    lines = (CHECKOUT / "Containerfile").read_text().rpartition("\nFROM ")[2].splitlines()
+    lines = (source / "Containerfile").read_text().rpartition("\nFROM ")[2].splitlines()
     config: dict[str, Any] = {"Env": ["PATH=/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/opt/ansible"]}
     for word, _space, rest in (line.partition(" ") for line in lines):
         if word == "WORKDIR":
@@ -31,7 +31,7 @@ def _last_stage(root: Path) -> dict[str, Any]:
             (work := root / rest.lstrip("/")).mkdir(parents=True)
         elif word == "COPY" and not rest.startswith("--from"):  # the base image has the libraries
             *sources, target = rest.split()
-            run("cp", "--recursive", *(CHECKOUT / each for each in sources), work / target)
+            run("cp", "--recursive", *(source / each for each in sources), work / target)
         elif word == "ENV":
             config["Env"] += rest.split()
         elif word in ("USER", "ENTRYPOINT"):
@@ -47,7 +47,7 @@ def _add_blob(layout: Path, content: bytes, media_type: str) -> dict[str, Any]:
     return {"mediaType": f"{_OCI}.{media_type}", "digest": f"sha256:{digest}", "size": len(content)}
 
 
-def _write_layout(layout: Path, layer: Path, settings: dict[str, Any]) -> None:
+def _write_layout(layout: Path, layer: Path, settings: dict[str, Any], name: str) -> None:
     """The nodes have the base's layer already, so only its name goes in."""
     (layout / "blobs/sha256").mkdir(parents=True)
     with tarfile.open(images.OPERATOR_BASE.archive) as archive:
@@ -63,24 +63,24 @@ def _write_layout(layout: Path, layer: Path, settings: dict[str, Any]) -> None:
         "layers": layers,
     }
     entry = _add_blob(layout, json.dumps(manifest).encode(), "manifest.v1+json")
-    index = {"schemaVersion": 2, "manifests": [{**entry, "annotations": {"io.containerd.image.name": NAME}}]}
+    index = {"schemaVersion": 2, "manifests": [{**entry, "annotations": {"io.containerd.image.name": name}}]}
     (layout / "index.json").write_text(json.dumps(index))
     (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
 
 
-def load() -> str:
-    """Gives every node the image of the checkout as it is now, and returns its name."""
+def load(source: Path = CHECKOUT, name: str = NAME) -> str:
+    """Gives every node the image of a source tree as it is now, and returns its name."""
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        settings = _last_stage(work / "root")
+        settings = _last_stage(source, work / "root")
         # By the base's own Python, since bytecode is for one release.
         base = next(IMAGE_STORE.glob(f"{images.SNAPSHOTTER}/snapshots/*/fs/tini")).parent
         compile_all = 'mount --bind "$1/opt" "$2/opt" && chroot "$2" python3 -B -m compileall -q /opt'
         run("unshare", "--mount", "sh", "-c", compile_all, "sh", work / "root", base)
         run("tar", "--numeric-owner", "--mode=a+rX", "-C", work / "root", "-cf", work / "layer.tar", "opt")
-        _write_layout(work / "layout", work / "layer.tar", settings)
+        _write_layout(work / "layout", work / "layer.tar", settings, name)
         run("tar", "-C", work / "layout", "-cf", work / "image.tar", "oci-layout", "index.json", "blobs")
         for node in NODES.values():
             socket = nodes.root_of(node) / "run/containerd/containerd.sock"
             run("ctr", f"-a={socket}", "-n=k8s.io", "images", "import", work / "image.tar")
-    return NAME
+    return name

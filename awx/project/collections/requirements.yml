@@ -1,5 +1,5 @@
 ---
 collections:
   # The path starts from the project's root. `ansible-galaxy collection build` makes the file.
-  - name: collections/daytwo-operators-0.1.0.tar.gz
+  - name: collections/daytwo-operators-0.2.0.tar.gz
     type: file

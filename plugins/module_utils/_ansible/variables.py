@@ -59,6 +59,7 @@ _RENAMED = {
         "use_foreign_crds": "operator_use_foreign_crds",
         "settings": "operator_settings",
         "host_network": "operator_host_network",
+        "certificates": "operator_certificates",
     },
     "opsmanager": {"agent_image": "opsmanager_agent_image"},
 }

@@ -33,6 +33,7 @@ def version_path(api_version: str) -> str:
 
 _RBAC = "rbac.authorization.k8s.io/v1"
 _STORAGE = "storage.k8s.io/v1"
+_ADMISSION = "admissionregistration.k8s.io/v1"
 CONFIG_MAP = ApiType("v1", "ConfigMap", "configmaps")
 EVENT = ApiType("v1", "Event", "events")
 NAMESPACE = ApiType("v1", "Namespace", "namespaces", namespaced=False)
@@ -60,6 +61,12 @@ CRD = ApiType("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customreso
 STORAGE_CLASS = ApiType(_STORAGE, "StorageClass", "storageclasses", namespaced=False)
 CSI_DRIVER = ApiType(_STORAGE, "CSIDriver", "csidrivers", namespaced=False)
 VOLUME_ATTACHMENT = ApiType(_STORAGE, "VolumeAttachment", "volumeattachments", namespaced=False)
+MUTATING_WEBHOOKS = ApiType(
+    _ADMISSION, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", namespaced=False
+)
+VALIDATING_WEBHOOKS = ApiType(
+    _ADMISSION, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", namespaced=False
+)
 
 # All of the above, by apiVersion and kind.
 KNOWN = {(api.api_version, api.kind): api for api in list(globals().values()) if isinstance(api, ApiType)}

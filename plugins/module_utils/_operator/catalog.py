@@ -62,3 +62,5 @@ def _served_kinds() -> list[Served]:
 
 SERVED = {served.name: served for served in _served_kinds()}
 COMPONENTS = tuple(dict.fromkeys(served.component for served in SERVED.values()))
+# OLM's package for each component. Its Deployment, ServiceAccount and Lease have the same name.
+PACKAGES = {component: f"{NAME}-{component}" for component in COMPONENTS}

@@ -387,6 +387,7 @@ VARIABLES_OF_PLAYBOOKS: dict[str, list[str]] = {
     "operator_install": [
         "adopt",
         "image_pull_secrets",
+        "operator_certificates",
         "operator_components",
         "operator_host_network",
         "operator_image",

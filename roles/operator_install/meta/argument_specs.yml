@@ -64,3 +64,12 @@ argument_specs:
           - Run it on the node's network.
           - The default is V(false).
         type: bool
+      operator_certificates:
+        description:
+          - Who gives the pod its certificate, for the webhooks and the metrics.
+          - With V(installer), this module makes an authority, and replaces it when it has less than two years left.
+          - The default is V(installer).
+        type: str
+        choices:
+          - installer
+          - cert-manager

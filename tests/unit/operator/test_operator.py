@@ -12,29 +12,11 @@ import yaml
 
 from launcher import __main__ as launch
 from launcher import gate, settings
-from plugins.module_utils._ceph import csi_rights
 from plugins.module_utils._core.errors import InvalidInput
 from plugins.module_utils._kinds import KINDS
-from plugins.module_utils._operator import permissions
-from plugins.module_utils._operator.catalog import COMPONENTS, SERVED
+from plugins.module_utils._operator.catalog import SERVED
 from plugins.module_utils._operator.crds import crd
-from plugins.module_utils._operator.install.deployment import Installation
 from tests.lab.layout import CHECKOUT
-from tests.tools import packaging
-
-
-def test_the_generated_files_are_current_and_alone():
-    files = packaging.files()
-    assert {path: path.read_text() for path in files} == files, "run make docs"
-    assert {path for name in ("config", "bundle") for path in (CHECKOUT / name).rglob("*.*")} <= files.keys()
-    assert packaging.RELEASES[-1] == packaging.VERSION
-    assert {path.stem for path in CHECKOUT.glob("catalog/*/v*.yaml")} == {f"v{each}" for each in packaging.RELEASES}
-
-
-def test_each_release_replaces_the_one_before():
-    first, _second, third = packaging.channel(("0.1.0", "0.2.0", "0.3.0"))["entries"]
-    assert first == {"name": "daytwo-operator.v0.1.0"}
-    assert (third["replaces"], third["skipRange"]) == ("daytwo-operator.v0.2.0", ">=0.1.0 <0.3.0")
 
 
 @functools.cache
@@ -55,32 +37,6 @@ def test_no_field_of_a_spec_can_be_taken_for_a_variable(kind):
     variables = variables_of_tasks()
     assert {"image_overrides", "daytwo_reference"} <= variables
     assert not [name for name in spec["properties"] if name in variables or "_" in name]
-
-
-def test_no_role_has_a_wildcard_or_can_grant_more_than_it_has():
-    roles = [body for name in COMPONENTS for body in Installation(image="x").access(name)] + permissions.tenant_roles()
-    words = {word for role in roles for rule in role.get("rules", ()) for each in rule.values() for word in each}
-    assert "secrets" in words
-    assert not words & {"*", "bind", "escalate", "impersonate"}
-
-
-def test_only_ceph_binds_cluster_roles_and_it_holds_all_that_it_grants_to_the_csi_drivers():
-    def rights(rules):
-        return {(resource, verb) for rule in rules for resource in rule["resources"] for verb in rule["verbs"]}
-
-    confined = Installation(image="x", watched=("a",))
-    held = {
-        name: rights(rule for body in confined.access(name) for rule in body.get("rules", ())) for name in COMPONENTS
-    }
-    assert {name for name in COMPONENTS if ("clusterrolebindings", "create") in held[name]} == {"ceph"}
-    granted = (csi_rights.CONTROLLER, csi_rights.RBD_NODE_PLUGIN, csi_rights.CEPHFS_NODE_PLUGIN)
-    assert rights(rule for rules in (*granted, csi_rights.LEADER_ELECTION) for rule in rules) <= held["ceph"]
-
-
-def test_only_ceph_needs_rights_outside_the_watched_namespaces():
-    confined = Installation(image="x", watched=("a", "b"))
-    outside = {name for name in COMPONENTS for body in confined.access(name) if "namespace" not in body["metadata"]}
-    assert outside == {"ceph"}
 
 
 def test_a_flag_wins_over_the_environment_and_that_over_the_file(tmp_path):

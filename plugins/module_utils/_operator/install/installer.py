@@ -11,19 +11,21 @@ from ..._core.errors import InvalidInput, Refusal, did_you_mean
 from ..._core.kinds import Resource
 from ..._core.objects import Json, Ref, condition, labels_of, merged
 from ..._core.spec import Section
+from ..._engine.actions import Delete
 from ..._engine.context import Context
 from ..._engine.converge import applies, prunes
 from ..._engine.options import ADOPT_OPTION
-from ..._engine.plan import Plan, in_turn
-from ..._kube.api_types import NAMESPACE
+from ..._engine.plan import Action, Plan, in_turn
+from ..._kube.api_types import NAMESPACE, SECRET
 from ..._kube.live import Live
 from ..._kube.ownership import has_same_owner, owned_by, owner_labels
 from ..._kube.workloads import is_rolled_out
-from ..catalog import COMPONENTS, SERVED, SWEEP, Served
+from ..catalog import COMPONENTS, NAME, SERVED, SWEEP, Served
 from ..crds import PART_OF, crd
-from ..permissions import tenant_roles
+from ..permissions import metrics_reader, tenant_roles
 from ..settings import checked
-from .deployment import WATCH_NAMESPACE, Installation
+from .certificates import trust_for
+from .deployment import WATCH_NAMESPACE, Certificates, Installation
 from .scope import Scope
 from .step import InstallationStep, Installed
 
@@ -39,6 +41,7 @@ class Install(InstallationStep):
         "use_foreign_crds": {"type": "list", "elements": "str", "default": []},
         "settings": {"type": "dict", "default": {}},
         "host_network": {"type": "bool", "default": False},
+        "certificates": {"type": "str", "choices": [each.value for each in Certificates], "default": "installer"},
     }
 
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Installed:
@@ -56,15 +59,21 @@ class Install(InstallationStep):
         _refuse_overlap(installation, installed)
 
         shared = _shared_objects(choice.kinds, installed, ref)
-        supporting = _supporting_objects(installation, ref)
+        trust = trust_for(installation, ref, installed)
+        supporting = _as_own([*_supporting_objects(installation), *trust.objects], ref)
+        webhooks = _as_own(trust.webhooks, ref)
         deployment = _deployment(installation, ref)
         existing = {**installed.existing, **{Ref.of(body): body for body in installed.crds.values()}}
         plan = in_turn(
             applies([*shared, *supporting], existing),
+            trust.before_the_pod,
             _wait_for_crds(choice.kinds, installed),
             applies([deployment], existing),
             _wait_for_pod(installed.deployment),
-            prunes([*supporting, deployment], installed.existing, ref.namespace),
+            applies(webhooks, existing),
+            trust.after_the_webhooks,
+            prunes([*supporting, deployment, *webhooks], installed.existing, ref.namespace),
+            _delete_unused_secrets(trust.secret_names, installed),
         )
         return replace(plan, warnings=choice.warnings, details={"kinds": installation.settings["kinds"]})
 
@@ -104,14 +113,18 @@ def _is_foreign(definition: Json | None) -> bool:
 
 
 def _installation(namespace: str, kinds: tuple[Served, ...], params: Json) -> Installation:
+    settings = checked(params["settings"], "settings")
+    if "operator-name" in settings:
+        raise InvalidInput(f"settings: operator-name cannot be set, since the installer names the operator {NAME}")
     return Installation(
         image=params["image"],
         namespace=namespace,
         watched=tuple(dict.fromkeys(params["watch_namespaces"])),
         kinds=kinds,
-        settings={**checked(params["settings"], "settings"), "kinds": [served.name for served in kinds]},
+        settings={**settings, "kinds": [served.name for served in kinds]},
         host_network=params["host_network"],
         pull_secrets=tuple(params["image_pull_secrets"]),
+        certificates=Certificates(params["certificates"]),
     )
 
 
@@ -122,13 +135,13 @@ def _refuse_overlap(installation: Installation, installed: Installed) -> None:
     for deployment, other_scope in installed.others.items():
         if shared := scope.shared_with(other_scope):
             raise Refusal(
-                f"the operator in the namespace {deployment.namespace} already serves {shared}. Keep the two apart "
-                "with operator_components or operator_watch_namespaces, or uninstall that one"
+                f"the operator {deployment.name} in the namespace {deployment.namespace} already serves {shared}. "
+                "Keep the two apart with operator_components or operator_watch_namespaces, or uninstall that one"
             )
 
 
 def _shared_objects(kinds: Sequence[Served], installed: Installed, owner: Ref) -> list[Json]:
-    """Returns what all installations share: the CRDs and the tenants' roles."""
+    """Returns what all installations share: the CRDs, and the roles for users."""
     ours = {"metadata": {"labels": owner_labels(owner)}}
     definitions = []
     for served in kinds:
@@ -136,21 +149,30 @@ def _shared_objects(kinds: Sequence[Served], installed: Installed, owner: Ref) -
         # A CRD that someone else applied is never written, even if it is a copy of ours.
         if existing is None or has_same_owner(existing, ours):
             definitions.append(crd(served))
-    return [owned_by(body, owner, "") for body in (*definitions, *tenant_roles())]
+    return [owned_by(body, owner, "") for body in (*definitions, *tenant_roles(), metrics_reader())]
 
 
-def _supporting_objects(installation: Installation, owner: Ref) -> list[Json]:
-    """Returns all of the installation's own objects but its Deployment."""
+def _supporting_objects(installation: Installation) -> list[Json]:
+    """Returns the installation's account, rights, settings and Services."""
     objects = installation.identity()
     for component in installation.components:
         objects += installation.access(component)
-    objects += [installation.configuration(), installation.metrics_service()]
+    return [*objects, installation.configuration(), installation.metrics_service(), installation.webhook_service()]
+
+
+def _as_own(objects: list[Json], owner: Ref) -> list[Json]:
     return [owned_by(body, owner, owner.namespace) for body in objects]
 
 
 def _deployment(installation: Installation, owner: Ref) -> Json:
     pod_labels = {"spec": {"template": {"metadata": {"labels": owner_labels(owner)}}}}
     return owned_by(merged(installation.deployment(), pod_labels), owner, owner.namespace)
+
+
+def _delete_unused_secrets(used: list[str], installed: Installed) -> list[Action]:
+    """Pruning spares all Secrets, but the keys of a former source of certificates open no data."""
+    secrets = {ref.name: body for ref, body in installed.existing.items() if ref.kind == SECRET.kind}
+    return [Delete.of(body, "no longer wanted") for name, body in secrets.items() if name not in used]
 
 
 def _wait_for_crds(kinds: Sequence[Served], installed: Installed) -> Plan:

@@ -13,8 +13,8 @@ from ..._kube.api_types import CONFIG_MAP, DEPLOYMENT
 from ..._kube.live import Live
 from ..._kube.workloads import is_terminating
 from .. import settings
-from ..catalog import NAME, SERVED, SWEEP
-from .deployment import SELECTOR
+from ..catalog import NAME, PACKAGES, SERVED, SWEEP
+from .deployment import NAME_LABEL
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ class Scope:
 
 
 def operators_in(live: Live) -> list[Json]:
-    """Finds the Deployments of all installations, by their pods' labels: OLM puts none of ours on a Deployment."""
+    """Finds the Deployments of all installations, OLM's packages among them, by their pods' labels."""
     operators = []
     for deployment in live.items(DEPLOYMENT):
-        pod_labels = dig(deployment, "spec", "selector", "matchLabels", default={})
-        if SELECTOR.items() <= pod_labels.items() and not is_terminating(deployment):
+        name = dig(deployment, "spec", "selector", "matchLabels", NAME_LABEL)
+        if name in (NAME, *PACKAGES.values()) and not is_terminating(deployment):
             operators.append(deployment)
     return operators
 

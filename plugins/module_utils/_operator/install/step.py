@@ -17,12 +17,15 @@ from ..._kube import connection
 from ..._kube.api_types import CRD
 from ..._kube.live import Live
 from ..catalog import NAME, SERVED
+from .cert_manager import CERTIFICATE, ISSUER
 from .deployment import DEFAULT_NAMESPACE
 from .scope import Scope, operators_in, scope_of
 
 _KIND = "Operator"
+WEBHOOK_APIS = (api.VALIDATING_WEBHOOKS, api.MUTATING_WEBHOOKS)
 # In the order in which they are deleted. An installation's part is its namespace, and what all share has none.
 _APIS = (
+    *WEBHOOK_APIS,
     api.SERVICE,
     api.ROLE_BINDING,
     api.ROLE,
@@ -43,6 +46,8 @@ class Installed:
     deployment: Json | None
     # What each other installation in the cluster serves, however it was installed.
     others: Mapping[Ref, Scope]
+    has_cert_manager: bool
+    now: float
     # These two are observed only for an uninstallation.
     pod_count: int = 0
     custom_resources: tuple[Json, ...] = ()
@@ -66,7 +71,12 @@ class InstallationStep(Step[Section, Installed]):
         return Ref("Lease", ref.namespace, f"{NAME}-installer")
 
     def observe(self, resource: Resource[Section], live: Live, context: Context) -> Installed:
-        existing = live.owned(resource.ref._replace(namespace=""), *_APIS)
+        existing = {
+            # Before the Secrets, which cert-manager would make again.
+            **live.owned_if_served(resource.ref, CERTIFICATE, ISSUER),
+            **live.owned(resource.ref, api.SECRET),
+            **live.owned(resource.ref._replace(namespace=""), *_APIS),
+        }
         crds = {}
         for name, served in SERVED.items():
             if definition := live.get(CRD, "", served.crd_name):
@@ -76,4 +86,11 @@ class InstallationStep(Step[Section, Installed]):
         for deployment in operators_in(live):
             if Ref.of(deployment) != own_deployment:
                 others[Ref.of(deployment)] = scope_of(deployment, live)
-        return Installed(existing=existing, crds=crds, deployment=existing.get(own_deployment), others=others)
+        return Installed(
+            existing=existing,
+            crds=crds,
+            deployment=existing.get(own_deployment),
+            others=others,
+            has_cert_manager=live.serves(CERTIFICATE),
+            now=live.client.now(),
+        )

@@ -16,7 +16,7 @@ from ..._kube.ownership import part_of
 from ..._kube.workloads import is_terminating
 from ..catalog import FINALIZER, SERVED, SWEEP, Served
 from .scope import Scope, scope_of
-from .step import InstallationStep, Installed
+from .step import WEBHOOK_APIS, InstallationStep, Installed
 
 _NO_SCOPE = Scope(kinds=frozenset(), namespaces=frozenset())
 
@@ -42,13 +42,20 @@ class Uninstall(InstallationStep):
         return replace(installed, pod_count=len(live.owned(resource.ref, POD)), custom_resources=tuple(to_let_go))
 
     def decide(self, resource: Resource[Section], installed: Installed) -> Plan:
-        """The Deployment stops first. It and its settings go last: they say which resources hold its finalizer."""
+        """The Deployment and its settings are deleted last: they say which resources hold its finalizer."""
+        remaining = [body for body in _own_objects(resource, installed) if not is_terminating(body)]
         return in_turn(
+            # First, or every write to a resource would wait for a pod that is gone.
+            [Delete.of(body) for body in remaining if _is_webhook(body)],
             _stop(installed.deployment),
             Plan(waiting_for="its pod to stop" if installed.pod_count else ""),
             [action for body in installed.custom_resources for action in _let_go(body)],
-            [Delete.of(body) for body in _own_objects(resource, installed) if not is_terminating(body)],
+            [Delete.of(body) for body in remaining if not _is_webhook(body)],
         )
+
+
+def _is_webhook(body: Json) -> bool:
+    return any(body["kind"] == api.kind for api in WEBHOOK_APIS)
 
 
 def _own_objects(resource: Resource[Section], installed: Installed) -> list[Json]:

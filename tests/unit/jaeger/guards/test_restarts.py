@@ -6,7 +6,8 @@ from plugins.module_utils._core.objects import merged
 from plugins.module_utils._jaeger.instance import ECK, OPENSHIFT_ELASTICSEARCH, STRIMZI
 from plugins.module_utils._jaeger.storage import kafka
 from plugins.module_utils._jaeger.storage.elasticsearch import api
-from tests.tools import packaging
+from tests.tools.packaging.releases import Package
+from tests.tools.packaging.service_versions import service_version
 from tests.unit.jaeger.cluster import HANDLE, JaegerCluster
 from tests.unit.jaeger.world import ES, production
 
@@ -107,5 +108,4 @@ def test_pods_that_keep_apart_make_room_for_their_successors_unless_there_is_onl
 
 
 def test_the_bundle_asks_for_a_kubernetes_that_lets_a_stopping_pod_sleep():
-    (text,) = [text for path, text in packaging.files().items() if path.name.endswith(".clusterserviceversion.yaml")]
-    assert "minKubeVersion: 1.30.0" in text
+    assert service_version(Package("jaeger"))["spec"]["minKubeVersion"] == "1.30.0"

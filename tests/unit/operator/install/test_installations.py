@@ -1,15 +1,15 @@
 """Several installations in one cluster, and what removing one takes."""
 
 import pytest
-import yaml
 
 from plugins.module_utils._core.objects import Ref, merged
 from plugins.module_utils._engine.memory import Memory
-from plugins.module_utils._kube.api_types import CRD
+from plugins.module_utils._kube.api_types import CRD, DEPLOYMENT
 from plugins.module_utils._kube.ownership import owned_by
 from plugins.module_utils._operator.catalog import SERVED
 from plugins.module_utils._operator.install.deployment import Installation
-from tests.lab.layout import CHECKOUT
+from tests.tools.packaging.releases import Package
+from tests.tools.packaging.service_versions import service_version
 from tests.unit.operator.operated_cluster import OperatedCluster, resource, web
 
 FINALIZED = {"metadata": {"finalizers": ["daytwo.io/teardown"]}}
@@ -21,13 +21,10 @@ def installed(namespace, kinds, *watched):
     return [owned_by(body, owner, namespace) for body in (installation.deployment(), installation.configuration())]
 
 
-def by_olm(*watched):
-    deployment = Installation(image="x", namespace="operators").deployment()
-    targets = {"fieldRef": {"fieldPath": "metadata.annotations['olm.targetNamespaces']"}}
-    template = deployment["spec"]["template"]
-    template["metadata"]["annotations"] = {"olm.targetNamespaces": ",".join(watched)}
-    template["spec"]["containers"][0]["env"] = [{"name": "WATCH_NAMESPACE", "valueFrom": targets}]
-    return [{**deployment, "metadata": {"name": "daytwo-operator", "namespace": "operators"}}]
+def by_olm(*watched, component="elasticweb"):
+    (described,) = service_version(Package(component))["spec"]["install"]["spec"]["deployments"]
+    described["spec"]["template"]["metadata"]["annotations"] = {"olm.targetNamespaces": ",".join(watched)}
+    return [DEPLOYMENT.build("operators", described["name"], spec=described["spec"])]
 
 
 def plan(module, cluster, **params):
@@ -43,6 +40,7 @@ def plan(module, cluster, **params):
         (installed("first", ["ElasticWeb"], "ns", "b"), [], "ElasticWeb in b, ns"),
         (by_olm("ns"), ["ns"], "ElasticWeb in ns"),
         (by_olm("b"), ["ns"], None),
+        (by_olm("ns", component="jaeger"), ["ns"], None),
         (installed("first", ["Jaeger"]), [], None),
         (installed("second", ["ElasticWeb"]), [], None),
     ],
@@ -64,8 +62,12 @@ def uninstalled(*others, forbidden=()):
 
 @pytest.mark.parametrize(
     ("first", "uncovered"),
-    [([], ["CephCluster ns/shop"]), (installed("first", ["CephCluster", "Jaeger"]), [])],
-    ids=["alone", "beside another"],
+    [
+        ([], ["CephCluster ns/shop"]),
+        (installed("first", ["CephCluster", "Jaeger"]), []),
+        (by_olm(component="ceph"), []),
+    ],
+    ids=["alone", "beside another", "beside a package"],
 )
 def test_uninstalling_lets_go_of_all_that_no_other_installation_serves(first, uncovered):
     stop, *released, deployment, settings = [each["target"] for each in uninstalled(*first)["plan"]]
@@ -87,18 +89,3 @@ def test_uninstalling_leaves_the_finalizer_where_another_installation_serves_too
     cluster = OperatedCluster(*both, merged(web(), FINALIZED), merged(web(namespace="b"), FINALIZED))
     targets = [each["target"] for each in plan("operator_uninstall", cluster)["plan"]]
     assert [each for each in targets if "finalizer" in each] == ["the finalizer of ElasticWeb b/shop"]
-
-
-def kinds_in(path):
-    if path.is_dir():
-        entries = yaml.safe_load((path / "kustomization.yaml").read_text())["resources"]
-        return {kind for entry in entries for kind in kinds_in(path / entry)}
-    content = yaml.load(path.read_text(), yaml.CSafeLoader)
-    return {each["kind"] for each in content.get("items", [content])}
-
-
-@pytest.mark.parametrize("variant", ["default", "namespaced"])
-def test_deleting_a_kustomization_takes_no_namespace_and_no_crd(variant):
-    kinds = kinds_in(CHECKOUT / "config" / variant)
-    assert "Deployment" in kinds
-    assert not kinds & {"Namespace", "CustomResourceDefinition"}

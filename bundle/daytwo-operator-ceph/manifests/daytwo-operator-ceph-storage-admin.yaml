@@ -5,7 +5,7 @@ kind: ClusterRole
 metadata:
   labels:
     app.kubernetes.io/part-of: daytwo-operator
-  name: daytwo-viewer
+  name: daytwo-operator-ceph-storage-admin
 rules:
 - apiGroups:
   - ceph.rook.io
@@ -18,46 +18,22 @@ rules:
   - cephobjectstores
   - cephobjectstoreusers
   verbs:
+  - create
+  - delete
   - get
   - list
-  - watch
-- apiGroups:
-  - daytwo.io
-  resources:
-  - sidecarsweeps
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - elasticweb.daytwo.io
-  resources:
-  - elasticwebs
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - jaegertracing.io
-  resources:
-  - jaegers
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - mongodb.com
-  resources:
-  - opsmanagers
-  verbs:
-  - get
-  - list
+  - patch
+  - update
   - watch
 - apiGroups:
   - objectbucket.io
   resources:
   - objectbucketclaims
   verbs:
+  - create
+  - delete
   - get
   - list
+  - patch
+  - update
   - watch

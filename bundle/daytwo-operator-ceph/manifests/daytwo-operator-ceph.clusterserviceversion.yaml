@@ -7,19 +7,6 @@ metadata:
     alm-examples: |-
       [
         {
-          "apiVersion": "elasticweb.daytwo.io/v1",
-          "kind": "ElasticWeb",
-          "metadata": {
-            "name": "shop"
-          },
-          "spec": {
-            "image": "tomcat:10.1",
-            "port": 30080,
-            "singlePodQPS": 500,
-            "totalQPS": 800
-          }
-        },
-        {
           "apiVersion": "ceph.rook.io/v1",
           "kind": "CephCluster",
           "metadata": {
@@ -106,65 +93,16 @@ metadata:
               "maxSize": "1G"
             }
           }
-        },
-        {
-          "apiVersion": "jaegertracing.io/v1",
-          "kind": "Jaeger",
-          "metadata": {
-            "name": "traces"
-          },
-          "spec": {
-            "version": "2.x",
-            "query": {
-              "serviceType": "NodePort",
-              "nodePort": 30686
-            }
-          }
-        },
-        {
-          "apiVersion": "daytwo.io/v1",
-          "kind": "SidecarSweep",
-          "metadata": {
-            "name": "cluster"
-          },
-          "spec": {}
-        },
-        {
-          "apiVersion": "mongodb.com/v1",
-          "kind": "MongoDBOpsManager",
-          "metadata": {
-            "name": "ops-manager"
-          },
-          "spec": {
-            "version": "8.0.12",
-            "replicas": 1,
-            "adminCredentials": "ops-manager-admin",
-            "configuration": {
-              "mms.fromEmailAddr": "ops-manager@example.com"
-            },
-            "applicationDatabase": {
-              "version": "8.0.23-ent",
-              "members": 3
-            },
-            "backup": {
-              "enabled": false
-            }
-          }
         }
       ]
     capabilities: Full Lifecycle
-    categories: Storage,Database,Logging & Tracing
-    containerImage: registry.example.com/daytwo-operator:0.1.0
-    description: The work of Kubernetes operators, done by Ansible, with a true plan and safe resumption
-  name: daytwo-operator.v0.1.0
+    categories: Storage
+    containerImage: registry.example.com/daytwo-operator:0.2.0
+    description: Runs Ceph from Rook's resources
+  name: daytwo-operator-ceph.v0.2.0
 spec:
   customresourcedefinitions:
     owned:
-    - description: A ElasticWeb, reconciled by daytwo.operators.
-      displayName: ElasticWeb
-      kind: ElasticWeb
-      name: elasticwebs.elasticweb.daytwo.io
-      version: v1
     - description: A CephCluster, reconciled by daytwo.operators.
       displayName: CephCluster
       kind: CephCluster
@@ -205,23 +143,8 @@ spec:
       kind: ObjectBucketClaim
       name: objectbucketclaims.objectbucket.io
       version: v1alpha1
-    - description: A Jaeger, reconciled by daytwo.operators.
-      displayName: Jaeger
-      kind: Jaeger
-      name: jaegers.jaegertracing.io
-      version: v1
-    - description: A SidecarSweep, reconciled by daytwo.operators.
-      displayName: SidecarSweep
-      kind: SidecarSweep
-      name: sidecarsweeps.daytwo.io
-      version: v1
-    - description: A MongoDBOpsManager, reconciled by daytwo.operators.
-      displayName: MongoDBOpsManager
-      kind: MongoDBOpsManager
-      name: opsmanagers.mongodb.com
-      version: v1
-  description: The work of Kubernetes operators, done by Ansible, with a true plan and safe resumption. It serves the kinds of Rook, Jaeger and MongoDB Ops Manager, so it cannot be installed beside their operators.
-  displayName: daytwo.operators
+  description: Runs Ceph from Rook's resources, with the Ansible collection daytwo.operators. It owns the same CRDs as Rook, so it cannot be installed beside that.
+  displayName: daytwo.operators for Ceph
   icon:
   - base64data: PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHZpZXdCb3g9IjAgMCA2NCA2NCI+PHJlY3Qgd2lkdGg9IjY0IiBoZWlnaHQ9IjY0IiByeD0iMTIiIGZpbGw9IiMxZjRlNzkiLz48Y2lyY2xlIGN4PSIzMiIgY3k9IjMyIiByPSIxNCIgZmlsbD0iI2ZmZDE2NiIvPjwvc3ZnPg==
     mediatype: image/svg+xml
@@ -270,6 +193,18 @@ spec:
           - list
           - patch
           - watch
+        - apiGroups:
+          - authentication.k8s.io
+          resources:
+          - tokenreviews
+          verbs:
+          - create
+        - apiGroups:
+          - authorization.k8s.io
+          resources:
+          - subjectaccessreviews
+          verbs:
+          - create
         - apiGroups:
           - rbac.authorization.k8s.io
           resources:
@@ -350,20 +285,23 @@ spec:
           - volumeattachments/status
           verbs:
           - patch
-        serviceAccountName: daytwo-operator
+        serviceAccountName: daytwo-operator-ceph
       deployments:
-      - name: daytwo-operator
+      - label:
+          app.kubernetes.io/name: daytwo-operator-ceph
+          app.kubernetes.io/part-of: daytwo-operator
+        name: daytwo-operator-ceph
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app.kubernetes.io/name: daytwo-operator
+              app.kubernetes.io/name: daytwo-operator-ceph
           strategy:
             type: Recreate
           template:
             metadata:
               labels:
-                app.kubernetes.io/name: daytwo-operator
+                app.kubernetes.io/name: daytwo-operator-ceph
                 app.kubernetes.io/part-of: daytwo-operator
             spec:
               containers:
@@ -372,11 +310,15 @@ spec:
                   valueFrom:
                     fieldRef:
                       fieldPath: metadata.annotations['olm.targetNamespaces']
+                - name: KINDS
+                  value: CephCluster,CephBlockPool,CephFilesystem,CephFilesystemSubVolumeGroup,CephObjectStore,CephObjectStoreUser,CephClient,ObjectBucketClaim
+                - name: OPERATOR_NAME
+                  value: daytwo-operator-ceph
                 - name: POD_NAMESPACE
                   valueFrom:
                     fieldRef:
                       fieldPath: metadata.namespace
-                image: registry.example.com/daytwo-operator:0.1.0
+                image: registry.example.com/daytwo-operator:0.2.0
                 livenessProbe:
                   httpGet:
                     path: /healthz
@@ -389,6 +331,8 @@ spec:
                   name: metrics
                 - containerPort: 6789
                   name: health
+                - containerPort: 9443
+                  name: webhook
                 readinessProbe:
                   httpGet:
                     path: /readyz
@@ -418,7 +362,7 @@ spec:
                 runAsNonRoot: true
                 seccompProfile:
                   type: RuntimeDefault
-              serviceAccountName: daytwo-operator
+              serviceAccountName: daytwo-operator-ceph
               terminationGracePeriodSeconds: 10
               volumes:
               - emptyDir: {}
@@ -434,7 +378,6 @@ spec:
           resources:
           - configmaps
           - secrets
-          - serviceaccounts
           - services
           verbs:
           - create
@@ -449,19 +392,21 @@ spec:
           - events
           verbs:
           - create
+          - get
           - list
           - patch
         - apiGroups:
           - ''
           resources:
           - namespaces
+          - pods/log
           verbs:
           - get
-          - list
         - apiGroups:
           - ''
           resources:
           - persistentvolumeclaims
+          - serviceaccounts
           verbs:
           - create
           - delete
@@ -477,49 +422,28 @@ spec:
           - get
           - list
           - patch
+          - watch
         - apiGroups:
           - ''
           resources:
           - pods/exec
-          - pods/portforward
           verbs:
           - create
-          - get
-        - apiGroups:
-          - ''
-          resources:
-          - pods/log
-          - pods/proxy
-          verbs:
           - get
         - apiGroups:
           - apps
           resources:
           - daemonsets
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+        - apiGroups:
+          - apps
+          resources:
           - deployments
-          - statefulsets
-          verbs:
-          - create
-          - delete
-          - get
-          - list
-          - patch
-          - watch
-        - apiGroups:
-          - autoscaling
-          resources:
-          - horizontalpodautoscalers
-          verbs:
-          - create
-          - delete
-          - get
-          - list
-          - patch
-          - watch
-        - apiGroups:
-          - batch
-          resources:
-          - cronjobs
           verbs:
           - create
           - delete
@@ -537,6 +461,7 @@ spec:
           - get
           - list
           - patch
+          - watch
         - apiGroups:
           - bitnami.com
           resources:
@@ -585,6 +510,7 @@ spec:
           - create
           - delete
           - get
+          - list
           - update
         - apiGroups:
           - csi.ceph.io
@@ -604,115 +530,11 @@ spec:
           verbs:
           - list
         - apiGroups:
-          - daytwo.io
-          resources:
-          - sidecarsweeps
-          verbs:
-          - create
-          - get
-          - list
-          - update
-          - watch
-        - apiGroups:
-          - daytwo.io
-          resources:
-          - sidecarsweeps/status
-          verbs:
-          - patch
-        - apiGroups:
-          - elasticsearch.k8s.elastic.co
-          resources:
-          - elasticsearches
-          verbs:
-          - create
-          - delete
-          - get
-          - list
-          - patch
-        - apiGroups:
-          - elasticweb.daytwo.io
-          resources:
-          - elasticwebs
-          verbs:
-          - get
-          - list
-          - patch
-          - update
-          - watch
-        - apiGroups:
-          - elasticweb.daytwo.io
-          resources:
-          - elasticwebs/status
-          verbs:
-          - patch
-        - apiGroups:
           - external-secrets.io
           resources:
           - externalsecrets
           verbs:
           - list
-        - apiGroups:
-          - jaegertracing.io
-          resources:
-          - jaegers
-          verbs:
-          - get
-          - list
-          - patch
-          - update
-          - watch
-        - apiGroups:
-          - jaegertracing.io
-          resources:
-          - jaegers/status
-          verbs:
-          - patch
-        - apiGroups:
-          - kafka.strimzi.io
-          resources:
-          - kafkanodepools
-          - kafkas
-          - kafkausers
-          verbs:
-          - create
-          - delete
-          - get
-          - list
-          - patch
-        - apiGroups:
-          - logging.openshift.io
-          resources:
-          - elasticsearches
-          verbs:
-          - create
-          - delete
-          - get
-          - list
-          - patch
-        - apiGroups:
-          - mongodb.com
-          resources:
-          - mongodb
-          - mongodbusers
-          verbs:
-          - get
-          - list
-        - apiGroups:
-          - mongodb.com
-          resources:
-          - opsmanagers
-          verbs:
-          - get
-          - list
-          - patch
-          - update
-          - watch
-        - apiGroups:
-          - mongodb.com
-          resources:
-          - opsmanagers/status
-          verbs:
-          - patch
         - apiGroups:
           - monitoring.coreos.com
           resources:
@@ -724,17 +546,6 @@ spec:
           - get
           - list
           - patch
-        - apiGroups:
-          - networking.k8s.io
-          resources:
-          - ingresses
-          verbs:
-          - create
-          - delete
-          - get
-          - list
-          - patch
-          - watch
         - apiGroups:
           - objectbucket.io
           resources:
@@ -773,24 +584,7 @@ spec:
           - get
           - list
           - patch
-        - apiGroups:
-          - route.openshift.io
-          resources:
-          - routes
-          verbs:
-          - create
-          - delete
-          - get
-          - list
-          - patch
-        - apiGroups:
-          - route.openshift.io
-          resources:
-          - routes/custom-host
-          verbs:
-          - create
-          - update
-        serviceAccountName: daytwo-operator
+        serviceAccountName: daytwo-operator-ceph
     strategy: deployment
   installModes:
   - supported: true
@@ -804,13 +598,96 @@ spec:
   keywords:
   - ansible
   - ceph
-  - jaeger
-  - mongodb
   maturity: alpha
   minKubeVersion: 1.30.0
   provider:
     name: The daytwo.operators contributors
   relatedImages:
-  - image: registry.example.com/daytwo-operator:0.1.0
+  - image: registry.example.com/daytwo-operator:0.2.0
     name: operator
-  version: 0.1.0
+  version: 0.2.0
+  webhookdefinitions:
+  - admissionReviewVersions:
+    - v1
+    containerPort: 443
+    deploymentName: daytwo-operator-ceph
+    failurePolicy: Ignore
+    generateName: ceph.validate.daytwo.io
+    rules:
+    - apiGroups:
+      - ceph.rook.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cephclusters
+    - apiGroups:
+      - ceph.rook.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cephblockpools
+    - apiGroups:
+      - ceph.rook.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cephfilesystems
+    - apiGroups:
+      - ceph.rook.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cephfilesystemsubvolumegroups
+    - apiGroups:
+      - ceph.rook.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cephobjectstores
+    - apiGroups:
+      - ceph.rook.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cephobjectstoreusers
+    - apiGroups:
+      - ceph.rook.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cephclients
+    - apiGroups:
+      - objectbucket.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - objectbucketclaims
+    sideEffects: None
+    targetPort: 9443
+    timeoutSeconds: 10
+    type: ValidatingAdmissionWebhook
+    webhookPath: /validate

@@ -4,13 +4,13 @@ apiVersion: v1
 kind: Service
 metadata:
   labels:
-    app.kubernetes.io/name: daytwo-operator
+    app.kubernetes.io/name: daytwo-operator-opsmanager
     app.kubernetes.io/part-of: daytwo-operator
-  name: daytwo-operator-metrics
+  name: daytwo-operator-opsmanager-metrics
 spec:
   ports:
   - name: metrics
     port: 8383
     targetPort: metrics
   selector:
-    app.kubernetes.io/name: daytwo-operator
+    app.kubernetes.io/name: daytwo-operator-opsmanager

@@ -5,7 +5,7 @@ kind: ClusterRole
 metadata:
   labels:
     app.kubernetes.io/part-of: daytwo-operator
-  name: daytwo-storage-admin
+  name: daytwo-operator-ceph-viewer
 rules:
 - apiGroups:
   - ceph.rook.io
@@ -18,22 +18,14 @@ rules:
   - cephobjectstores
   - cephobjectstoreusers
   verbs:
-  - create
-  - delete
   - get
   - list
-  - patch
-  - update
   - watch
 - apiGroups:
   - objectbucket.io
   resources:
   - objectbucketclaims
   verbs:
-  - create
-  - delete
   - get
   - list
-  - patch
-  - update
   - watch

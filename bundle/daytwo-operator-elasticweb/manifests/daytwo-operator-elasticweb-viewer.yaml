@@ -1,0 +1,17 @@
+---
+# Written by make docs.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/part-of: daytwo-operator
+  name: daytwo-operator-elasticweb-viewer
+rules:
+- apiGroups:
+  - elasticweb.daytwo.io
+  resources:
+  - elasticwebs
+  verbs:
+  - get
+  - list
+  - watch

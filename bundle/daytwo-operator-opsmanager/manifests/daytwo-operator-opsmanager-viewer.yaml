@@ -1,0 +1,17 @@
+---
+# Written by make docs.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/part-of: daytwo-operator
+  name: daytwo-operator-opsmanager-viewer
+rules:
+- apiGroups:
+  - mongodb.com
+  resources:
+  - opsmanagers
+  verbs:
+  - get
+  - list
+  - watch
