@@ -5,6 +5,7 @@ Nothing loads this file. It is here because Ansible sends an ordinary module onl
 
 # pylint: disable=unused-import
 # ruff: noqa: F401
+from ._ceph import admission as ceph_admission
 from ._ceph import component as ceph_component
 from ._ceph import harmful_objects as ceph_harmful_objects
 from ._ceph.doctor import examination as ceph_doctor_examination
@@ -25,10 +26,12 @@ from ._ceph.spec.services import object_store as ceph_spec_services_object_store
 from ._ceph.spec.services import pools as ceph_spec_services_pools
 from ._elasticweb import component as elasticweb_component
 from ._elasticweb import spec as elasticweb_spec
+from ._jaeger import admission as jaeger_admission
 from ._jaeger import component as jaeger_component
 from ._jaeger.reports import examination as jaeger_reports_examination
 from ._jaeger.reports import status as jaeger_reports_status
 from ._jaeger.spec import jaeger as jaeger_spec_jaeger
+from ._opsmanager import admission as opsmanager_admission
 from ._opsmanager import component as opsmanager_component
 from ._opsmanager.doctor import examination as opsmanager_doctor_examination
 from ._opsmanager.spec import ops_manager as opsmanager_spec_ops_manager

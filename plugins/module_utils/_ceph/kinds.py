@@ -47,6 +47,7 @@ CLUSTER = Row(
     render=_code("component.render"),
     status=_code("lifecycle.status.cluster_status"),
     examine=_code("doctor.examination.examine_cluster"),
+    admit=_code("admission.admit_cluster"),
     lacking=_ROOKS_OTHER_KINDS,
     competing_objects=_code("harmful_objects.findings"),
     operator=UnderTheOperator(
@@ -98,6 +99,7 @@ class Service(Row):
     render: Lazy = _code("services.components.render")  # noqa: RUF009
     status: Lazy = _code("services.components.status")  # noqa: RUF009
     examine: Lazy = _code("doctor.examination.examine_service")  # noqa: RUF009
+    admit: Lazy = _code("admission.admit_service")  # noqa: RUF009
 
 
 # They are applied in this order, and deleted in the opposite one.

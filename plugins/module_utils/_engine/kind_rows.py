@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .._core.kinds import Kind
+from .._core.lazy import Lazy
 from .._core.objects import Json
 from .._kube import api_types as api
 
@@ -71,3 +72,6 @@ class Row(Kind):
     # The word by which `operator_components` names it.
     component_name: str
     operator: UnderTheOperator
+    # For the admission webhook: from a resource, its record, a look at the cluster and a context to warnings. It
+    # refuses only what no wait, no other object and no consent can make right.
+    admit: Lazy | None = None

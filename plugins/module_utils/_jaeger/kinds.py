@@ -34,6 +34,7 @@ JAEGER = Row(
     render=Lazy(__package__, "component.render"),
     status=Lazy(__package__, "reports.status.status"),
     examine=Lazy(__package__, "reports.examination.examine"),
+    admit=Lazy(__package__, "admission.admit"),
     operator=UnderTheOperator(
         phases=Phases(ready="Running"),
         columns={"Version": ".status.version", "Strategy": ".status.strategy", "Storage": ".status.storage"},

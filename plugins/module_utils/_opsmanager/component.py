@@ -32,7 +32,7 @@ CLUSTER_ANNOTATION = "daytwo.io/cluster"
 
 def render(resource: Resource[OpsManagerSpec], images: Images) -> tuple[list[Json], list[str]]:
     """Returns the objects of a new deployment, and a note on those that are left out."""
-    state = _state_without_clusters(resource, images)
+    state = state_without_clusters(resource, images)
     replica_set = final_replica_set(state)
     objects = []
     for database in state.appdb_workloads:
@@ -45,7 +45,7 @@ def render(resource: Resource[OpsManagerSpec], images: Images) -> tuple[list[Jso
     return objects, ["the Secrets with keys and the automation configuration are left out: only apply makes them"]
 
 
-def _state_without_clusters(resource: Resource[OpsManagerSpec], images: Images) -> OpsManagerState:
+def state_without_clusters(resource: Resource[OpsManagerSpec], images: Images) -> OpsManagerState:
     ref = resource.ref
     cluster_names = ["", *sorted(listed_clusters(resource.given_spec))]
     return OpsManagerState(

@@ -28,6 +28,7 @@ OPS_MANAGER = Row(
     render=Lazy(__package__, "component.render"),
     status=Lazy(__package__, "component.read_status"),
     examine=Lazy(__package__, "doctor.examination.examine"),
+    admit=Lazy(__package__, "admission.admit"),
     neighbours=("MongoDB", "MongoDBUser", "MongoDBMultiCluster", "MongoDBSearch", "ClusterMongoDBRole"),
     operator=UnderTheOperator(
         phases=Phases(ready="Running", progressing="Pending"),

@@ -16,6 +16,7 @@ from .kind import ServiceKind
 from .pools import contents as pool_contents
 from .pools import planning as pool_planning
 from .pools import removal as pool_removal
+from .pools.edits import refuse_impossible_edits
 from .pools.wanted import WantedPool
 from .service import Service
 
@@ -38,8 +39,7 @@ class BlockPool(ServiceKind[BlockPoolSpec]):
 
     def plan(self, service: Service[BlockPoolSpec]) -> Plan:
         pool = _pool(service)
-        if service.spec.is_erasure_coded and pool.name in _METADATA_POOLS:
-            raise Refusal(f"the pool {pool.name} {NEEDS_REPLICAS}")
+        _refuse_erasure_coded_metadata(pool)
         is_built_in = bool(service.spec.name)
         csi_keys = [] if is_built_in else csi_users.create_missing(service.cluster, "rbd")
         return in_turn(pool_planning.plan(service, [pool]), Plan(actions=csi_keys, details={"pool": pool.name}))
@@ -49,6 +49,10 @@ class BlockPool(ServiceKind[BlockPoolSpec]):
         service.require_consent(target for name in pools for target in bound_volumes.in_pool(service, name))
         evidence = [pool_contents.evidence(service, name, ignoring=_BOOKKEEPING) for name in pools]
         return Plan(actions=pool_removal.actions(service, pools, evidence))
+
+    def refuse_what_can_never_be(self, service: Service[BlockPoolSpec]) -> None:
+        _refuse_erasure_coded_metadata(_pool(service))
+        refuse_impossible_edits(service, lambda each: [_pool(each)])
 
     def warning_without_record(self, ref: Ref, live: Live, context: Context) -> str:
         cluster = live.once(("cluster", ref.namespace), lambda: observe_cluster_in(ref.namespace, live, context))
@@ -65,6 +69,11 @@ class BlockPool(ServiceKind[BlockPoolSpec]):
 
 def _pool(service: Service[BlockPoolSpec]) -> WantedPool:
     return WantedPool(service.spec.built_in_name or service.ref.name, service.spec, "rbd")
+
+
+def _refuse_erasure_coded_metadata(pool: WantedPool) -> None:
+    if pool.spec.is_erasure_coded and pool.name in _METADATA_POOLS:
+        raise Refusal(f"the pool {pool.name} {NEEDS_REPLICAS}")
 
 
 def _pools_to_delete(service: Service[BlockPoolSpec]) -> list[str]:

@@ -52,7 +52,7 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
         user = _s3_user(service)
         stats = service.answer("bucket")
         noting = _noting_its_user(service)
-        _refuse_rebinding(service)
+        _refuse_rebinding(service, _bucket(service))
         _refuse_rebinding_without_record(service)
         if stats and stats["owner"] != user.uid:
             raise Refusal(f"the bucket {_bucket(service)} already exists, and belongs to {stats['owner']}")
@@ -79,6 +79,10 @@ class BucketClaim(ServiceKind[BucketClaimSpec]):
         _refuse_deleting_other_buckets(service, user)
         evidence = [_bucket_evidence(service, user.store, bucket) for bucket in user.buckets]
         return in_turn([user.deletion(evidence)], credentials.deletions(service))
+
+    def refuse_what_can_never_be(self, service: Claim) -> None:
+        if binding := service.record.binding:
+            _refuse_rebinding(service, binding.bucket)
 
 
 # Its binding
@@ -153,8 +157,7 @@ def _has_another_storage_class(service: Claim) -> bool:
     return bool(accepted["storageClassName"] != service.spec.storage_class_name)
 
 
-def _refuse_rebinding(service: Claim) -> None:
-    bucket = _bucket(service)
+def _refuse_rebinding(service: Claim, bucket: str) -> None:
     has_another_name = service.spec.bucket_name not in ("", bucket)
     if has_another_name or _has_another_storage_class(service):
         raise Refusal(f"it is bound to the bucket {bucket}; its name and StorageClass cannot change")

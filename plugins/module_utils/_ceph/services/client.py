@@ -61,6 +61,10 @@ class Client(ServiceKind[ClientSpec]):
             credentials.deletions(service),
         )
 
+    def refuse_what_can_never_be(self, service: Service[ClientSpec]) -> None:
+        _refuse_reserved_name(service)
+        _refuse_renaming(service)
+
 
 def _user(service: Service[ClientSpec]) -> str:
     return service.spec.name or service.ref.name

@@ -71,6 +71,11 @@ class ServiceKind(Generic[S]):
         """Whether the record stays after a deletion, as it must while Ceph keeps the data."""
         return False
 
+    # In place of all the above, when the operator's webhook is asked about a new spec.
+
+    def refuse_what_can_never_be(self, service: Service[S]) -> None:
+        """Asks those of `plan`'s refusals that need only the spec and the record. Nothing else has been observed."""
+
     # In place of all the above, when a resource that has no record is deleted.
 
     def warning_without_record(self, ref: Ref, live: Live, context: Context) -> str:

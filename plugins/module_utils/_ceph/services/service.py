@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from ..._core.errors import Refusal
 from ..._core.objects import Json, Ref
+from ..._core.resources import as_stored
 from ..._core.spec import Section
 from ..._engine.plan import Action
 from ..._engine.safety.consent import CHANGE, DELETE, Consent
@@ -42,6 +43,11 @@ class Service(Generic[S]):
     change_is_confirmed: bool = False
     # In check mode, the names of what earlier steps would have destroyed.
     gone_by_now: frozenset[str] = frozenset()
+
+    def as_accepted(self) -> Service[S]:
+        """The same resource with the spec from its record, which must have one."""
+        accepted = as_stored(self.ref, self.record.spec, type(self.spec))
+        return replace(self, spec=accepted.spec, given_spec=accepted.given_spec)
 
     # What Ceph says
 

@@ -70,6 +70,11 @@ class SubVolumeGroup(ServiceKind[SubVolumeGroupSpec]):
         unlisting = feeding.changes(service.cluster, service.extras["csi"], {service.ref: None}, _cluster_ids(service))
         return in_turn(waiting, _deletion(service), unlisting)
 
+    def refuse_what_can_never_be(self, service: Group) -> None:
+        # The pinning is stored once the group has been made, in the data pool that was accepted.
+        data_pool = service.record.spec.get("dataPoolName") if service.record.pinning else None
+        _refuse_moving(service, {"data_pool": data_pool} if data_pool else None)
+
 
 def filesystem_of(record: ServiceRecord) -> str | None:
     """The file system that a group's accepted spec names."""

@@ -18,7 +18,7 @@ from ..instance import Instance
 from ..objects import agent
 from ..record.jaeger import JaegerRecord
 from ..record.server_notes import is_outdated, note_of
-from ..sidecars import injection
+from ..sidecars import asking, injection
 from ..spec.jaeger import JaegerSpec
 from ..versions import Version
 from .servers import runs_v2, servers_among
@@ -101,7 +101,7 @@ def _injected_agents(instance: Instance, live: Live) -> dict[str, str]:
     """
     ref = instance.ref
     named_image = agent.image(instance)
-    selector = f"{injection.INJECTED}={names.truncated(ref.name)}"
+    selector = f"{asking.INJECTED}={names.truncated(ref.name)}"
     deployments = unless_forbidden(lambda: live.items(DEPLOYMENT, "", selector))
     if deployments is None:
         deployments = live.items(DEPLOYMENT, ref.namespace, selector)

@@ -18,8 +18,8 @@ from .. import names
 from ..checks import option_names, v2_equivalents
 from ..model.observation import Request, read_state
 from ..objects import agent
+from ..sidecars.asking import INJECTED
 from ..sidecars.cluster_view import ClusterView
-from ..sidecars.injection import INJECTED
 from ..spec.jaeger import JaegerSpec
 
 _AGENT_ADVICE = (

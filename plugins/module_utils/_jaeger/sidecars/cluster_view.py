@@ -17,8 +17,8 @@ from ..._kube.workloads import is_terminating
 from .. import names
 from ..record.jaeger import JaegerRecord
 from ..record.server_notes import is_lost_or_outdated
-from . import injection
-from .injection import ASK, INJECTED
+from . import asking, injection
+from .asking import ASK, INJECTED
 
 SHARING_OPTION: Json = {"shared_namespaces": {"type": "list", "elements": "str", "default": []}}
 _OF_ANY_JAEGER = f"{KIND_LABEL}={names.KIND}"
@@ -138,11 +138,12 @@ class ClusterView:
         if not self._watched_namespaces:
             bodies = unless_forbidden(lambda: self._live.items(NAMESPACE, metadata_only=True))
         if bodies is None:
-            one_by_one = [
-                unless_forbidden(partial(self._live.get, NAMESPACE, "", name)) for name in self._own_namespaces
-            ]
-            bodies = [body for body in one_by_one if body]
+            bodies = [body for body in map(self.namespace, self._own_namespaces) if body]
         return {ref.name: body for ref, body in self._as_they_will_be(NAMESPACE, bodies).items()}
+
+    def namespace(self, name: str) -> Json | None:
+        """Reads one Namespace. It is None if this user may not."""
+        return unless_forbidden(partial(self._live.get, NAMESPACE, "", name))
 
     def applications(self) -> Iterator[Application]:
         """Yields the Deployments that have a sidecar or ask for one."""
@@ -151,12 +152,11 @@ class ClusterView:
         all_metadata = self.items(DEPLOYMENT, metadata_only=True) if may_have_instances else []
 
         for ref, body in self._as_they_will_be(DEPLOYMENT, [*all_metadata, *injected]).items():
-            labels = labels_of(body)
-            if labels.get(names.PART_OF_LABEL) == "jaeger" or is_terminating(body):
+            if asking.is_jaegers_own(body) or is_terminating(body):
                 continue
-            asked = injection.asked_for(body, self.namespaces.get(ref.namespace))
+            asked = asking.asked_for(body, self.namespaces.get(ref.namespace))
             may_get_an_agent = asked and may_have_instances
-            if INJECTED not in labels and not may_get_an_agent:
+            if INJECTED not in labels_of(body) and not may_get_an_agent:
                 continue
             deployment = body if "spec" in body else self._live.get(DEPLOYMENT, ref.namespace, ref.name)
             if deployment:

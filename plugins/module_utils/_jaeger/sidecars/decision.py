@@ -14,8 +14,9 @@ from ..pods import inputs
 from ..pods.volumes import claim_names
 from ..record.jaeger import JaegerRecord
 from . import injection
+from .asking import ASK, INJECTED, NOTE
 from .cluster_view import ClusterView
-from .injection import ASK, INJECTED, NOTE, Injection
+from .injection import Injection
 from .rewrite import RewritePod
 
 

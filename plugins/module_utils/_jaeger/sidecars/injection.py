@@ -9,13 +9,7 @@ from typing import NamedTuple
 from ..._core.objects import Json, Ref, annotation, dig, digest, present
 from .. import names
 from ..objects.agent import SIDECAR_NAME
-
-# The annotation with which a Deployment or its Namespace asks for an agent.
-ASK = "sidecar.jaegertracing.io/inject"
-# The label of a Deployment that has been given one.
-INJECTED = "sidecar.jaegertracing.io/injected"
-# The annotation that says what we added, so that exactly that can be taken out again.
-NOTE = "daytwo.io/sidecar"
+from .asking import NOTE
 
 # The variables that an application's containers get for Jaeger's client.
 _SERVICE_NAME = "JAEGER_SERVICE_NAME"
@@ -33,23 +27,6 @@ class Injection(NamedTuple):
 
 
 # What a Deployment asks for
-
-
-def asked_for(deployment: Json, namespace: Json | None) -> str:
-    """Returns the name of the instance that the Deployment asks for, "true" for any instance, or nothing."""
-    own = annotation(deployment, ASK).strip()
-    of_the_namespace = annotation(namespace, ASK).strip()
-
-    asked = own or of_the_namespace
-    # A Deployment that takes any instance leaves the choice to its Namespace.
-    if own.lower() == "true" and of_the_namespace.lower() not in ("", "false"):
-        asked = of_the_namespace
-
-    if asked.lower() == "false":
-        return ""
-    if asked.lower() == "true":
-        return "true"
-    return asked
 
 
 def candidates(asked: str, namespace: str, instances: Collection[Ref]) -> list[Ref]:

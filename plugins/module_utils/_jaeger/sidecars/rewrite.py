@@ -10,10 +10,8 @@ from ..._engine.context import Context
 from ..._engine.plan import Action
 from ..._kube.disruption import RESTART
 from .. import names
-from .injection import INJECTED, NOTE, pod_of
-
-# Not the manager that applies ordinary objects, whose next apply would remove the sidecar.
-_MANAGER = "daytwo-sidecar"
+from .asking import INJECTED, MANAGER, NOTE
+from .injection import pod_of
 
 
 @dataclass(frozen=True)
@@ -33,19 +31,19 @@ class RewritePod(Action):
             return self
         return replace(self, reason=f"{self.reason}; {RESTART}" if self.reason else RESTART)
 
-    def perform(self, context: Context) -> None:
-        # In a merge patch, null removes the label and the annotation.
+    @property
+    def marks(self) -> Json:
+        """The Deployment's label and annotation, as a merge patch of its metadata. In that, null removes them."""
         label = None
         note = None
         if self.instance:
             label = names.truncated(self.instance.name)
             note = json.dumps(self.note, sort_keys=True)
-        metadata = {
-            "resourceVersion": self.live["metadata"]["resourceVersion"],
-            "labels": {INJECTED: label},
-            "annotations": {NOTE: note},
-        }
-        context.client.patch(self.live, {"metadata": metadata, "spec": {"template": {"spec": self.pod}}}, _MANAGER)
+        return {"labels": {INJECTED: label}, "annotations": {NOTE: note}}
+
+    def perform(self, context: Context) -> None:
+        metadata = {"resourceVersion": self.live["metadata"]["resourceVersion"], **self.marks}
+        context.client.patch(self.live, {"metadata": metadata, "spec": {"template": {"spec": self.pod}}}, MANAGER)
 
     def before_and_after(self) -> tuple[Json, Json]:
         return self._for_the_diff(pod_of(self.live)), self._for_the_diff(self.pod)

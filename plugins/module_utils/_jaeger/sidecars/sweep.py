@@ -23,14 +23,15 @@ def plan_sweep(context: Context, live: Live) -> list[Outcome]:
     if context.memory.get("another run sweeps"):
         return []
     view = ClusterView(context, live)
-    plans = []
-    for deployment, asked in view.applications():
-        unknown = view.why_undecidable(deployment, asked)
-        if unknown:
-            plans.append(Outcome(Ref.of(deployment), warnings=[f"it is left as it is: {unknown}"]))
-        else:
-            plans.append(decide_if_readable(deployment, asked, view))
-    return plans
+    return [plan_for(deployment, asked, view) for deployment, asked in view.applications()]
+
+
+def plan_for(deployment: Json, asked: str, view: ClusterView) -> Outcome:
+    """Decides for one Deployment. The operator's webhook asks this too, so that the two always agree."""
+    unknown = view.why_undecidable(deployment, asked)
+    if unknown:
+        return Outcome(Ref.of(deployment), warnings=[f"it is left as it is: {unknown}"])
+    return decide_if_readable(deployment, asked, view)
 
 
 class Sweep(Operation):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..._core.errors import Refusal
+from ..._core.objects import Json
 from ..._kube.ownership import part_of
 from .. import versions
 from ..appdb import members, tls_modes
@@ -37,6 +38,32 @@ def refuse_unsafe_changes(state: OpsManagerState) -> None:
         _refuse_to_start_without_a_majority(state)
     authorities.refuse_unsafe(state, current_replica_set(state))
     _refuse_without_a_reachable_application(state)
+
+
+def refuse_what_can_never_be(state: OpsManagerState) -> None:
+    """For the operator's webhook: asks those of the rules above that no wait and no member cluster can satisfy."""
+    _refuse_a_long_name(state)
+    _refuse_another_appdb_topology(state)
+    _refuse_another_application_topology(state)
+    if running := releases.newest_started(state):
+        wanted = state.spec.version
+        versions.refuse_unsafe_for_application(_starting_point(running, state.record.spec, wanted), wanted)
+    _refuse_another_layout_of_claims(state)
+    if stored := state.stored_replica_set:
+        _refuse_another_port(state, stored)
+        _refuse_other_hostnames(state, stored)
+        if running := members.version_of_the_data(state):
+            wanted = state.appdb_spec.version
+            accepted = state.record.spec.get("applicationDatabase", {})
+            versions.refuse_unsafe_for_appdb(_starting_point(running, accepted, wanted), wanted)
+            _refuse_a_lower_compatibility_version(state, stored)
+
+
+def _starting_point(running: str, accepted_section: Json, wanted: str) -> str:
+    """Returns the version from which the wanted one is reached, once an upgrade that is on the way there has ended."""
+    accepted = str(accepted_section.get("version", running))
+    is_on_the_way = versions.numbers(running) <= versions.numbers(accepted) <= versions.numbers(wanted)
+    return accepted if is_on_the_way else running
 
 
 def _refuse_a_long_name(state: OpsManagerState) -> None:

@@ -129,10 +129,14 @@ def _warnings(state: OpsManagerState) -> Iterator[str]:
         aliases = state.names_of(cluster)
         if len(aliases) > 1:
             yield f"{' and '.join(aliases)} are one cluster, so they are lost together"
-    if state.appdb_spec.cluster_spec_list:
-        yield from members.wanted_fault_tolerance(state).warnings
     for name in state.unreachable_names:
         yield f"{name} is left as it is, because {state.clusters[name].unreachable}"
+    yield from warnings_about_the_spec(state)
+
+
+def warnings_about_the_spec(state: OpsManagerState) -> Iterator[str]:
+    if state.appdb_spec.cluster_spec_list:
+        yield from members.wanted_fault_tolerance(state).warnings
     backup = state.spec.backup
     if backup.enabled and backup.missing_stores:
         missing = " and no ".join(backup.missing_stores)

@@ -6,7 +6,7 @@ import pytest
 from plugins.module_utils._core.objects import Ref, merged
 from plugins.module_utils._jaeger.objects import agent
 from plugins.module_utils._jaeger.sidecars import decision, injection
-from plugins.module_utils._jaeger.sidecars.injection import ASK, NOTE
+from plugins.module_utils._jaeger.sidecars.asking import ASK, INJECTED, NOTE, asked_for
 from tests.unit.jaeger.world import World
 
 INSTANCE = Ref("Jaeger", "ns", "j")
@@ -30,7 +30,7 @@ def asking(value):
     ],
 )
 def test_the_deployments_annotation_beats_the_namespaces(own, namespaces, expected):
-    assert injection.asked_for(asking(own), asking(namespaces)) == expected
+    assert asked_for(asking(own), asking(namespaces)) == expected
 
 
 def test_jaeger_operator_1317_the_instance_in_the_deployments_namespace_wins():
@@ -76,7 +76,7 @@ def test_a_namesakes_sidecar_is_not_taken_over():
     def actions(namespace):
         target = f"--reporter.grpc.host-port=dns:///j-collector-headless.{namespace}.svc:14250"
         pod = {"containers": [{"name": "app"}, {"name": "jaeger-agent", "args": [target]}]}
-        metadata = {"name": "shop", "namespace": "apps", "labels": {injection.INJECTED: "j"}}
+        metadata = {"name": "shop", "namespace": "apps", "labels": {INJECTED: "j"}}
         deployment = {"kind": "Deployment", "metadata": metadata, "spec": {"template": {"spec": pod}}}
         return [action.verb for action in decision.decide(deployment, "true", view).actions]
 

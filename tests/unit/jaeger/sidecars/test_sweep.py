@@ -6,7 +6,7 @@ import functools
 import pytest
 
 from plugins.module_utils._core.objects import merged
-from plugins.module_utils._jaeger.sidecars.injection import ASK, INJECTED
+from plugins.module_utils._jaeger.sidecars.asking import ASK, INJECTED
 from plugins.module_utils._kube.client import ApiError
 from tests.unit.jaeger.cluster import RECORD, JaegerCluster
 from tests.unit.support.small_cluster import manifest

@@ -15,6 +15,7 @@ from .. import bound_volumes
 from ..kind import ServiceKind
 from ..pools import contents as pool_contents
 from ..pools import planning as pool_planning
+from ..pools.edits import pools_that_were_made, refuse_impossible_edits
 from ..pools.wanted import WantedPool
 from ..service import Service
 from . import default_group, mds, mds_objects
@@ -70,6 +71,14 @@ class Filesystem(ServiceKind[FilesystemSpec]):
 
     def keeps_record(self, service: Service[FilesystemSpec]) -> bool:
         return service.spec.preserve_filesystem_on_delete or service.spec.preserve_pools_on_delete
+
+    def refuse_what_can_never_be(self, service: Service[FilesystemSpec]) -> None:
+        _refuse_pools_of_one_name(service)
+        refuse_impossible_edits(service, _pools)
+        made = [pool.name for pool in pools_that_were_made(service, _pools)]
+        # The default group shows that the file system itself was made.
+        if service.record.has_default_group and made and made[:2] == pool_names(service.as_accepted())[:2]:
+            _refuse_other_pools(service, made[0], made[1:])
 
 
 def _pools(service: Service[FilesystemSpec]) -> list[WantedPool]:

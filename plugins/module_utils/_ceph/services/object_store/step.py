@@ -10,6 +10,7 @@ from ...model.admin import EEXIST, tool
 from ...spec.services.object_store import ObjectStoreSpec
 from ..kind import ServiceKind
 from ..pools import planning as pool_planning
+from ..pools.edits import refuse_impossible_edits
 from ..pools.wanted import WantedPool
 from ..service import Service
 from . import removal as store_removal
@@ -58,6 +59,9 @@ class ObjectStore(ServiceKind[ObjectStoreSpec]):
 
     def keeps_record(self, service: Service[ObjectStoreSpec]) -> bool:
         return service.spec.preserve_pools_on_delete
+
+    def refuse_what_can_never_be(self, service: Service[ObjectStoreSpec]) -> None:
+        refuse_impossible_edits(service, _pools)
 
 
 def _pools(service: Service[ObjectStoreSpec]) -> list[WantedPool]:

@@ -36,9 +36,8 @@ class ObjectUser(ServiceKind[ObjectUserSpec]):
     def plan(self, service: Service[ObjectUserSpec]) -> Plan:
         spec = service.spec
         user = _s3_user(service)
-        if spec.op_mask == []:  # to Rook this is no empty value: it allows nothing
-            raise Refusal(f"spec.opMask is not supported: {NO_MASK}")
-        _refuse_moving(service)
+        _refuse_empty_mask(spec)
+        _refuse_moving(service, service.cluster.ref.namespace)
         _refuse_unwelcome_namespace(service, user)
         _refuse_foreign_user(service, user)
 
@@ -58,6 +57,11 @@ class ObjectUser(ServiceKind[ObjectUserSpec]):
         user_deletion = [_deletion(user)] if is_its_own else []
         return in_turn(user_deletion, namespace_note.delete(service), credentials.deletions(service))
 
+    def refuse_what_can_never_be(self, service: Service[ObjectUserSpec]) -> None:
+        _refuse_empty_mask(service.spec)
+        if service.record.is_accepted:
+            _refuse_moving(service, service.as_accepted().spec.cluster_namespace or service.ref.namespace)
+
 
 def _s3_user(service: Service[ObjectUserSpec]) -> S3User:
     return S3User(service, service.spec.store, uid=service.ref.name)
@@ -68,9 +72,14 @@ def _accepted_store(service: Service[ObjectUserSpec]) -> str:
     return str(service.record.spec.get("store", service.spec.store))
 
 
-def _refuse_moving(service: Service[ObjectUserSpec]) -> None:
+def _refuse_empty_mask(spec: ObjectUserSpec) -> None:
+    if spec.op_mask == []:  # to Rook this is no empty value: it allows nothing
+        raise Refusal(f"spec.opMask is not supported: {NO_MASK}")
+
+
+def _refuse_moving(service: Service[ObjectUserSpec], cluster_namespace: str) -> None:
     wanted_namespace = service.spec.cluster_namespace or service.ref.namespace
-    has_another_cluster = wanted_namespace != service.cluster.ref.namespace
+    has_another_cluster = wanted_namespace != cluster_namespace
     if has_another_cluster or service.spec.store != _accepted_store(service):
         raise Refusal("a user cannot move to another store; delete it first, or give the new one another name")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...._core.errors import Refusal
 from ...._core.objects import Json, present
@@ -15,12 +15,20 @@ from ...model.report import Report
 from ..service import Service
 from . import copies, parameters
 from .placement import current_placement, refuse_too_few_domains, rule_creation
-from .wanted import BUILT_IN, WantedPool, profile_name
+from .wanted import BUILT_IN, CrushPlacement, WantedPool, profile_name
 
 # The `type` of an erasure-coded pool in the OSD map.
 _ERASURE_CODED = 3
 _SMALL_POOL_PGS = 8
 _ALLOW_SIZE_ONE = {"who": "mon", "name": "mon_allow_pool_size_one"}
+
+
+class PoolLayout(NamedTuple):
+    """How a pool that exists stores its data."""
+
+    is_erasure_coded: bool
+    erasure_code_profile: Mapping[str, str]
+    placement: CrushPlacement
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ def _update(service: Service[Any], pool: WantedPool, live_pool: Json, last_set: 
     report = service.report
     placement = current_placement(live_pool, report)
     data_moves = placement != pool.placement
-    _refuse_impossible(pool, live_pool, data_moves, report)
+    refuse_impossible(pool, _layout_of(live_pool, placement, report))
 
     changes = []
     consequences = []
@@ -91,13 +99,18 @@ def _update(service: Service[Any], pool: WantedPool, live_pool: Json, last_set: 
     return [service.ceph_action("update", f"the pool {pool.name}", commands, reason=reason, diff=(before, after))]
 
 
-def _refuse_impossible(pool: WantedPool, live_pool: Json, data_moves: bool, report: Report) -> None:
-    was_erasure_coded = live_pool["type"] == _ERASURE_CODED
-    if was_erasure_coded != pool.spec.is_erasure_coded:
+def _layout_of(live_pool: Json, placement: CrushPlacement, report: Report) -> PoolLayout:
+    is_erasure_coded = live_pool["type"] == _ERASURE_CODED
+    profile = report.osd_map["erasure_code_profiles"][live_pool["erasure_code_profile"]] if is_erasure_coded else {}
+    return PoolLayout(is_erasure_coded, profile, placement)
+
+
+def refuse_impossible(pool: WantedPool, layout: PoolLayout) -> None:
+    data_moves = layout.placement != pool.placement
+    if layout.is_erasure_coded != pool.spec.is_erasure_coded:
         raise Refusal(f"the pool {pool.name} cannot change between replicated and erasure coded; make a new pool")
     if pool.spec.is_erasure_coded:
-        live_profile = report.osd_map["erasure_code_profiles"][live_pool["erasure_code_profile"]]
-        keeps_profile = pool.erasure_code_profile.items() <= live_profile.items()
+        keeps_profile = pool.erasure_code_profile.items() <= layout.erasure_code_profile.items()
         if data_moves or not keeps_profile:
             raise Refusal(
                 f"the erasure-coded pool {pool.name} cannot change its chunks, algorithm or placement; make a new pool"
