@@ -1,84 +1,79 @@
-"""The image's entry point. It turns the settings into ansible-operator's flags and files, and becomes that program."""
+"""The image's entry point. It starts the warm process and ansible-operator, and schedules the work between them."""
 
 from __future__ import annotations
 
-import json
+import logging
 import os
 import shutil
+import signal
 import sys
-from collections.abc import Mapping
+import tempfile
+import threading
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from plugins.module_utils._core.errors import InvalidInput
-from plugins.module_utils._operator.settings import VARIABLES
+from plugins.module_utils._core.objects import Json
+from plugins.module_utils._kube.client import Client
+from plugins.module_utils._kube.connection import Connection
 
-from . import gate
+from . import events, runtime
+from .https import serving
+from .scheduling.dispatcher import Dispatcher
 from .settings import read_settings
+from .warm.process import WarmProcess
 
-COLLECTION = Path(__file__).resolve().parents[1]
-_LOGGED_EVENTS = {"debug": "everything", "info": "nothing", "error": "nothing"}
-
-
-def watches(kinds: list[str]) -> list[dict[str, Any]]:
-    every = {each["kind"]: each for each in yaml.safe_load((COLLECTION / "watches.yaml").read_bytes())}
-    for name in set(kinds) - every.keys():
-        raise InvalidInput(f"kinds: {name} is unknown; there are {', '.join(every)}")
-    wanted = {*kinds, *(["SidecarSweep"] if "Jaeger" in kinds else [])}
-    return [watch for name, watch in every.items() if name in wanted or not kinds]
+_SECONDS_TO_WARM_UP = 120
+# Less than the API server waits for a webhook.
+_SECONDS_FOR_A_REVIEW = 4
 
 
-def playbook_variables(settings: Mapping[str, Any], own_namespace: str) -> dict[str, Any]:
-    watched = settings["watch-namespace"]
-    ours = {
-        "watch_namespaces": watched,
-        "shared_namespaces": [own_namespace, *settings["shared-namespaces"]],
-        "sweep_namespace": own_namespace if own_namespace in watched or not watched else min(watched),
-        "own_namespace": own_namespace,
-        "otlp_endpoint": settings["otlp-endpoint"] if settings["tracing-enabled"] else "",
-        **{f"{name}_period": settings[f"{name}-period"] for name in ("resync", "heal", "sweep")},
-    }
-    return {**settings[VARIABLES], "daytwo_settings": ours}
-
-
-def command(settings: Mapping[str, Any], watches_file: Path) -> list[str]:
-    flags = {
-        "watches-file": watches_file,
-        "max-concurrent-reconciles": settings["max-concurrent-reconciles"],
-        "leader-elect": str(settings["leader-elect"]).lower(),
-        "leader-election-id": "daytwo-operator",
-        "metrics-bind-address": f":{settings['metrics-port']}",
-        "health-probe-bind-address": f":{settings['health-port']}",
-        "zap-log-level": settings["log-level"],
-        "ansible-log-events": _LOGGED_EVENTS[settings["log-level"]],
-        "ansible-verbosity": 0,
-    }
-    return ["ansible-operator", "run", *(f"--{name}={value}" for name, value in flags.items())]
-
-
-def main() -> None:
+def main() -> int:
     settings = read_settings(sys.argv[1:], os.environ)
-    watches_file = gate.FOLDER / "watches.yaml"
-    gate.install(
-        shutil.which("ansible-runner") or "ansible-runner",
-        settings["max-concurrent-reconciles"],
-        playbook_variables(settings, os.environ.get("POD_NAMESPACE", "default")),
-    )
-    watches_file.write_text(json.dumps(watches(settings["kinds"])))
-    environment = {
-        **os.environ,
-        "PATH": f"{gate.FOLDER}:{os.environ['PATH']}",
-        "WATCH_NAMESPACE": ",".join(settings["watch-namespace"]),
-        "ANSIBLE_HOME": str(gate.FOLDER / "ansible"),
-    }
-    os.chdir(COLLECTION)  # the playbook's path starts here
-    os.execvpe("ansible-operator", command(settings, watches_file), environment)
+    settings["own-namespace"] = os.environ.get("POD_NAMESPACE", "default")
+    kinds = [watch["kind"] for watch in runtime.watches(settings["kinds"])]
+    _set_up_logging(settings["log-level"])
+    threading.excepthook = _end_the_container
+
+    # The volume outlives a container, and with it the sockets of the one before.
+    folder = Path(tempfile.gettempdir(), "daytwo")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+
+    warm = WarmProcess(folder, settings, kinds)
+    client = Client(Connection({}))
+    dispatcher = Dispatcher(settings, kinds, warm, client)
+    threading.Thread(target=dispatcher.dispatch_forever, daemon=True).start()
+    events.serve(folder, dispatcher.handle)
+    serving.start(settings, client, partial(_review, warm), dispatcher.render_metrics)
+
+    # The pod is ready once ansible-operator answers, so all else must work by then.
+    warm.ask({}, _SECONDS_TO_WARM_UP)
+    operator = runtime.start(settings, folder)
+    signal.signal(signal.SIGTERM, lambda *_arguments: operator.terminate())
+    logging.info("serving %s in %s", ", ".join(kinds), ", ".join(settings["watch-namespace"]) or "every namespace")
+    # It also ends when it loses the leadership. The container's end then stops every run.
+    return operator.wait()
+
+
+def _review(warm: WarmProcess, path: str, review: Json) -> Json:
+    return dict(warm.ask({"path": path, "review": review}, _SECONDS_FOR_A_REVIEW)["review"])
+
+
+def _set_up_logging(level: str) -> None:
+    logging.basicConfig(level=level.upper(), format="%(asctime)s %(levelname)s %(message)s")
+    # It warns of each connection beyond the size of its pool, and every watch has one.
+    logging.getLogger("urllib3").setLevel(logging.ERROR)
+
+
+def _end_the_container(crash: threading.ExceptHookArgs) -> None:
+    """Without one of its threads the launcher would lose events. A new container is given all resources again."""
+    logging.critical("a thread has crashed", exc_info=crash.exc_value)
+    os._exit(1)
 
 
 if __name__ == "__main__":
     try:
-        main()
+        sys.exit(main())
     except InvalidInput as error:
         sys.exit(f"daytwo-operator: {error}")

@@ -81,7 +81,6 @@ action_groups:
     - plan_info
     - prune_start
     - render
-    - requeue_after
     - rollback_start
     - run_finish
     - run_info

@@ -6,47 +6,19 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: operator_finish
-short_description: End the operator's reconcile of one custom resource
+short_description: End the operator's reconcile of custom resources
 version_added: 0.1.0
 author: The daytwo.operators contributors (!UNKNOWN)
 description:
-  - Releases the Leases, writes the status if it has changed, records events and has the resource's objects watched.
+  - Releases the Leases, writes each resource's status if it has changed, and records events.
   - Notes the uid of a resource that has been accepted. Only such a resource's deletion takes anything with it.
 options:
   reference:
     description: What M(daytwo.operators.operator_start) returned.
     type: str
     required: true
-  crashed:
-    description: Whether a task of the run has failed.
-    type: bool
-    default: false
-  proxy_kubeconfig:
-    description: The path of the kubeconfig for the operator's proxy.
-    type: str
-    default: ""
-  sweep_namespace:
-    description: Where a Jaeger's reconcile creates the SidecarSweep.
-    type: str
-    default: ""
-  own_namespace:
-    description: Where the operator runs. The events of a resource whose namespace is being deleted are recorded there.
-    type: str
-    default: ""
-  resync_period:
-    description: Seconds until a resource that is ready is looked at again.
-    type: int
-    default: 600
-  heal_period:
-    description: The same for a CephCluster.
-    type: int
-    default: 60
-  sweep_period:
-    description: The same for the SidecarSweep.
-    type: int
-    default: 30
-  otlp_endpoint:
-    description: The OTLP/HTTP receiver for the spans of the run.
+  crash:
+    description: The message of a task of the run that has failed.
     type: str
     default: ""
 attributes:
@@ -62,20 +34,17 @@ extends_documentation_fragment:
 """
 
 EXAMPLES = r"""
-- name: End the operator's reconcile of one custom resource
+- name: End the operator's reconcile of custom resources
   daytwo.operators.operator_finish:
     reference: "{{ run.reference }}"
 """
 
 RETURN = r"""
-ready:
-  description: Whether nothing is left to do. Only then may a finalizer end well.
+answers:
+  description: For each resource its C(name), the C(outcome), and the C(seconds) until its next reconcile.
   returned: success
-  type: bool
-period:
-  description: The time until the next reconcile, such as C(30s).
-  returned: success
-  type: str
+  type: list
+  elements: dict
 needs_healing:
   description: Whether it is a CephCluster whose spec or deletion is held up, and which must heal by its accepted spec.
   returned: success

@@ -45,6 +45,13 @@ _JOURNAL = open_journal()
 _LOADED_BY = os.getpid()
 
 
+def begin_as_a_new_playbook() -> None:
+    """For a fork of the operator's warm process, which must share no memory with its siblings."""
+    global _JOURNAL, _LOADED_BY  # noqa: PLW0603
+    _JOURNAL = open_journal()
+    _LOADED_BY = os.getpid()
+
+
 class ActionModule(SupportsAsync, ActionBase):
     @functools.cached_property
     def controller(self) -> Controller:
@@ -58,7 +65,7 @@ class ActionModule(SupportsAsync, ActionBase):
     def run_task(self, task_vars: Json) -> Json:
         task = self.controller.task
         name = task.action.rpartition(".")[2]
-        operation = _operation_of(name)
+        operation = operation_of(name)
         arguments = given_arguments(self.controller, name, operation.options, task_vars)
         params = parameters(self.controller, operation.options, arguments, task_vars)
 
@@ -149,7 +156,7 @@ class ActionModule(SupportsAsync, ActionBase):
 
     def prepare_module(self, name: str, state: str, params: Json, task_vars: Json) -> tuple[Operation, Json]:
         """For a task that asks other modules. They get its connection, its namespace and its set."""
-        operation = _operation_of(name)
+        operation = operation_of(name)
         shared = {option: params.get(option) for option in (*connection.OPTIONS, "target_namespace", "manifest_set")}
         own = {**shared, "state": state, "manifests": runs.REFERENCE_PREFIX}
         return operation, parameters_of_a_role(self.controller, name, operation.options, own, task_vars)
@@ -198,7 +205,7 @@ class ActionModule(SupportsAsync, ActionBase):
             ) from None
 
 
-def _operation_of(module: str) -> Operation:
+def operation_of(module: str) -> Operation:
     operation: Operation = importlib.import_module(f"..modules.{module}", __package__).OPERATION
     return operation
 

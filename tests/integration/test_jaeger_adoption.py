@@ -8,30 +8,12 @@ from tests.integration import jaeger_support as support
 from tests.integration.jaeger_support import containers, jaeger, on_opensearch, round_trip
 from tests.integration.plan_check import play
 from tests.integration.support import create, eventually, four_runs, get, install_schemas, names, ok, refusal, secret
-from tests.lab import go_programs, images, lifecycle, processes, stores
-from tests.lab.layout import HUB, RUN, SYSTEM_KUBECONFIG
+from tests.lab import go_operator, images, lifecycle, stores
 from tests.lab.playbooks import command, start
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
 KINDS = "deployments,daemonsets,services,configmaps,serviceaccounts,cronjobs,jobs,hpa,ingresses"
-
-
-def start_the_operator():
-    install_schemas("jaeger")
-    programs = {"collector": "jaeger-collector", "query": "jaeger-query", "all-in-one": "all-in-one"}
-    programs |= {name: f"jaeger-{name}" for name in ("agent", "es-index-cleaner", "es-rollover")}
-    flags = [
-        f"--jaeger-{name}-image={images.overrides()[f'jaegertracing/{image}']}" for name, image in programs.items()
-    ]
-    # It insists on serving its webhooks, although nothing calls them here.
-    (certs := RUN / "k8s-webhook-server/serving-certs").mkdir(parents=True)
-    files = ("-keyout", certs / "tls.key", "-out", certs / "tls.crt")
-    processes.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=webhook", *files)
-    environment = {"KUBECONFIG": str(SYSTEM_KUBECONFIG), "POD_NAMESPACE": "observability", "TMPDIR": str(RUN)}
-    environment |= {"OPERATOR_NAME": "jaeger-operator", "WATCH_NAMESPACE": ""}
-    operator = go_programs.built("jaeger-operator") / "jaeger-operator"
-    processes.start("jaeger-operator", HUB, operator, "start", *flags, environment=environment)
 
 
 def identities(namespace):
@@ -47,7 +29,8 @@ def identities(namespace):
 def test_a_running_instance_is_adopted_and_outlives_its_crd(namespace):
     """Also jaeger-operator#2370: the operator's selectors hold the user's labels."""
     stores.serve("opensearch")
-    start_the_operator()
+    install_schemas("jaeger")
+    go_operator.start()
     storage = on_opensearch("adopted", **{"use-aliases": True})
     manifest = jaeger(
         namespace, strategy="production", labels={"team": "a"}, agent={"strategy": "DaemonSet"}, storage=storage
@@ -84,7 +67,8 @@ def test_a_running_instance_is_adopted_and_outlives_its_crd(namespace):
 def test_on_openshift_the_cookie_is_kept(namespace):
     lifecycle.up(images.EVERYDAY)
     install_schemas("openshift-route", "openshift-consolelink")
-    start_the_operator()
+    install_schemas("jaeger")
+    go_operator.start()
     create(*support.without_pods(namespace), manifest := jaeger(namespace))
     eventually(lambda: get(namespace, "deploy/traces") and get(namespace, "route/traces"))
     (flag,) = [each for each in containers(namespace, "traces")["oauth-proxy"]["args"] if "cookie-secret" in each]

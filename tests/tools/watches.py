@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from plugins.module_utils._core.objects import Json
 from plugins.module_utils._core.yaml.writer import as_yaml
@@ -11,22 +12,22 @@ from tests.lab.layout import CHECKOUT
 
 
 def _watch(served: Served) -> Json:
-    tasks = "tasks/sweep.yml" if served is SWEEP else "../tasks/apply_resources.yml"
-    finalizing = {"daytwo_tasks": "../tasks/delete_resources.yml", "daytwo_finalizing": True}
+    finalizer = {"name": FINALIZER, "vars": {"daytwo_finalizing": True}}
     return {
         "group": served.group,
         "version": served.version,
         "kind": served.name,
         "playbook": "playbooks/operator/reconcile.yml",
-        "vars": {"daytwo_kind": served.name, "daytwo_tasks": tasks, "daytwo_finalizing": False},
-        **({} if served is SWEEP else {"finalizer": {"name": FINALIZER, "vars": finalizing}}),
+        "vars": {"daytwo_kind": served.name, "daytwo_finalizing": False},
+        **({} if served is SWEEP else {"finalizer": finalizer}),
         "manageStatus": False,
-        "markUnsafe": True,
         "snakeCaseParameters": False,
         "watchAnnotationsChanges": True,
+        # The launcher watches those, by their labels.
+        "watchDependentResources": False,
     }
 
 
 def files() -> dict[Path, str]:
-    watches = [_watch(served) for served in SERVED.values()]
+    watches: Any = [_watch(served) for served in SERVED.values()]
     return {CHECKOUT / "watches.yaml": f"---\n# Written by make docs.\n{as_yaml(watches)}"}

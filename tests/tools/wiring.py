@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 import yaml
@@ -10,7 +9,6 @@ import yaml
 from plugins.module_utils._ceph.kinds import SERVICES, Service
 from plugins.module_utils._core.lazy import Lazy
 from plugins.module_utils._kinds import KINDS
-from plugins.module_utils._operator.catalog import SERVED
 from tests.lab.layout import CHECKOUT
 from tests.tools.roles import HEADER, as_ansible_yaml
 
@@ -54,18 +52,10 @@ def _kinds_code() -> str:
     return _KINDS_CODE + "".join(lines)
 
 
-def _operator_start() -> str:
-    """Its documentation has to list the kinds, which its options take from the table."""
-    text = (CHECKOUT / "plugins/modules/operator_start.py").read_text()
-    choices = "".join(f"      - {name}\n" for name in SERVED)
-    return re.sub(r"(?ms)^    choices:.*?^(?=  namespace:)", f"    choices:\n{choices}", text, count=1)
-
-
 def files() -> dict[Path, str]:
     modules = sorted(path.stem for path in CHECKOUT.glob("plugins/modules/*.py"))
     texts = {
         **{f"plugins/action/{module}.py": _action_plugin(module) for module in modules},
-        "plugins/modules/operator_start.py": _operator_start(),
         "meta/runtime.yml": _runtime(modules),
         **{f"playbooks/tasks/ceph_services/{service.module}.yml": _service_part(service) for service in SERVICES},
         "plugins/module_utils/_kinds_code.py": _kinds_code(),

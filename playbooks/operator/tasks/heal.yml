@@ -6,7 +6,7 @@
     - name: Read what was last applied
       daytwo.operators.run_start:
         manifests: ""
-        target_namespace: "{{ ansible_operator_meta.namespace }}"
+        target_namespace: "{{ daytwo_job.namespace }}"
         use_accepted_specs: true
       register: daytwo_healing
 
@@ -14,12 +14,8 @@
       ansible.builtin.import_tasks: ../../tasks/ceph_cluster.yml
 
     - name: CSI drivers
-      ansible.builtin.import_role: {name: daytwo.operators.ceph_csi_drivers, rolespec_validate: false}
+      ansible.builtin.import_tasks: ../../tasks/ceph_csi_drivers.yml
 
     - name: Release the Lease
       daytwo.operators.run_finish:
         reference: "{{ daytwo_reference }}"
-  rescue:
-    - name: Log why it cannot heal
-      ansible.builtin.debug:
-        msg: "{{ ansible_failed_result.msg | default('') }}"

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from .documents import Document
 from .objects import Json, Ref, dig, group_of
+
+Claimant = TypeVar("Claimant")
 
 _NODE_PORT = "node port"
 
@@ -57,7 +59,7 @@ def _node_ports(service: Json) -> list[object]:
 
 def collisions(footprints: Iterable[Footprint]) -> Iterator[str]:
     """Yields one problem for each pair of manifests that need the same thing, however much they share."""
-    holders = _Holders()
+    holders: _Holders[Footprint] = _Holders()
     # Resources go first, so that the message is about the ordinary object, which is the one to rename.
     for footprint in sorted(footprints, key=lambda footprint: not footprint.is_resource):
         problem_by_holder: dict[Ref, str] = {}
@@ -68,23 +70,29 @@ def collisions(footprints: Iterable[Footprint]) -> Iterator[str]:
         yield from problem_by_holder.values()
 
 
-class _Holders:
+def later_rivals(needs_by_name: Mapping[str, Iterable[Need]]) -> set[str]:
+    """Names those that need something which an earlier one needs too."""
+    holders: _Holders[str] = _Holders()
+    return {name for name, needs in needs_by_name.items() for need in needs if holders.claim(need, name) != name}
+
+
+class _Holders(Generic[Claimant]):
     """Which manifest was the first to need each thing."""
 
     def __init__(self) -> None:
-        self._by_need: dict[Need, Footprint] = {}
-        self._patterns: dict[tuple[str, str, str], list[tuple[str, Footprint]]] = defaultdict(list)
+        self._by_need: dict[Need, Claimant] = {}
+        self._patterns: dict[tuple[str, str, str], list[tuple[str, Claimant]]] = defaultdict(list)
 
-    def claim(self, need: Need, footprint: Footprint) -> Footprint:
+    def claim(self, need: Need, claimant: Claimant) -> Claimant:
         """Returns the manifest that holds what is needed: an earlier one, or else this one."""
         place = (need.kind, need.namespace, need.scope)
         if need.is_pattern:
-            self._patterns[place].append((need.name, footprint))
-            return footprint
+            self._patterns[place].append((need.name, claimant))
+            return claimant
         for pattern, holder in self._patterns.get(place, ()):
             if re.fullmatch(pattern, need.name):
                 return holder
-        return self._by_need.setdefault(need, footprint)
+        return self._by_need.setdefault(need, claimant)
 
 
 def _problem(need: Need, footprint: Footprint, holder: Footprint) -> str:

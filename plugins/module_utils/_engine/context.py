@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import json
+import os
 import socket
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,7 +15,7 @@ from secrets import token_hex
 from typing import Any
 
 from .._core.documents import Document, FileReader
-from .._core.errors import InvalidInput, Unreachable
+from .._core.errors import DaytwoError, InvalidInput, Unreachable
 from .._core.files.gaps import Gaps
 from .._core.images import Images
 from .._core.kinds import Kind
@@ -22,6 +24,7 @@ from .._core.resources import Manifests, sort_documents
 from .._core.secrets.known import FoundSecrets, KnownSecrets, secrets_among
 from .._input.context import InputContext
 from .._input.reading import read_input
+from .._kube.api_types import CONFIG_MAP, SECRET
 from .._kube.client import Client
 from .._kube.connection import Connection
 from .._kube.lease import Leases
@@ -34,6 +37,10 @@ from .redactor import Redactor
 ALREADY_READ = "daytwo.io/already-read"
 # Begins the keys under which the run's memory holds check mode's patches to Secrets.
 _FORESEEN = "foreseen "
+# Begins the keys under which it holds the resources for which a look has found something to do.
+_HAS_WORK = "has work "
+# Under the operator, the run's memory holds the open file to which the run reports.
+OPERATORS_DESCRIPTOR = "operator's descriptor"
 
 
 class Operation(ABC):
@@ -95,6 +102,8 @@ class Context:
     reads_cluster: bool = True
     # The module runs on another host or as another user, so this process's kubeconfig may be for another cluster.
     is_elsewhere: bool = False
+    # The steps go as in a real run, and stop for each resource at its first action.
+    only_looks: bool = False
     warnings: list[str] = field(default_factory=list)
     gaps: Gaps = field(default_factory=Gaps)
     redactor: Redactor = field(default_factory=Redactor)
@@ -132,6 +141,27 @@ class Context:
     def _has_loaded(self, cached_property: str) -> bool:
         return cached_property in vars(self)
 
+    # Under the operator
+
+    def stop_if_only_looking(self, ref: Ref) -> None:
+        """Called before a resource's first action."""
+        if self.only_looks:
+            self.memory.put(f"{_HAS_WORK}{ref}", ref)
+            raise DaytwoError("there is work for a playbook")
+
+    def those_with_work(self) -> set[Ref]:
+        return {Ref(*ref) for ref in self.memory.all_under(_HAS_WORK)}
+
+    def tell_operator(self, **news: Any) -> None:
+        """Reports how far the run is, so that the operator knows which resource it hangs on, and what it reads."""
+        descriptor = self.memory.get(OPERATORS_DESCRIPTOR)
+        if descriptor is not None:
+            os.write(descriptor, f"{json.dumps(news)}\n".encode())
+
+    def _note_input(self, ref: Ref) -> None:
+        if ref.kind in (SECRET.kind, CONFIG_MAP.kind):
+            self.tell_operator(reads=ref)
+
     # The cluster
 
     @functools.cached_property
@@ -144,6 +174,7 @@ class Context:
     def client(self) -> Client:
         client = Client(self.connection)
         client.before_write = self.require_alive
+        client.before_get = self._note_input
         return client
 
     @functools.cached_property

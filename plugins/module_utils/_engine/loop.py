@@ -149,6 +149,7 @@ class Loop:
     @contextlib.contextmanager
     def _handling_errors(self, progress: Progress, live: Live) -> Iterator[None]:
         """Turns a passing obstacle into a wait, and an error into this resource's failure. The others go on."""
+        self._context.tell_operator(turn=progress.ref)
         try:
             try:
                 yield

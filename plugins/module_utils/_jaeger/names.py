@@ -22,6 +22,8 @@ MANAGED_BY_LABEL = "app.kubernetes.io/managed-by"
 # The label that says which operator acts on a Jaeger resource, and the value that means us.
 OPERATED_BY = "jaegertracing.io/operated-by"
 OUR_IDENTITY = "daytwo.operators"
+# How the name of each Deployment of our operator begins.
+OUR_OPERATORS_PREFIX = "daytwo-"
 # The annotation on what we have adopted from the Go operator.
 INHERITED = "daytwo.io/inherited"
 

@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 
 from .._core.errors import DaytwoError, Refusal, Unreachable, did_you_mean
 from .._core.libraries import urllib3
-from .._core.objects import Json, dig
+from .._core.objects import Json, Ref, dig
 from .._core.secrets.redaction import masked_complaint
 from . import destruction_guard
 from .api_types import KNOWN, LEASE, NODE, POD, ApiType, version_path
@@ -46,6 +46,8 @@ class Client:
         # How far the API server's clock is ahead of ours. It is None until the server has answered once.
         self._clock_offset: float | None = None
         self._served: dict[str, dict[str, ApiType]] = {}
+        # Is told of each object that is asked for by name, whether it exists or not.
+        self.before_get: Callable[[Ref], None] = lambda _ref: None
 
     @property
     def before_write(self) -> Callable[[], None]:
@@ -143,6 +145,7 @@ class Client:
             raise Unreachable(f"{self.connection.configuration.host} does not answer like a Kubernetes API") from None
 
     def get(self, api: ApiType, namespace: str, name: str) -> Json | None:
+        self.before_get(Ref(api.kind, namespace, name))
         return self._unless_missing("GET", api.path(namespace, name))
 
     def _unless_missing(self, method: str, path: str, body: Json | None = None) -> Json | None:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._core.errors import InvalidInput, did_you_mean
-from .._core.objects import Json
+from .._core.objects import DNS_LABEL, Json, dig
+from .._jaeger.names import OUR_OPERATORS_PREFIX
 from .catalog import NAME
 
 _NOT_SET = (None, "")
@@ -48,6 +49,12 @@ def _log_level(value: Any) -> str:
     return str(value).lower()
 
 
+def _operator_name(value: Any) -> str:
+    if not str(value).startswith(OUR_OPERATORS_PREFIX) or not DNS_LABEL.fullmatch(f"{value}-metrics"):
+        raise ValueError(f"must begin with {OUR_OPERATORS_PREFIX}, and be up to 55 lower-case letters, digits and '-'")
+    return str(value)
+
+
 class Setting(NamedTuple):
     parse: Callable[[Any], Any]
     default: Any
@@ -55,7 +62,7 @@ class Setting(NamedTuple):
 
 
 SETTINGS = {
-    "operator-name": Setting(str, NAME, "the name of its Deployment, which its Lease and its Services begin with"),
+    "operator-name": Setting(_operator_name, NAME, "the name of its Deployment and of its Lease"),
     "watch-namespace": Setting(_names, [], "the namespaces to serve; none means all"),
     "kinds": Setting(_names, [], "the kinds to watch; none means all"),
     "shared-namespaces": Setting(_names, [], "whose Jaeger instances may give sidecars to other namespaces"),
@@ -99,6 +106,8 @@ def checked(content: Any, source: str) -> Json:
         raise InvalidInput(f"{source}: it and its {VARIABLES} must be mappings")
     _refuse_unknown_names(content, (*SETTINGS, VARIABLES), source)
     _refuse_unknown_names(content.get(VARIABLES) or {}, _ALLOWED_VARIABLES, source)
+    if dig(content, VARIABLES, "jaeger_move") not in (None, "keep", "upgrade"):
+        raise InvalidInput(f"{source}: jaeger_move must be keep or upgrade; to move to v2, set spec.version to 2.x")
     for name, value in content.items():
         if name in SETTINGS:
             _parsed(name, value)

@@ -15,6 +15,7 @@ from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube.connection import Connection
 from plugins.module_utils._kube.ownership import owner_labels
 from plugins.module_utils._operator.catalog import SERVED
+from plugins.module_utils._operator.settings import SETTINGS
 from plugins.module_utils._playbooks import runs
 from tests.unit.support.applying_cluster import ApplyingCluster
 from tests.unit.support.small_cluster import manifest
@@ -47,6 +48,17 @@ def record_of(owner, **values):
     return owned(owner, "v1", "Secret", record_ref(Ref.of(owner)).name, "record", data=data)
 
 
+def settings_with(**changes):
+    defaults = {name: setting.default for name, setting in SETTINGS.items()}
+    return {**defaults, "variables": {}, "own-namespace": "home", **changes}
+
+
+def job_for(*bodies, finalizing=False, **settings):
+    refs = [Ref.of(body) for body in bodies]
+    where = {"kind": refs[0].kind, "namespace": refs[0].namespace, "names": [ref.name for ref in refs]}
+    return {**where, "finalizing": finalizing, "settings": settings_with(**settings)}
+
+
 class Reconciled(NamedTuple):
     started: dict
     finished: dict
@@ -54,7 +66,11 @@ class Reconciled(NamedTuple):
 
     @property
     def lets_go(self):
-        return bool(self.finished.get("ready") and not self.finished.get("failed"))
+        return self.answer.get("outcome") == "ready"
+
+    @property
+    def answer(self):
+        return self.finished.get("answers", [{}])[0]
 
     @property
     def message(self):
@@ -121,11 +137,11 @@ class OperatedCluster(ApplyingCluster):
         result = self.task(STEPS[body["kind"]][0], Memory(), manifests=[given], wait_ready=False)
         assert not result.get("failed"), result["msg"]
 
-    def reconcile(self, body, error="", waiting_for="", steps_run=True):
+    def reconcile(self, body, error="", waiting_for="", steps_run=True, **settings):
         """`error` and `waiting_for` stand for the steps of a kind that needs more than an API server."""
         ref, memory = Ref.of(body), Memory()
         finalizing = "deletionTimestamp" in self.current(body)["metadata"]
-        started = self.task("operator_start", memory, **ref._asdict(), finalizing=finalizing)
+        started = self.task("operator_start", memory, job=job_for(body, finalizing=finalizing, **settings))
         if started.get("failed"):
             return Reconciled(started, {}, self.current(body).get("status", {}))
         if steps_run and started["kinds"] and ref.kind in STEPS and not error:
@@ -134,9 +150,17 @@ class OperatedCluster(ApplyingCluster):
         elif steps_run and started["kinds"]:
             outcome = {"changed": False, "ready": not (error or waiting_for), "waiting_for": waiting_for}
             runs.note_result({"resources": [{**ref._asdict(), **outcome, "error": error}]}, memory)
-        finished = self.task("operator_finish", memory, reference="run", own_namespace="home")
+        finished = self.task("operator_finish", memory, reference="run")
         handed = {"manifests": memory.get("manifests")["resources"]}
         return Reconciled(started | handed, finished, self.current(body).get("status", {}))
+
+    def reconcile_together(self, *bodies, crash="", **settings):
+        """Returns each one's outcome by name."""
+        memory = Memory()
+        started = self.task("operator_start", memory, job=job_for(*bodies, **settings))
+        self.task(STEPS[bodies[0]["kind"]][0], memory, **started, wait_ready=False)
+        finished = self.task("operator_finish", memory, reference="run", crash=crash)
+        return {answer["name"]: answer["outcome"] for answer in finished["answers"]}
 
     def kinds_left(self):
         return sorted(body["kind"] for body in self.objects.values() if "daytwo.io/kind" in str(body["metadata"]))

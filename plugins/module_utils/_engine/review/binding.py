@@ -118,6 +118,7 @@ def bind(resources: Sequence[ResourcePlan], cluster: ClusterIdentity, made_at: s
 
 def require_shown(resource: Ref, actions: Iterable[Action], context: Context) -> None:
     """Refuses, unless the run is bound to no plan, or its plan has shown each of these actions."""
+    context.stop_if_only_looking(resource)
     if context.check_mode or _IN_MEMORY not in context.memory.entries:
         return
     if _IN_MEMORY not in context.scratch:

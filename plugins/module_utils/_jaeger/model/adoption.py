@@ -18,6 +18,7 @@ from .. import names
 
 # The kinds of a provisioned storage.
 DATA_KINDS = ("Kafka", "KafkaNodePool", "KafkaUser", "Elasticsearch")
+_LABEL_LENGTH = 63
 
 
 # Whose an object is
@@ -51,7 +52,23 @@ def is_made_by_the_go_operator(body: Json, instance: Ref) -> bool:
 def other_operator(labels: dict[str, str]) -> str:
     """Returns the operator that these labels of a Jaeger name. It is empty if they name none, or us."""
     operator = labels.get(names.OPERATED_BY, "")
-    return "" if operator == names.OUR_IDENTITY else operator
+    return "" if _is_one_of_ours(operator) else operator
+
+
+def _is_one_of_ours(operator: str) -> bool:
+    return operator == names.OUR_IDENTITY or bool(installation_named_by(operator))
+
+
+def identity_of(namespace: str, deployment: str) -> str:
+    """What an installation of our operator writes into the label: its namespace and name, as the Go operator does."""
+    room_for_the_namespace = _LABEL_LENGTH - len(deployment) - 1
+    return f"{namespace[:room_for_the_namespace]}.{deployment}"
+
+
+def installation_named_by(operator: str) -> Ref | None:
+    """The Deployment of our operator that a label's value names, if it names one."""
+    namespace, _dot, name = operator.partition(".")
+    return Ref("Deployment", namespace, name) if name.startswith(names.OUR_OPERATORS_PREFIX) else None
 
 
 def find_inherited(instance: Ref, apis: Iterable[ApiType], live: Live, must_see_all: bool) -> list[Json]:
@@ -153,10 +170,17 @@ def remove_owner_references(existing: Iterable[Json]) -> list[Action]:
     ]
 
 
-def label_as_ours(custom_resource: Json | None) -> list[Action]:
-    """Puts our name on the Jaeger resource. The Go operator leaves one alone that has someone else's name."""
-    if not custom_resource or labels_of(custom_resource).get(names.OPERATED_BY) == names.OUR_IDENTITY:
+def label_as_ours(custom_resource: Json | None, operator: str) -> list[Action]:
+    """Puts our name on the Jaeger resource. The Go operator leaves one alone that has someone else's name.
+
+    `operator` is the identity of the installation that runs this step. A playbook has none, and keeps an operator's.
+    """
+    if not custom_resource:
         return []
-    metadata = {"labels": {names.OPERATED_BY: names.OUR_IDENTITY}}
+    label = labels_of(custom_resource).get(names.OPERATED_BY, "")
+    is_right = label == operator if operator else _is_one_of_ours(label)
+    if is_right:
+        return []
+    metadata = {"labels": {names.OPERATED_BY: operator or names.OUR_IDENTITY}}
     target = f"the label {names.OPERATED_BY} of {Ref.of(custom_resource)}"
     return [PatchMetadata("set", target, "so that no other operator acts on it", custom_resource, metadata)]

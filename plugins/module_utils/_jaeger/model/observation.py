@@ -36,6 +36,7 @@ from .state import JaegerState
 from .storage_operators import read_storage_operators
 
 _REQUEST_IN_MEMORY = "jaeger request"
+IDENTITY_IN_MEMORY = "operator's identity"
 
 
 class Request(NamedTuple):
@@ -132,6 +133,7 @@ def read_state(resource: Resource[JaegerSpec], live: Live, context: Context, req
         scaled_by_others=frozenset(key for key in existing if _is_scaled_by_others(key, desired, live)),
         inherited=tuple(inherited),
         custom_resource=custom_resources.get(ref.name) if custom_resources else None,
+        operator=context.memory.get(IDENTITY_IN_MEMORY, ""),
         may_list_custom_resources=custom_resources is not None,
         served_kinds=operators.served_kinds,
         external_elasticsearch=operators.external_elasticsearch,

@@ -58,6 +58,8 @@ class JaegerState:
     inherited: tuple[Json, ...] = ()
     # The metadata of the Jaeger resource of this name, if the cluster has one.
     custom_resource: Json | None = None
+    # The identity of the installation of our operator that runs the step. Empty in a playbook.
+    operator: str = ""
     may_list_custom_resources: bool = True
     # Those kinds of Kafka and Elasticsearch that the instance needs and the cluster serves.
     served_kinds: frozenset[str] = frozenset()

@@ -115,7 +115,7 @@ def _provisioning_mode(option: str, context: Context) -> str:
 
 
 def _adopt(state: JaegerState) -> list[Action]:
-    actions = adoption.label_as_ours(state.custom_resource)
+    actions = adoption.label_as_ours(state.custom_resource, state.operator)
     actions += [adoption.adopt(body, state.instance.ref) for body in state.inherited]
     actions += adoption.remove_owner_references(state.existing.values())
     return actions

@@ -1,4 +1,4 @@
-"""What the start of a reconcile has found, for its end."""
+"""What the start of a reconcile has found of one resource, for its end."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ from ..._core.objects import Json
 
 @dataclass(kw_only=True)
 class Findings:
-    started: float
-    finalizing: bool
+    name: str
     # The resource. Empty if there is nothing to do for it.
     body: Json = field(default_factory=dict)
+    needs_its_own_run: bool = False
+    is_run_by_another: bool = False
     # It is released, or the user may have meant that.
     is_left_alone: bool = False
     # Only an edit can help.
@@ -34,3 +35,8 @@ class Findings:
     is_orphaning: bool = False
     namespace_is_going: bool = False
     had_record: bool = False
+
+    @property
+    def is_in_the_run(self) -> bool:
+        """Whether this run comes to a verdict on it."""
+        return bool(self.body) and not self.needs_its_own_run and not self.is_run_by_another

@@ -1,9 +1,10 @@
-"""The end of a reconcile: status, events, watches, and when to look again."""
+"""The end of a reconcile: for each resource its status, its events, and when to look again."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+from ..._core.errors import DaytwoError, Unreachable
 from ..._core.objects import Json, Ref
 from ..._engine.context import Context
 from ..._engine.record import Record, record_ref
@@ -15,80 +16,111 @@ from ..._playbooks.status import status_of
 from ..catalog import SERVED, SWEEP, Served
 from . import orphaning, tracing
 from .acceptance import Acceptance, has_spec_of, note_on_record
-from .children import watch_children
 from .findings import Findings
+from .job import Answer, Job, Outcome
 from .reporting import post_events, write_status
-from .step_results import summary_of_steps, verdict_of_steps
+from .step_results import StepResults
 from .verdict import Verdict
 
 _SWEEP_NAME = "cluster"
-_COME_BACK_SOON = {"changed": False, "ready": False, "period": "1s", "needs_healing": False}
 # What every kind's status has. The rest is the kind's own, and goes into the resource's status as it is.
 _NOT_DETAILS = ("kind", "namespace", "name", "ready", "error", "phase", "summary")
 
 
 class FinishReconcile(FinishRun):
-    options = {
-        **FinishRun.options,
-        "crashed": {"type": "bool", "default": False},
-        "proxy_kubeconfig": {"type": "str", "default": ""},
-        "sweep_namespace": {"type": "str", "default": ""},
-        "own_namespace": {"type": "str", "default": ""},
-        "resync_period": {"type": "int", "default": 600},
-        "heal_period": {"type": "int", "default": 60},
-        "sweep_period": {"type": "int", "default": 30},
-        "otlp_endpoint": {"type": "str", "default": ""},
-    }
+    options = {**FinishRun.options, "crash": {"type": "str", "default": ""}}
 
     def run(self, context: Context) -> Json:
-        result = super().run(context)
-        findings = Findings(**context.memory.get("reconcile"))
+        released = super().run(context)
+        if context.params["crash"]:
+            context.tell_operator(log=context.safe_text(context.params["crash"]))
         if context.memory.get("unreachable"):
-            return {**_COME_BACK_SOON, "failed": True, "msg": result.get("msg", "the cluster does not answer")}
-        if not findings.body or context.check_mode:
-            return dict(_COME_BACK_SOON)
-        return _finish(findings, context)
+            raise Unreachable(released.get("msg", "the cluster does not answer"))
+        ending = _Ending(Job(**context.memory.get("job")), context)
+        answers = [] if context.check_mode else ending.answer_for_all()
+        return {"changed": ending.has_changed, "answers": answers, "needs_healing": ending.needs_healing}
 
 
-def _finish(findings: Findings, context: Context) -> Json:
-    params = context.params
-    client = context.client
-    ref = Ref.of(findings.body)
-    served = SERVED[ref.kind]
-    live = context.look([ref])
+class _Ending:
+    def __init__(self, job: Job, context: Context) -> None:
+        self._job = job
+        self._context = context
+        self._served = SERVED[job.kind]
+        self._results = StepResults(job, context)
+        self._live = context.look(job.refs)
+        self._with_work = context.those_with_work()
+        self.has_changed = False
+        self.needs_healing = False
 
-    # Come to a verdict.
-    verdict = verdict_of_steps(findings, context)
-    needs_healing = False
-    if findings.acceptance:
-        secrets = live.owned(ref, SECRET)
-        record = Record.among(secrets, ref)
-        verdict = _with_acceptance(verdict, findings, secrets.get(record_ref(ref)), record, client)
-        needs_healing = _needs_healing(verdict, findings, record, params["heal_period"])
-    if findings.finalizing:
-        verdict = _with_what_is_left(verdict, findings, live, context)
-    elif served is not SWEEP and not verdict.is_released:
-        verdict = _with_status(verdict, status_of(ref, live, context))
+    def answer_for_all(self) -> list[Json]:
+        context = self._context
+        answers = []
+        for ref, stored in zip(self._job.refs, context.memory.get("findings"), strict=True):
+            context.tell_operator(turn=ref)
+            try:
+                answer = self._answer(ref, Findings(**stored))
+            except Unreachable:
+                raise
+            except DaytwoError as error:  # such as a resource that has gone before its status is written
+                context.tell_operator(log=f"{ref}: {context.safe_text(error)}")
+                answer = Answer(ref.name, Outcome.FAILED)
+            context.tell_operator(answer=answer)
+            answers.append(answer._asdict())
+        return answers
 
-    # Report it.
-    has_changed = write_status(client, verdict)
-    post_events(client, verdict, params["own_namespace"] if findings.namespace_is_going else "")
-    if findings.is_orphaning:
-        orphaning.drop_dependant(findings.body, client)
+    def _answer(self, ref: Ref, findings: Findings) -> Answer:
+        job = self._job
+        if not findings.body:
+            return Answer(ref.name, Outcome.GONE)
+        if findings.is_run_by_another:
+            return Answer(ref.name, Outcome.WAITING, job.settings["resync-period"])
+        if findings.needs_its_own_run or (job.is_shared and self._results.has_a_fault_of_no_one):
+            return Answer(ref.name, Outcome.ALONE)
+        if ref in self._with_work or (self._with_work and not job.is_shared):
+            return Answer(ref.name, Outcome.HAS_WORK)
 
-    # Prepare for the next reconcile.
-    if not findings.finalizing and not findings.is_left_alone:
-        watch_children(served, ref, client, params["proxy_kubeconfig"])
-        _ensure_sweep(served, client, params["sweep_namespace"])
-    if params["otlp_endpoint"]:
-        tracing.export(params["otlp_endpoint"], ref, findings.started, verdict.reason, context.memory.get("steps"))
-    resync_period = _resync_period(served, findings, params)
-    return {
-        "changed": has_changed,
-        "ready": verdict.is_ready,
-        "period": f"{min(verdict.seconds_to_next(resync_period), resync_period)}s",
-        "needs_healing": needs_healing,
-    }
+        verdict = self._verdict(ref, findings)
+        if self.needs_healing and self._context.only_looks:
+            return Answer(ref.name, Outcome.HAS_WORK)
+        self._report(ref, verdict, findings)
+        resync_period = _resync_period(self._served, findings, job.settings)
+        return Answer(ref.name, _outcome_of(verdict), min(verdict.seconds_to_next(resync_period), resync_period))
+
+    def _verdict(self, ref: Ref, findings: Findings) -> Verdict:
+        context = self._context
+        verdict = self._results.verdict(findings)
+        if findings.acceptance:
+            secrets = self._live.owned(ref, SECRET)
+            record = Record.among(secrets, ref)
+            verdict = _with_acceptance(verdict, findings, secrets.get(record_ref(ref)), record, context.client)
+            self.needs_healing = _needs_healing(verdict, findings, record, self._job.settings["heal-period"])
+        if verdict.finalizing:
+            has_run_to_its_end = bool(self._results.summary(ref).get("ready"))
+            return _with_what_is_left(verdict, findings, self._live, has_run_to_its_end)
+        if self._served is SWEEP or verdict.is_released:
+            return verdict
+        return _with_status(verdict, status_of(ref, self._live, context))
+
+    def _report(self, ref: Ref, verdict: Verdict, findings: Findings) -> None:
+        client = self._context.client
+        settings = self._job.settings
+        if write_status(client, verdict):
+            self.has_changed = True
+        operator = Ref("Deployment", settings["own-namespace"], settings["operator-name"])
+        post_events(client, verdict, operator if findings.namespace_is_going else None)
+        if findings.is_orphaning:
+            orphaning.drop_dependant(findings.body, client)
+        if not verdict.finalizing and not findings.is_left_alone:
+            self._live.once("the sweep exists", lambda: _ensure_sweep(self._served, client, settings))
+        if settings["tracing-enabled"]:
+            started = self._context.memory.get("started")
+            tracing.export(settings["otlp-endpoint"], ref, started, verdict.reason, self._results.steps_for(ref))
+
+
+def _outcome_of(verdict: Verdict) -> Outcome:
+    if verdict.error:
+        return Outcome.REFUSED
+    return Outcome.READY if verdict.is_ready else Outcome.WAITING
 
 
 def _with_acceptance(
@@ -96,7 +128,7 @@ def _with_acceptance(
 ) -> Verdict:
     """Adds whether the resource is accepted by now. If it is, its uid is also noted on the record."""
     acceptance = Acceptance(findings.acceptance)
-    if not findings.finalizing:
+    if not verdict.finalizing:
         if acceptance is not Acceptance.ACCEPTED:
             acceptance = _acceptance_by_this_run(verdict, findings, record) or acceptance
         if acceptance is Acceptance.ACCEPTED and record_secret:
@@ -121,7 +153,7 @@ def _needs_healing(verdict: Verdict, findings: Findings, record: Record, heal_pe
     """Whether a Ceph cluster runs on while its own steps are held up, by a newer spec or by its deletion."""
     if not verdict.served.is_ceph_cluster or not record.is_accepted or record.deleting:
         return False
-    if findings.finalizing:
+    if verdict.finalizing:
         return bool(verdict.error) and not verdict.changes and not findings.namespace_is_going
     if findings.steps_heal:
         return False
@@ -142,7 +174,7 @@ def _with_status(verdict: Verdict, status: Json) -> Verdict:
     )
 
 
-def _with_what_is_left(verdict: Verdict, findings: Findings, live: Live, context: Context) -> Verdict:
+def _with_what_is_left(verdict: Verdict, findings: Findings, live: Live, has_run_to_its_end: bool) -> Verdict:
     """Adds what a finished teardown leaves behind.
 
     The finalizer goes on the teardown's own word that it is done, never because nothing was heard of it.
@@ -150,7 +182,7 @@ def _with_what_is_left(verdict: Verdict, findings: Findings, live: Live, context
     ref = Ref.of(findings.body)
     if verdict.is_released or verdict.why_nothing_is_taken or not verdict.is_ready:
         return verdict
-    if not summary_of_steps(ref, context).get("ready"):
+    if not has_run_to_its_end:
         return replace(verdict, error="the teardown did not run to its end; see the operator's log")
     summary = "its workloads are gone"
     if secrets := sorted(secret.name for secret in live.owned(ref, SECRET)):
@@ -160,17 +192,22 @@ def _with_what_is_left(verdict: Verdict, findings: Findings, live: Live, context
     return replace(verdict, summary=summary)
 
 
-def _ensure_sweep(served: Served, client: Client, namespace: str) -> None:
+def _ensure_sweep(served: Served, client: Client, settings: Json) -> None:
     """Once there is a Jaeger, creates the resource whose reconciles sweep for sidecars."""
-    is_jaeger = served.component == SWEEP.component and served is not SWEEP
-    if is_jaeger and namespace and not client.get(SWEEP.api, namespace, _SWEEP_NAME):
+    if served.component != SWEEP.component or served is SWEEP:
+        return
+    watched = settings["watch-namespace"]
+    namespace = settings["own-namespace"]
+    if watched and namespace not in watched:
+        namespace = min(watched)
+    if not client.get(SWEEP.api, namespace, _SWEEP_NAME):
         client.create(SWEEP.api.build(namespace, _SWEEP_NAME))
 
 
-def _resync_period(served: Served, findings: Findings, params: Json) -> int:
+def _resync_period(served: Served, findings: Findings, settings: Json) -> int:
     """Returns the most seconds that may pass until the next reconcile."""
     if served is SWEEP:
-        return int(params["sweep_period"])
+        return int(settings["sweep-period"])
     if served.is_ceph_cluster and not findings.is_left_alone:
-        return int(params["heal_period"])
-    return int(params["resync_period"])
+        return int(settings["heal-period"])
+    return int(settings["resync-period"])

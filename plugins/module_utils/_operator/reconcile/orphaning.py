@@ -9,6 +9,7 @@ from __future__ import annotations
 from ..._core.objects import Json, Ref, dig, merged
 from ..._kube.api_types import LEASE
 from ..._kube.client import Client
+from ..._kube.live import Live
 from ..catalog import NAME
 from .annotations import RELEASE
 
@@ -23,6 +24,16 @@ def _dependant(body: Json, client: Client) -> Json | None:
 
 def _is_orphan(dependant: Json | None) -> bool:
     return bool(dependant) and not dig(dependant, "metadata", "ownerReferences")
+
+
+def is_among_those_with_a_dependant(body: Json, live: Live) -> bool:
+    """One listing answers this for all resources of a namespace."""
+    namespace = Ref.of(body).namespace
+
+    def names_of_leases() -> set[str]:
+        return {Ref.of(lease).name for lease in live.items(LEASE, namespace, metadata_only=True)}
+
+    return _dependant_name(body) in live.once(("names of leases", namespace), names_of_leases)
 
 
 def ensure_dependant(body: Json, client: Client) -> bool:

@@ -28,24 +28,20 @@ def write_status(client: Client, verdict: Verdict) -> bool:
     return True
 
 
-def post_events(client: Client, verdict: Verdict, operator_namespace: str) -> None:
-    """Posts the events on the resource, or on the operator's Deployment if `operator_namespace` is given.
+def post_events(client: Client, verdict: Verdict, operator: Ref | None) -> None:
+    """Posts the events on the resource, or on the operator's Deployment if that is given.
 
     That is for a resource whose namespace is being deleted, since such a namespace takes no event.
     """
     for event in verdict.events():
-        if operator_namespace:
-            subject = _operator_in(operator_namespace)
+        if operator:
+            subject = {"apiVersion": DEPLOYMENT.api_version, **operator._asdict()}
             message = f"{Ref.of(verdict.body)}: {event.message}"
         else:
             subject = _reference_to(verdict.body)
             message = event.message
         with suppress(ApiError):  # the status says the same
             client.create(_event_object(event, subject, message, verdict.timestamp))
-
-
-def _operator_in(namespace: str) -> Json:
-    return {"apiVersion": DEPLOYMENT.api_version, "kind": DEPLOYMENT.kind, "name": NAME, "namespace": namespace}
 
 
 def _reference_to(body: Json) -> Json:

@@ -1,4 +1,4 @@
-"""The start of a reconcile: from a custom resource to the manifests of a run."""
+"""The start of a reconcile: from custom resources to the manifests of a run."""
 
 from __future__ import annotations
 
@@ -6,22 +6,25 @@ import time
 from dataclasses import replace
 
 from ..._core.errors import DaytwoError, InvalidInput, Refusal, Unreachable
+from ..._core.footprints import later_rivals
 from ..._core.objects import Json, Ref, dig, digest
 from ..._core.resources import Manifests
-from ..._engine.context import Context
+from ..._engine.context import OPERATORS_DESCRIPTOR, Context
 from ..._engine.record import Record, record_ref
+from ..._jaeger.model.observation import IDENTITY_IN_MEMORY
 from ..._kube import connection
 from ..._kube.api_types import SECRET
 from ..._kube.client import ApiError, Client
 from ..._kube.live import Live
 from ..._kube.workloads import is_terminating
-from ..._playbooks.runs import GENERAL, StartRun
+from ..._playbooks.runs import StartRun
 from ..catalog import SERVED, SWEEP
-from . import deletion, orphaning
+from . import deletion, installations, orphaning
 from .acceptance import Acceptance, acceptance_of, has_spec_of
 from .adoption import adoption_by
 from .annotations import RELEASE, Requests
 from .findings import Findings
+from .job import Job
 from .manifests import as_manifest, checked_manifests
 
 _ATTEMPT_SECONDS = 600
@@ -29,102 +32,146 @@ _NOTHING = Manifests([], [], "", [])
 
 
 class StartReconcile(StartRun):
-    options = {
-        **connection.OPTIONS,
-        "kind": {"type": "str", "required": True, "choices": list(SERVED)},
-        "namespace": {"type": "str", "required": True},
-        "name": {"type": "str", "required": True},
-        "finalizing": {"type": "bool", "default": False},
-        "watch_namespaces": {"type": "list", "elements": "str", "default": []},
-        "shared_namespaces": {"type": "list", "elements": "str", "default": []},
-    }
+    options = {**connection.OPTIONS, "job": {"type": "dict", "required": True}}
 
     def needs_valid_specs(self, params: Json) -> bool:
-        return not params["finalizing"]
+        return not params["job"].get("finalizing")
 
     def run(self, context: Context) -> Json:
-        params = context.params
-        memory = context.memory
-        ref = Ref(params["kind"], params["namespace"], params["name"])
-        findings = Findings(started=time.time(), finalizing=params["finalizing"])
-        findings.body = _read_resource(ref, context.client, finalizing=findings.finalizing)
-        try:
-            manifests = _manifests_for_the_steps(findings, context)
-        except Unreachable:
-            raise
-        except DaytwoError as error:
-            manifests = _NOTHING
-            memory.put("errors", {GENERAL: context.safe_text(error)})
-            findings.is_invalid = isinstance(error, InvalidInput | Refusal) and not findings.finalizing
+        job = Job(**context.params["job"])
+        _tell_the_steps(job, context)
+        bodies = _read_resources(job, context.client)
+        context.look_for_secrets(as_manifest(body) for body in bodies.values())
+        everyone = [Findings(name=name, body=bodies.get(name, {})) for name in job.names]
 
-        is_sweep = ref.kind == SWEEP.name
-        memory.put("reconcile", vars(findings))
-        memory.put("attempt", _attempt(findings.body, findings.started))
-        memory.put("another run sweeps", not is_sweep)
-        memory.put("steps", [])
-        memory.put("watched namespaces", params["watch_namespaces"])
-        memory.put("shared namespaces", params["shared_namespaces"])
+        manifests = _manifests_for_the_steps(job, everyone, context)
+        started = self.begin(manifests, context)
+        in_the_run = [findings for findings in everyone if findings.is_in_the_run]
+        context.memory.put("findings", [vars(findings) for findings in everyone])
+        context.memory.put("attempt", _attempt(in_the_run))
+        if job.holder:
+            context.memory.put("holder", job.holder)
         return {
-            **self.begin(manifests, context),
-            "sweep": is_sweep and bool(findings.body) and not findings.is_left_alone,
-            "adopt": findings.adopt,
-            **_consent_variables(findings.body),
+            **started,
+            "sweep": job.kind == SWEEP.name and any(not findings.is_left_alone for findings in in_the_run),
+            **_consent_variables(in_the_run),
         }
 
 
-def _read_resource(ref: Ref, client: Client, *, finalizing: bool) -> Json:
-    """Reads the resource. Empty if it is gone, or going, by now: the operator's cache may be behind."""
-    body = client.get(SERVED[ref.kind].api, ref.namespace, ref.name)
-    if body and is_terminating(body) == finalizing:
-        return body
-    return {}
+def _tell_the_steps(job: Job, context: Context) -> None:
+    memory = context.memory
+    settings = job.settings
+    memory.put("job", vars(job))
+    memory.put("started", time.time())
+    memory.put("steps", [])
+    memory.put(OPERATORS_DESCRIPTOR, job.descriptor)
+    memory.put(IDENTITY_IN_MEMORY, installations.own_identity(settings))
+    memory.put("another run sweeps", job.kind != SWEEP.name)
+    memory.put("watched namespaces", settings["watch-namespace"])
+    memory.put("shared namespaces", [settings["own-namespace"], *settings["shared-namespaces"]])
 
 
-def _consent_variables(body: Json) -> Json:
-    """Turns the consent in the resource's annotations into the variables that the steps know."""
-    if not body:
-        return {"confirm_delete": [], "confirm_change": [], "confirm_wipe": []}
-    requests = Requests(body)
-    handle = Ref.of(body).handle
-    return {
-        "confirm_delete": [handle] if requests.confirms_deletion else [],
-        "confirm_change": [handle] if requests.confirms_change else [],
-        "confirm_wipe": requests.disks_to_wipe,
-    }
+def _read_resources(job: Job, client: Client) -> dict[str, Json]:
+    """Reads the job's resources by name, without those that are gone, or going, by now."""
+    api = SERVED[job.kind].api
+    if job.is_shared:
+        bodies = [body for body in client.items(api, job.namespace) if Ref.of(body).name in job.names]
+    else:
+        only_one = client.get(api, job.namespace, job.names[0])
+        bodies = [only_one] if only_one else []
+    return {Ref.of(body).name: body for body in bodies if is_terminating(body) == job.finalizing}
 
 
-def _manifests_for_the_steps(findings: Findings, context: Context) -> Manifests:
-    """Decides what the steps are given. What else it learns on the way goes into `findings`."""
+def _consent_variables(in_the_run: list[Findings]) -> Json:
+    """Turns the resources' annotations into the variables that the steps know. Each entry names what it is for."""
+    variables: dict[str, list[str]] = {"adopt": [], "confirm_delete": [], "confirm_change": [], "confirm_wipe": []}
+    for findings in in_the_run:
+        requests = Requests(findings.body)
+        handle = Ref.of(findings.body).handle
+        variables["adopt"] += findings.adopt
+        variables["confirm_wipe"] += requests.disks_to_wipe
+        if requests.confirms_deletion:
+            variables["confirm_delete"].append(handle)
+        if requests.confirms_change:
+            variables["confirm_change"].append(handle)
+    return dict(variables)
+
+
+def _manifests_for_the_steps(job: Job, everyone: list[Findings], context: Context) -> Manifests:
+    """Decides what the steps are given. A resource that is refused is left out, and the others go on."""
+    live = context.look(job.refs)
+    by_name = {}
+    errors = {}
+    for findings, ref in zip(everyone, job.refs, strict=True):
+        context.tell_operator(turn=ref)
+        try:
+            by_name[ref.name] = _manifests_of_one(job, findings, live, context)
+        except Unreachable:
+            raise
+        except DaytwoError as error:
+            errors[str(ref)] = context.safe_text(error)
+            findings.is_invalid = isinstance(error, InvalidInput | Refusal) and not job.finalizing
+    context.memory.put("errors", errors)
+    if not job.is_shared:
+        return by_name.get(job.names[0], _NOTHING)
+
+    resources = [body for manifests in by_name.values() for body in manifests.resources]
+    together = Manifests(resources, [], job.namespace, [], are_checked=True)
+    return _without_rivals(job, together, everyone)
+
+
+def _without_rivals(job: Job, together: Manifests, everyone: list[Findings]) -> Manifests:
+    """Two resources that want the same object would be written side by side, so the later one waits for its own run."""
+    kind = SERVED[job.kind].kind
+    if not kind:
+        return together
+    needs = {resource.name: kind.needs(resource) for resource in together.typed(kind.name, kind.declaration)}
+    rivals = later_rivals(needs)
+    for findings in everyone:
+        if findings.name in rivals:
+            findings.needs_its_own_run = True
+    return replace(together, resources=[body for body in together.resources if Ref.of(body).name not in rivals])
+
+
+def _manifests_of_one(job: Job, findings: Findings, live: Live, context: Context) -> Manifests:
+    """Decides what the steps are given of one resource. What else it learns on the way goes into `findings`."""
     body = findings.body
     if not body:
         return _NOTHING
-    context.look_for_secrets([as_manifest(body)])
     ref = Ref.of(body)
     requests = Requests(body)
+    findings.is_run_by_another = installations.is_run_by_another(body, job.settings, live)
+    # The steps would adopt an object, or wipe a disk, for whichever resource of the run wanted it.
+    findings.needs_its_own_run = job.is_shared and bool(requests.to_adopt or SERVED[ref.kind].is_ceph_cluster)
+    if not findings.is_in_the_run:
+        return _NOTHING
+
     findings.is_left_alone = requests.is_released or bool(requests.unclear_release)
     if requests.unclear_release:
         raise Refusal(f"nothing is done: {requests.unclear_release}")
     if requests.is_released or ref.kind == SWEEP.name:
         return _NOTHING
 
-    live = context.look([ref])
-    existing = live.owned(ref, SECRET, *SERVED[ref.kind].children)
+    existing = live.owned(ref, SECRET)
     record = Record.among(existing, ref)
     findings.acceptance = acceptance_of(body, existing.get(record_ref(ref)), record)
-    findings.name_was_free = not existing
+    if job.finalizing or findings.acceptance != Acceptance.ACCEPTED:
+        existing |= live.owned(ref, *SERVED[ref.kind].children)
+        findings.name_was_free = not existing
     findings.spec_was_recorded = has_spec_of(record, body)
-    if findings.finalizing:
+    if job.finalizing:
         return _to_delete(findings, existing, record, context)
-    return _to_apply(findings, record, live, context)
+    return _to_apply(job, findings, record, live, context)
 
 
-def _to_apply(findings: Findings, record: Record, live: Live, context: Context) -> Manifests:
+def _to_apply(job: Job, findings: Findings, record: Record, live: Live, context: Context) -> Manifests:
     ref = Ref.of(findings.body)
     if not context.check_mode:
-        _prepare_for_orphaning(findings, context.client)
+        _prepare_for_orphaning(job, findings, live)
     if not findings.body:
         return _NOTHING
     manifests = checked_manifests(findings.body, context)
+    findings.warnings += [context.safe_text(warning) for warning in manifests.warnings]
     adoption = adoption_by(findings.body, record, live)
     findings.adopt = adoption.entries
     findings.adoption_remedy = adoption.remedy
@@ -132,14 +179,16 @@ def _to_apply(findings: Findings, record: Record, live: Live, context: Context) 
     return replace(manifests, are_accepted=findings.steps_heal)
 
 
-def _prepare_for_orphaning(findings: Findings, client: Client) -> None:
+def _prepare_for_orphaning(job: Job, findings: Findings, live: Live) -> None:
+    if job.is_shared and orphaning.is_among_those_with_a_dependant(findings.body, live):
+        return
     try:
-        is_new = orphaning.ensure_dependant(findings.body, client)
+        is_new = orphaning.ensure_dependant(findings.body, live.client)
     except ApiError as error:
         findings.warnings.append(f"a deletion with --cascade=orphan could go unnoticed, so use {RELEASE}: {error}")
         return
     # A deletion that came just before the dependant must not find the resource accepted.
-    if is_new and not _read_resource(Ref.of(findings.body), client, finalizing=False):
+    if is_new and not _read_resources(replace(job, names=[findings.name]), live.client):
         findings.body = {}
 
 
@@ -166,10 +215,11 @@ def _to_delete(findings: Findings, existing: dict[Ref, Json], record: Record, co
     return Manifests([as_manifest(body)], [], ref.namespace, [])
 
 
-def _attempt(body: Json, now: float) -> str:
-    """Names the current attempt, which changes with each edit of the resource and as time passes.
+def _attempt(in_the_run: list[Findings]) -> str:
+    """Names the current attempt, which changes with each edit of a resource and as time passes.
 
     What a task tries once, such as a look at the disks, the operator tries once in each attempt.
     """
-    state = [dig(body, "metadata", key) for key in ("uid", "generation", "annotations")]
-    return digest([*state, now // _ATTEMPT_SECONDS])
+    keys = ("uid", "generation", "annotations")
+    state = [dig(findings.body, "metadata", key) for findings in in_the_run for key in keys]
+    return digest([*state, time.time() // _ATTEMPT_SECONDS])

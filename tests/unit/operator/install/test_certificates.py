@@ -137,4 +137,4 @@ def test_uninstalling_removes_the_webhooks_first_and_the_authority_too(cluster):
 
 
 def test_the_operator_cannot_be_given_another_name(cluster):
-    assert "operator-name cannot be set" in cluster.install(settings={"operator-name": "mine"})["msg"]
+    assert "operator-name cannot be set" in cluster.install(settings={"operator-name": "daytwo-mine"})["msg"]

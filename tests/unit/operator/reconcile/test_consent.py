@@ -59,7 +59,7 @@ def test_consent_to_a_change_is_used_up_once_it_is_carried_out():
     cluster.annotate(shop, first := remedy(refused(cluster, shop, "confirm_change", handle)))
     cluster.reconcile(shop)
     cluster.change(cluster.find("Deployment", "shop"), status={"observedGeneration": 1})
-    assert cluster.reconcile(shop).finished["ready"]
+    assert cluster.reconcile(shop).lets_go
     again = refused(cluster, shop, "confirm_change", handle)
     assert (again.started["confirm_change"], remedy(again) != first) == ([], True)
     cluster.annotate(shop, remedy(again))

@@ -53,7 +53,7 @@ def test_an_accepted_resource_takes_its_objects_along():
 def test_a_resource_with_a_slip_leaves_what_a_playbook_made():
     cluster = OperatedCluster(slip := web(singlePodQPS=0))
     cluster.playbook(WEB)
-    assert not cluster.reconcile(slip).finished["ready"]
+    assert not cluster.reconcile(slip).lets_go
     end = deleted(cluster)
     assert (end.lets_go, cluster.kinds_left()) == (True, WHOLE)
     assert "never accepted" in end.message
@@ -179,7 +179,7 @@ def test_a_cluster_whose_deletion_was_blocked_long_ago_is_still_looked_at_every_
     cluster = running_ceph()
     deleted(cluster, CEPH, error=IN_USE)
     cluster.current(CEPH)["status"]["conditions"][0]["lastTransitionTime"] = "2001-01-01T00:00:00Z"
-    assert cluster.reconcile(CEPH, error=IN_USE).finished["period"] == "60s"
+    assert cluster.reconcile(CEPH, error=IN_USE).answer["seconds"] == 60
 
 
 def losing_its_namespace(body, *objects):

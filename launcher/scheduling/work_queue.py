@@ -1,0 +1,251 @@
+"""Which resources are reconciled next, and which of them together. It has no clock and no thread of its own."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from plugins.module_utils._core.objects import Ref
+from plugins.module_utils._kube.ownership import name_label
+from plugins.module_utils._operator.catalog import SERVED
+from plugins.module_utils._operator.reconcile.job import Answer, Outcome
+
+from ..events import Event
+
+LARGEST_BATCH = 250
+# For each component. Slow runs have places of their own, so that they keep no quick one waiting.
+SLOW_RUNS_AT_ONCE = 2
+_LONGEST_REST_SECONDS = 1
+_LONGEST_RETRY_SECONDS = 60
+
+
+@dataclass
+class _Entry:
+    ref: Ref
+    # When an event wants it reconciled, and when its timer does.
+    wanted_at: float = math.inf
+    timer_at: float = math.inf
+    # From then on its timer may run early, to share the run of a neighbour.
+    may_join_at: float = math.inf
+    # A change to its objects starts no run before this, so that a restless pod cannot keep the operator busy.
+    rests_until: float = 0
+    is_edited: bool = False
+    is_deletion: bool = False
+    is_running: bool = False
+    needs_its_own_run: bool = False
+    is_slow: bool = False
+    failures: int = 0
+    # The Secrets and ConfigMaps that its runs have asked for.
+    inputs: set[Ref] = field(default_factory=set)
+
+    @property
+    def due_at(self) -> float:
+        return min(self.wanted_at, self.timer_at)
+
+    @property
+    def may_share(self) -> bool:
+        return not (self.is_deletion or self.needs_its_own_run or self.is_slow)
+
+
+@dataclass(eq=False)
+class Batch:
+    """Resources of one kind in one namespace, and what their run has reported so far."""
+
+    refs: list[Ref]
+    started: float
+    is_edited: bool = False
+    is_deletion: bool = False
+    # Its namespace has one such run at a time. What comes meanwhile is the next batch.
+    is_open_to_all: bool = False
+    is_slow: bool = False
+
+    answers: dict[str, Answer] = field(default_factory=dict)
+    inputs: set[Ref] = field(default_factory=set)
+    # The names of those that took long for a turn.
+    slow_ones: set[str] = field(default_factory=set)
+    # The run was ended, so that the others need not wait for the resource that it hung on.
+    was_broken_up: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.refs[0].kind
+
+    @property
+    def namespace(self) -> str:
+        return self.refs[0].namespace
+
+    @property
+    def component(self) -> str:
+        return SERVED[self.kind].component
+
+    def answer_for(self, ref: Ref) -> Answer:
+        answer = self.answers.get(ref.name)
+        if answer and answer.outcome != Outcome.HAS_WORK:
+            return answer
+        return Answer(ref.name, Outcome.FAILED)
+
+
+class WorkQueue:
+    def __init__(self, runs_at_once: int) -> None:
+        self._runs_at_once = runs_at_once
+        self._entries: dict[Ref, _Entry] = {}
+        # By the name that the labels of their objects have.
+        self._by_label: dict[Ref, _Entry] = {}
+        self.running: list[Batch] = []
+
+    # What comes in
+
+    def submit(self, event: Event, now: float) -> None:
+        entry = self._entries.setdefault(event.ref, _Entry(event.ref))
+        self._by_label[_as_in_labels(event.ref)] = entry
+        entry.wanted_at = min(entry.wanted_at, now)
+        entry.is_edited |= event.is_edited
+        entry.is_deletion = event.is_deletion
+
+    def notice_change(self, changed: Ref, owner: Ref | None, now: float) -> bool:
+        """Queues the owner of an object, and those that read it. It returns whether the change concerns any."""
+        concerned = [self._by_label[owner]] if owner in self._by_label else []
+        if changed.kind in ("Secret", "ConfigMap"):
+            concerned += self._readers_of(changed)
+        for entry in concerned:
+            _look_again(entry, now)
+        return bool(concerned)
+
+    def _readers_of(self, source: Ref) -> list[_Entry]:
+        readers = [entry for entry in self._entries.values() if source in entry.inputs]
+        for batch in self.running:
+            if source in batch.inputs:
+                readers += [self._entries[ref] for ref in batch.refs]
+        return readers
+
+    def notice_gap(self, namespace: str, now: float) -> None:
+        """Any change in this namespace, or with none given in all, may have been missed."""
+        for entry in self._entries.values():
+            if namespace in ("", entry.ref.namespace):
+                _look_again(entry, now)
+
+    # What goes out
+
+    def due(self, now: float) -> list[Ref]:
+        return [entry.ref for entry in self._waiting() if entry.due_at <= now]
+
+    def next_due_after(self, now: float) -> float:
+        return min((entry.due_at for entry in self._waiting() if entry.due_at > now), default=math.inf)
+
+    def _waiting(self) -> Iterator[_Entry]:
+        return (entry for entry in self._entries.values() if not entry.is_running)
+
+    def take(self, now: float) -> Batch | None:
+        """Returns the next batch that may start. Edits go first, and otherwise what has waited longest."""
+        due = [entry for entry in self._waiting() if entry.due_at <= now]
+        due.sort(key=lambda entry: (not entry.is_edited, entry.due_at))
+        first = next((entry for entry in due if self._has_room_for(entry)), None)
+        if not first:
+            return None
+        members = [first, *self._companions_of(first, now)][:LARGEST_BATCH]
+        batch = Batch(
+            refs=sorted(entry.ref for entry in members),
+            started=now,
+            is_edited=first.is_edited,
+            is_deletion=first.is_deletion,
+            is_open_to_all=first.may_share,
+            is_slow=first.is_slow,
+        )
+        for entry in members:
+            entry.is_running = True
+            entry.is_edited = False
+            entry.wanted_at = entry.timer_at = entry.may_join_at = math.inf
+        self.running.append(batch)
+        return batch
+
+    def _has_room_for(self, entry: _Entry) -> bool:
+        component = SERVED[entry.ref.kind].component
+        if entry.is_slow:
+            return self._has_room_for_a_slow_run(component)
+        quick_runs = [batch for batch in self.running if not batch.is_slow]
+        if entry.may_share and any(_would_take(batch, entry.ref) for batch in quick_runs):
+            return False
+        # Each component may always have one run, so that Ceph's cannot keep a Jaeger waiting.
+        return len(quick_runs) < self._runs_at_once or all(batch.component != component for batch in quick_runs)
+
+    def _has_room_for_a_slow_run(self, component: str) -> bool:
+        slow_runs = Counter(batch.component for batch in self.running if batch.is_slow)
+        return slow_runs[component] < SLOW_RUNS_AT_ONCE
+
+    def _companions_of(self, first: _Entry, now: float) -> Iterator[_Entry]:
+        if not first.may_share:
+            return
+        for entry in self._waiting():
+            is_neighbour = entry is not first and entry.ref[:2] == first.ref[:2] and entry.may_share
+            # An edit gets a playbook at once, and the others only if they turn out to have work.
+            if is_neighbour and entry.is_edited == first.is_edited and min(entry.due_at, entry.may_join_at) <= now:
+                yield entry
+
+    def step_aside(self, batch: Batch) -> None:
+        """Gives the place of a run that has turned out slow to the next."""
+        if len(batch.refs) == 1 and self._has_room_for_a_slow_run(batch.component):
+            batch.is_slow = True
+
+    # What comes back
+
+    def finish(self, batch: Batch, now: float) -> None:
+        self.running.remove(batch)
+        for ref in batch.refs:
+            entry = self._entries[ref]
+            answer = batch.answer_for(ref)
+            entry.is_running = False
+            entry.is_slow = ref.name in batch.slow_ones
+            entry.rests_until = now + min(now - batch.started, _LONGEST_REST_SECONDS)
+            if not entry.is_edited and not entry.is_deletion:
+                entry.wanted_at = max(entry.wanted_at, entry.rests_until)
+
+            # ansible-operator keeps the timer of a deletion, since it must hear of its end.
+            if batch.is_deletion or answer.outcome == Outcome.GONE:
+                self._forget_unless_wanted(entry)
+            elif answer.outcome in (Outcome.FAILED, Outcome.ALONE):
+                _try_again(entry, answer, batch, now)
+            else:
+                _set_timer(entry, answer, batch, now)
+
+    def _forget_unless_wanted(self, entry: _Entry) -> None:
+        if entry.wanted_at == math.inf:
+            del self._entries[entry.ref]
+            self._by_label.pop(_as_in_labels(entry.ref), None)
+
+
+def _as_in_labels(ref: Ref) -> Ref:
+    return ref._replace(name=name_label(ref.name))
+
+
+def _would_take(batch: Batch, ref: Ref) -> bool:
+    return batch.is_open_to_all and (batch.kind, batch.namespace) == (ref.kind, ref.namespace)
+
+
+def _look_again(entry: _Entry, now: float) -> None:
+    if not entry.is_deletion:
+        entry.wanted_at = min(entry.wanted_at, max(now, entry.rests_until))
+
+
+def _try_again(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
+    entry.inputs |= batch.inputs
+    if answer.outcome == Outcome.ALONE:
+        entry.needs_its_own_run = True
+    if answer.outcome == Outcome.ALONE or batch.was_broken_up:
+        entry.is_edited |= batch.is_edited
+        entry.timer_at = now
+        return
+    # If a shared run fails twice, one of its resources may be the cause.
+    entry.failures += 1
+    entry.needs_its_own_run |= entry.failures > 1
+    entry.timer_at = now + min(2 ** (entry.failures - 1), _LONGEST_RETRY_SECONDS)
+
+
+def _set_timer(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
+    entry.failures = 0
+    entry.inputs = batch.inputs
+    # One that is refused in its own run may be what made the shared one crash.
+    entry.needs_its_own_run &= answer.outcome == Outcome.REFUSED
+    entry.timer_at = now + answer.seconds
+    entry.may_join_at = now + answer.seconds / 2

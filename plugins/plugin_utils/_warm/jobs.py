@@ -1,0 +1,76 @@
+"""What the operator's warm process loads once, and what each of its forks does."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import sys
+from dataclasses import replace
+from typing import IO
+
+from ansible.plugins.loader import action_loader
+
+from ...module_utils._core import validation
+from ...module_utils._core.errors import DaytwoError
+from ...module_utils._core.lazy import Lazy
+from ...module_utils._core.objects import Json
+from ...module_utils._operator.admission import review
+from ...module_utils._operator.catalog import SERVED
+from ...module_utils._operator.reconcile.job import Job
+from ...module_utils._playbooks import parts
+from ...module_utils._playbooks.contents import MODULES_OF_PARTS
+from .._action import begin_as_a_new_playbook, operation_of
+from .._preloading import preloading
+from .look import Look
+from .plays import Plays
+
+
+class Jobs:
+    def __init__(self, settings: Json, kinds: list[str]) -> None:
+        self._settings = settings
+        with preloading():
+            _load_the_code_of(kinds)
+            self._plays = Plays(kinds)
+            if settings["tracing-enabled"]:
+                importlib.import_module("opentelemetry.exporter.otlp.proto.http.trace_exporter")
+
+    def carry_out(self, request: Json, replies: IO[bytes]) -> None:
+        """Call it only in a fork, so that nothing of one request is there for the next."""
+        if "review" in request:
+            _reply(replies, review=review.answer(request["path"], request["review"], self._settings))
+        if "job" in request:
+            self._reconcile(Job(**request["job"], settings=self._settings, descriptor=replies.fileno()), replies)
+
+    def _reconcile(self, job: Job, replies: IO[bytes]) -> None:
+        if not job.is_edited and not job.finalizing:
+            try:
+                job = replace(job, names=Look(job).names_with_work())
+            except DaytwoError as error:
+                _reply(replies, log=str(error))
+                return
+        if job.names:
+            _reply(replies, playbook=job.names)
+            begin_as_a_new_playbook()
+            self._plays.run(job)
+            sys.stdout.flush()
+
+
+def _reply(replies: IO[bytes], **news: object) -> None:
+    replies.write(f"{json.dumps(news)}\n".encode())
+    replies.flush()
+
+
+def _load_the_code_of(kinds: list[str]) -> None:
+    modules = {"operator_start", "operator_finish"}
+    for part in (*parts.TO_APPLY, *parts.TO_DELETE):
+        if part.kind in kinds:
+            modules.update(MODULES_OF_PARTS[part.name])
+    for module in sorted(modules):
+        operation_of(module)
+        action_loader.get(f"daytwo.operators.{module}", class_only=True)
+    for name in kinds:
+        if kind := SERVED[name].kind:
+            for code in vars(kind).values():
+                if isinstance(code, Lazy):
+                    code.load()
+            validation.adapter(kind.declaration)

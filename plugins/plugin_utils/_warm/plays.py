@@ -1,0 +1,60 @@
+"""The operator's playbook, loaded once for each kind with all its roles, and run through Ansible's Python API."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from ansible.executor.task_queue_manager import TaskQueueManager
+from ansible.inventory.manager import InventoryManager
+from ansible.parsing.dataloader import DataLoader
+from ansible.playbook import Playbook
+from ansible.plugins import loader as plugins
+from ansible.vars.manager import VariableManager
+
+from ...module_utils._ceph.kinds import SERVICES
+from ...module_utils._operator.reconcile.job import Job
+from ...module_utils._operator.settings import VARIABLES
+
+_PLAYBOOK = Path(__file__).resolve().parents[3] / "playbooks/operator/reconcile.yml"
+_TASKS_TO_DELETE = "../tasks/delete_resources.yml"
+_TASKS_TO_APPLY = {
+    "ElasticWeb": "../tasks/elasticweb.yml",
+    "CephCluster": "tasks/ceph_cluster.yml",
+    **{service.name: f"../tasks/ceph_services/{service.module}.yml" for service in SERVICES},
+    "Jaeger": "tasks/jaeger.yml",
+    "SidecarSweep": "tasks/sweep.yml",
+    "MongoDBOpsManager": "../tasks/opsmanager_steps.yml",
+}
+
+
+class Plays:
+    def __init__(self, kinds: list[str]) -> None:
+        self._loader = DataLoader()
+        self._inventory = InventoryManager(self._loader, parse=False)
+        self._variables = VariableManager(self._loader, self._inventory)
+        self._deletion = self._load(_TASKS_TO_DELETE)
+        self._by_kind = {kind: self._load(_TASKS_TO_APPLY[kind]) for kind in kinds}
+        _load_what_every_run_uses()
+
+    def _load(self, tasks: str) -> Any:
+        self._variables.extra_vars["daytwo_tasks"] = tasks
+        (play,) = Playbook.load(str(_PLAYBOOK), variable_manager=self._variables, loader=self._loader).get_plays()
+        return play
+
+    def run(self, job: Job) -> bool:
+        """Returns whether the play ended well. Call it once, and only in a fork."""
+        self._variables.extra_vars.update(job.settings[VARIABLES], daytwo_job=vars(job))
+        play = self._deletion if job.finalizing else self._by_kind[job.kind]
+        tasks = TaskQueueManager(self._inventory, self._variables, self._loader, passwords={}, forks=1)
+        try:
+            return not tasks.run(play)
+        finally:
+            tasks.cleanup()
+
+
+def _load_what_every_run_uses() -> None:
+    plugins.strategy_loader.get("linear", class_only=True)
+    plugins.connection_loader.get("local", class_only=True)
+    plugins.shell_loader.get("sh", class_only=True)
+    list(plugins.callback_loader.all(class_only=True))
