@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import logging
 import socket
 import socketserver
@@ -17,8 +18,11 @@ from typing import Any, NamedTuple
 from .certificates import Certificates
 
 MOST_CONNECTIONS = 64
-# A review holds an object twice, and the API server takes objects of up to 3 MiB.
-LARGEST_BODY = 7 * 2**20
+LARGEST_HEADERS = 32 * 2**10
+# A review holds an object twice, and etcd stores objects of up to 1.5 MiB.
+LARGEST_BODY = 4 * 2**20
+# Larger bodies are taken one at a time, so that all connections together cannot use up the pod's memory.
+_USUAL_BODY = 128 * 2**10
 # For the handshake, one request and its reply.
 REQUEST_SECONDS = 15.0
 # The API server drops an idle connection after 90 s. If we did so first, a request could cross with that.
@@ -53,6 +57,7 @@ class Server(socketserver.ThreadingTCPServer):
 
     def __init__(self, port: int, routes: Routes, certificates: Certificates | None) -> None:
         self.routes = routes
+        self.turn_for_a_large_body = threading.Lock()
         self._certificates = certificates
         self._deadlines: dict[socket.socket, float] = {}
         self._lock = threading.Lock()
@@ -121,6 +126,15 @@ def _hang_up(connection: socket.socket) -> None:
         socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
 
+def _read_headers(stream: io.BufferedIOBase) -> bytes:
+    headers = b""
+    while line := stream.readline(LARGEST_HEADERS - len(headers)):
+        headers += line
+        if not line.strip():
+            return headers
+    raise ConnectionError("the headers are too long, or have no end")
+
+
 class _Handler(BaseHTTPRequestHandler):
     server: Server
     protocol_version = "HTTP/1.1"
@@ -128,7 +142,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def parse_request(self) -> bool:
         self.server.allow(self.connection, REQUEST_SECONDS)
-        return super().parse_request()
+        # The library would take megabytes of headers.
+        stream = self.rfile
+        self.rfile = io.BytesIO(_read_headers(stream))
+        try:
+            return super().parse_request()
+        finally:
+            self.rfile = stream
 
     def do_GET(self) -> None:
         self._send(self._reply())
@@ -146,7 +166,8 @@ class _Handler(BaseHTTPRequestHandler):
             return Reply(HTTPStatus.LENGTH_REQUIRED)
         if float(length) > LARGEST_BODY:
             return Reply(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-        return route(Request(path, self.headers.get("Authorization", ""), self.rfile.read(int(length))))
+        with self.server.turn_for_a_large_body if int(length) > _USUAL_BODY else contextlib.nullcontext():
+            return route(Request(path, self.headers.get("Authorization", ""), self.rfile.read(int(length))))
 
     def _send(self, reply: Reply) -> None:
         body = reply.body or f"{reply.status.phrase}\n".encode()

@@ -39,7 +39,7 @@ def admit(jaeger: Resource[JaegerSpec], stored: Record, live: Live, context: Con
     """
     record = JaegerRecord.of(stored)
     running = running_version(record, jaeger.spec, existing={})
-    choice = versions.choose(str(jaeger.spec.version), running, move="keep")
+    choice = versions.choose(str(jaeger.spec.version), running, move=context.params.get("jaeger_move") or "keep")
     instance = Instance(
         ref=jaeger.ref, spec=jaeger.spec, version=choice.version, images=context.images, on_openshift=is_openshift(live)
     )

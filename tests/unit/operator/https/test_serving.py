@@ -136,6 +136,13 @@ def test_a_wrong_request_is_turned_away(authority, stack, method, path, body, he
     assert send(connect(webhook(stack), stack, authority), method, path, body, **headers)[0] == status
 
 
+def test_a_large_object_is_reviewed_but_endless_headers_are_not_read(authority, stack):
+    connection = connect(webhook(stack), stack, authority)
+    assert not response(connection, json.dumps({"request": request_for(web(image="x" * 2**20))}))["allowed"]
+    with pytest.raises((ConnectionError, ssl.SSLError)):
+        send(connection, "POST", "/validate", NEW, Padding="x" * server.LARGEST_HEADERS)
+
+
 def test_a_silent_caller_is_dropped(authority, stack, monkeypatch):
     monkeypatch.setattr(server, "REQUEST_SECONDS", 0.02)
     assert connect(webhook(stack), stack).sock.recv(1) == b""
