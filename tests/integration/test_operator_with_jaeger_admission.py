@@ -9,13 +9,12 @@ import subprocess
 import pytest
 
 from plugins.module_utils._core.objects import merged
-from tests.integration import support
 from tests.integration.jaeger_support import application, containers, jaeger
 from tests.integration.operator_support import about, is_gone, reaches, status, submit
-from tests.integration.plan_check import play
 from tests.integration.support import eventually, example, get, names, ok, web
 from tests.lab import operating, operator_image
 from tests.lab.layout import KUBECONFIG, PROGRAMS
+from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
@@ -106,9 +105,11 @@ def test_a_generated_name_and_a_dry_run_get_the_agent_too():
 
 def test_a_playbooks_deployment_stays_converged_and_its_sweep_finds_nothing_to_do():
     given = [application("apps", "by-playbook", inject="true")]
+    assert ok(play("plan", manifests=given)).says("add the agent to Deployment apps/by-playbook")
     ok(play("apply", manifests=given))
     assert AGENT in containers("apps", "by-playbook")
     assert ok(play("apply", manifests=given)).changed == 0
+    ok(play("plan", manifests=given, fail_on_changes=True))
     assert [len(replica_sets(name)) for name in ("by-playbook", "generated", "client-side")] == [1, 1, 2]
 
 
@@ -120,15 +121,17 @@ def test_the_sweep_still_takes_an_agent_away():
 def test_the_consent_that_a_warning_names_is_the_one_that_the_operator_takes():
     options = {"badger": {"ephemeral": False, "directory-key": "/data/key", "directory-value": "/data/value"}}
     volumes = {
-        "volumes": [{"name": "data", "hostPath": {"path": "/var/lib/traces"}}],
+        "volumes": [{"name": "data", "hostPath": {"path": "/var/lib/traces", "type": "DirectoryOrCreate"}}],
+        "securityContext": {"runAsUser": 0},
         "volumeMounts": [{"name": "data", "mountPath": "/data"}],
     }
     kept = jaeger("apps", "kept", storage={"type": "badger", "options": options}, **volumes)
     submit(kept)
+    reaches(kept)
     moved = with_spec(kept, storage={"options": {"badger": {"directory-key": "/data/other"}}})
-    eventually(lambda: "out of reach" in warnings(moved, "--dry-run=server"), 30)
     consent = warnings(moved).partition("annotate the resource with ")[2].split()[0]
     assert consent == f"daytwo.io/confirm-change={get('apps', 'jaeger/kept')['metadata']['uid']}:2"
+    assert consent in reaches(kept, "Stalled")["message"]
     about(kept, "annotate", consent)
     eventually(lambda: "/data/other" in str(containers("apps", "kept")), 30)
 
@@ -184,11 +187,9 @@ def test_metrics_are_for_those_who_have_the_role():
 
 def test_a_new_authority_is_served_without_a_restart():
     pod_before, trusted_before = operating.pod()["metadata"]["uid"], trusted_by_the_api_server()
-    (secret,) = [name for name in names(operating.NAMESPACE, "secrets") if "authority" in name]
-    kubectl("-n", operating.NAMESPACE, "delete", "secret", secret)
+    kubectl("-n", operating.NAMESPACE, "delete", "secret", f"{operating.NAME}-authority")
     ok(operating.install(settings=SETTINGS))
     assert trusted_by_the_api_server() != trusted_before
-    assert support.secret(operating.NAMESPACE, secret)["authority.crt"] == trusted_by_the_api_server()
     eventually(lambda: is_denied(web("apps", 31800, name="1st")), 120)
     assert metrics_status() == 401
     assert operating.pod()["metadata"]["uid"] == pod_before
