@@ -14,7 +14,7 @@ from ...module_utils._core import validation
 from ...module_utils._core.errors import DaytwoError
 from ...module_utils._core.lazy import Lazy
 from ...module_utils._core.objects import Json
-from ...module_utils._operator.admission import review
+from ...module_utils._operator.admission.review import answer
 from ...module_utils._operator.catalog import SERVED
 from ...module_utils._operator.reconcile.job import Job
 from ...module_utils._playbooks import parts
@@ -37,7 +37,7 @@ class Jobs:
     def carry_out(self, request: Json, replies: IO[bytes]) -> None:
         """Call it only in a fork, so that nothing of one request is there for the next."""
         if "review" in request:
-            _reply(replies, review=review.answer(request["path"], request["review"], self._settings))
+            _reply(replies, review=answer(request["path"], request["review"], self._settings))
         if "job" in request:
             self._reconcile(Job(**request["job"], settings=self._settings, descriptor=replies.fileno()), replies)
 

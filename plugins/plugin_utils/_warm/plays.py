@@ -31,6 +31,7 @@ _TASKS_TO_APPLY = {
 class Plays:
     def __init__(self, kinds: list[str]) -> None:
         self._loader = DataLoader()
+        self._loader.set_basedir(str(_PLAYBOOK.parent))
         self._inventory = InventoryManager(self._loader, parse=False)
         self._variables = VariableManager(self._loader, self._inventory)
         self._deletion = self._load(_TASKS_TO_DELETE)
