@@ -65,9 +65,7 @@ action_groups:
     - node_tuning_info
     - objects
     - olm_operator
-    - operator_finish
     - operator_install
-    - operator_start
     - operator_uninstall
     - opsmanager_appdb
     - opsmanager_application

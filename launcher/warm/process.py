@@ -72,7 +72,9 @@ class WarmProcess:
         self._listener.listen(socket.SOMAXCONN)
         given = {"listener": self._listener.fileno(), "settings": settings, "kinds": kinds}
         self._command = [*program, json.dumps(given)]
-        self._environment = {**os.environ, "ANSIBLE_HOME": str(folder / "ansible")}
+        # Of Ansible's output, only that of a task that has crashed is logged by default.
+        ansible = {"ANSIBLE_HOME": str(folder / "ansible"), "ANSIBLE_DISPLAY_FAILED_STDERR": "true"}
+        self._environment = {**os.environ, **ansible}
         self._output = None if settings["log-level"] == "debug" else subprocess.DEVNULL
         self._is_wanted = True
         self.process = self._start()

@@ -15,7 +15,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ansible import constants
 from ansible.errors import AnsibleActionFail, AnsibleError
@@ -45,11 +45,12 @@ _JOURNAL = open_journal()
 _LOADED_BY = os.getpid()
 
 
-def begin_as_a_new_playbook() -> None:
-    """For a fork of the operator's warm process, which must share no memory with its siblings."""
+def begin_as_a_new_playbook() -> IO[bytes]:
+    """For a fork of the operator's warm process, which must share no memory with its siblings. Returns its journal."""
     global _JOURNAL, _LOADED_BY  # noqa: PLW0603
     _JOURNAL = open_journal()
     _LOADED_BY = os.getpid()
+    return _JOURNAL
 
 
 class ActionModule(SupportsAsync, ActionBase):

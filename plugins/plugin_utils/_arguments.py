@@ -13,6 +13,7 @@ from ..module_utils._ansible import variables
 from ..module_utils._ansible.internals import Controller
 from ..module_utils._ansible.inventories import CONNECTION
 from ..module_utils._core.objects import Json
+from ..module_utils._playbooks.runs import REFERENCE_PREFIX
 
 # From 2.19 on, ansible-core renders only text that is marked as a template.
 _as_template = getattr(ansible.template, "trust_as_template", str)
@@ -76,8 +77,25 @@ def _values_of(names: Mapping[str, str], controller: Controller, task_vars: Json
     expressions = {option: variable for option, variable in names.items() if variable in task_vars}
     if "manifests" in names and variables.RUN_REFERENCE in task_vars:
         expressions["manifests"] = _THE_RUN_OR_THE_MANIFESTS
-    templates = {option: _as_template(f"{{{{ {text} | default(omit) }}}}") for option, text in expressions.items()}
-    return _without_omitted(controller.template(templates), task_vars)
+    # Compiling a template takes a millisecond or two, in every task.
+    plain = {option: task_vars[name] for option, name in expressions.items() if _is_plain(task_vars.get(name))}
+    if "manifests" in names and str(task_vars.get(variables.RUN_REFERENCE)).startswith(REFERENCE_PREFIX):
+        plain["manifests"] = task_vars[variables.RUN_REFERENCE]
+    templates = {
+        option: _as_template(f"{{{{ {text} | default(omit) }}}}")
+        for option, text in expressions.items()
+        if option not in plain
+    }
+    return plain | _without_omitted(controller.template(templates), task_vars)
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it is a switch, a list or a mapping with no template in it."""
+    if isinstance(value, dict):
+        return _is_plain([*value, *value.values()])
+    if isinstance(value, list):
+        return all(_is_plain(item) or (isinstance(item, str) and "{" not in item) for item in value)
+    return isinstance(value, bool)
 
 
 def _without_omitted(values: Json, task_vars: Json) -> Json:

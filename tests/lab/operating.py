@@ -64,7 +64,7 @@ def is_idle() -> bool:
 def processes() -> dict[int, str]:
     """The command line of each process in its container, by the id that it has on this machine."""
     node = NODES[pod()["spec"]["nodeName"]]
-    on_the_node = _command_lines(descendants(processes_in(node.netns)[0]))
+    on_the_node = _command_lines([pid for parent in processes_in(node.netns) for pid in descendants(parent)])
     (first,) = [pid for pid, command in on_the_node.items() if command.startswith("/tini -- python3 -m launcher")]
     return _command_lines([first, *descendants(first)])
 

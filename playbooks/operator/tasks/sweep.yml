@@ -1,4 +1,3 @@
 ---
 - name: Sidecars
   ansible.builtin.import_role: {name: daytwo.operators.jaeger_sidecars, rolespec_validate: false}
-  when: daytwo_run.sweep

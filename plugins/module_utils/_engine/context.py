@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import json
-import os
 import socket
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,13 +22,14 @@ from .._core.resources import Manifests, sort_documents
 from .._core.secrets.known import FoundSecrets, KnownSecrets, secrets_among
 from .._input.context import InputContext
 from .._input.reading import read_input
-from .._kube.api_types import CONFIG_MAP, SECRET
 from .._kube.client import Client
 from .._kube.connection import Connection
 from .._kube.lease import Leases
 from .._kube.live import Live
 from .._kube.rights import Rights
 from .memory import Memory
+from .operated.listings import SOLE_RESOURCE, ClientThatReadsOnce
+from .operated.reports import Reports
 from .redactor import Redactor
 
 # Marks what the controller has read for a module that runs elsewhere, so that nothing is substituted twice.
@@ -39,8 +38,6 @@ ALREADY_READ = "daytwo.io/already-read"
 _FORESEEN = "foreseen "
 # Begins the keys under which it holds the resources for which a look has found something to do.
 _HAS_WORK = "has work "
-# Under the operator, the run's memory holds the open file to which the run reports.
-OPERATORS_DESCRIPTOR = "operator's descriptor"
 
 
 class Operation(ABC):
@@ -152,15 +149,9 @@ class Context:
     def those_with_work(self) -> set[Ref]:
         return {Ref(*ref) for ref in self.memory.all_under(_HAS_WORK)}
 
-    def tell_operator(self, **news: Any) -> None:
-        """Reports how far the run is, so that the operator knows which resource it hangs on, and what it reads."""
-        descriptor = self.memory.get(OPERATORS_DESCRIPTOR)
-        if descriptor is not None:
-            os.write(descriptor, f"{json.dumps(news)}\n".encode())
-
-    def _note_input(self, ref: Ref) -> None:
-        if ref.kind in (SECRET.kind, CONFIG_MAP.kind):
-            self.tell_operator(reads=ref)
+    @functools.cached_property
+    def reports(self) -> Reports:
+        return Reports(self.memory)
 
     # The cluster
 
@@ -172,9 +163,10 @@ class Context:
 
     @functools.cached_property
     def client(self) -> Client:
-        client = Client(self.connection)
+        reads_once = SOLE_RESOURCE in self.memory.entries
+        client = ClientThatReadsOnce(self.connection, self.memory) if reads_once else Client(self.connection)
         client.before_write = self.require_alive
-        client.before_get = self._note_input
+        client.before_get = self.reports.note_read
         return client
 
     @functools.cached_property
@@ -193,7 +185,8 @@ class Context:
         """Begins a fresh look at the cluster. In check mode it also shows what earlier tasks would have written."""
         namespaces = [ref.namespace for ref in refs]
         if not self.check_mode:
-            return Live(self.client, namespaces, [], [])
+            sole_resource = self.memory.get(SOLE_RESOURCE)
+            return Live(self.client, namespaces, sole_resource=Ref(*sole_resource) if sole_resource else None)
         is_later_in_a_run = self.memory.spans_tasks and "manifests" in self.memory.entries
         ordinary_objects = self.manifests.placed_objects() if is_later_in_a_run else []
         return Live(self.client, namespaces, ordinary_objects, self.memory.all_under(_FORESEEN))

@@ -46,7 +46,7 @@ class Converged(Operation):
 
     def _outcome_if_converged(self, resource: Resource[Any], live: Live, context: Context) -> Outcome | None:
         """Asks each step for its plan. None as soon as one has work, or fails."""
-        context.tell_operator(turn=resource.ref)
+        context.reports.send(turn=resource.ref)
         outcome = Outcome(resource.ref)
         for step in self.steps:
             if not step.concerns(resource):

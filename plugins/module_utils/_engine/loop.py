@@ -31,6 +31,7 @@ from .loop_parts.progress import Progress
 from .loop_parts.run_leases import RunLeases
 from .loop_parts.waiting import Waiter
 from .namespaces import creation_of
+from .operated.listings import EXPECTS_WORK
 from .plan import Action, Outcome, Plan
 from .review.binding import require_shown
 
@@ -94,9 +95,13 @@ class Loop:
 
     def _run_rounds(self, everyone: list[Progress]) -> None:
         step = self._step
+        if not _unfinished(everyone):
+            return
         own_leases = self._find_own_leases(everyone)
         leases = RunLeases(self._context, own_leases, may_share=step.shares_leases, keeps=step.keeps_lease)
         leases.resume()
+        if step.shares_leases and self._context.memory.get(EXPECTS_WORK):
+            leases.take_those_that_are_free([progress.ref for progress in _unfinished(everyone)])
         while unfinished := _unfinished(everyone):
             self._context.require_alive()
             has_changed_cluster = self._run_round(unfinished, leases)
@@ -110,8 +115,6 @@ class Loop:
 
     def _find_own_leases(self, everyone: list[Progress]) -> dict[Ref, Ref]:
         """Asks the step which Lease guards each resource."""
-        if not everyone:
-            return {}
         live = self._step.look([progress.ref for progress in everyone], self._context)
         own_leases = {}
         for progress in everyone:
@@ -149,7 +152,7 @@ class Loop:
     @contextlib.contextmanager
     def _handling_errors(self, progress: Progress, live: Live) -> Iterator[None]:
         """Turns a passing obstacle into a wait, and an error into this resource's failure. The others go on."""
-        self._context.tell_operator(turn=progress.ref)
+        self._context.reports.send(turn=progress.ref)
         try:
             try:
                 yield

@@ -10,16 +10,25 @@ from typing import Any, TypeVar, cast
 from .._core.objects import Json, Ref, group_of, labels_of, merged, without_nulls
 from .api_types import KNOWN, SECRET, ApiType
 from .client import ApiError, Client
-from .ownership import KIND_LABEL, name_label, owner_of
+from .ownership import KIND_LABEL, name_label, owner_labels, owner_of
 
 T = TypeVar("T")
 
 
 class Live:
     def __init__(
-        self, client: Client, namespaces: Iterable[str], given: Sequence[Json] = (), foreseen: Sequence[Json] = ()
+        self,
+        client: Client,
+        namespaces: Iterable[str],
+        given: Sequence[Json] = (),
+        foreseen: Sequence[Json] = (),
+        sole_resource: Ref | None = None,
     ) -> None:
-        """In check mode, `given` has the user's objects, and `foreseen` the patches to our records so far."""
+        """In check mode, `given` has the user's objects, and `foreseen` the patches to our records so far.
+
+        If the look is for a `sole_resource`, its objects are listed without those of its neighbours.
+        """
+        self.sole_resource = sole_resource
         self.client = client
         # Nothing that it answers was read before this.
         self.started = time.monotonic()
@@ -74,10 +83,15 @@ class Live:
         """The objects of these kinds that belong to one resource."""
         owned = {}
         for api in apis:
-            by_owner = self._by_owner(api, owner.namespace, owner.kind)
-            for body in by_owner[name_label(owner.name)]:
+            for body in self._objects_of(owner, api):
                 owned[Ref.of(body)] = body
         return owned
+
+    def _objects_of(self, owner: Ref, api: ApiType) -> list[Json]:
+        if owner == self.sole_resource:
+            selector = ",".join(f"{label}={value}" for label, value in owner_labels(owner).items())
+            return self.items(api, owner.namespace, selector)
+        return self._by_owner(api, owner.namespace, owner.kind)[name_label(owner.name)]
 
     def _by_owner(self, api: ApiType, namespace: str, owner_kind: str) -> dict[str, list[Json]]:
         bodies = self.of_kind(api, namespace, owner_kind)

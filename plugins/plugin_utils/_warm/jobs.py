@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import json
 import sys
-from dataclasses import replace
 from typing import IO
 
 from ansible.plugins.loader import action_loader
@@ -19,10 +18,10 @@ from ...module_utils._operator.catalog import SERVED
 from ...module_utils._operator.reconcile.job import Job
 from ...module_utils._playbooks import parts
 from ...module_utils._playbooks.contents import MODULES_OF_PARTS
-from .._action import begin_as_a_new_playbook, operation_of
+from .._action import operation_of
 from .._preloading import preloading
-from .look import Look
 from .plays import Plays
+from .reconciling import Reconcile
 
 
 class Jobs:
@@ -42,17 +41,11 @@ class Jobs:
             self._reconcile(Job(**request["job"], settings=self._settings, descriptor=replies.fileno()), replies)
 
     def _reconcile(self, job: Job, replies: IO[bytes]) -> None:
-        if not job.is_edited and not job.finalizing:
-            try:
-                job = replace(job, names=Look(job).names_with_work())
-            except DaytwoError as error:
-                _reply(replies, log=str(error))
-                return
-        if job.names:
-            _reply(replies, playbook=job.names)
-            begin_as_a_new_playbook()
-            self._plays.run(job)
-            sys.stdout.flush()
+        try:
+            Reconcile(self._plays, before_a_playbook=lambda: _reply(replies, playbook=True)).carry_out(job)
+        except DaytwoError as error:
+            _reply(replies, log=str(error))
+        sys.stdout.flush()
 
 
 def _reply(replies: IO[bytes], **news: object) -> None:
@@ -61,7 +54,7 @@ def _reply(replies: IO[bytes], **news: object) -> None:
 
 
 def _load_the_code_of(kinds: list[str]) -> None:
-    modules = {"operator_start", "operator_finish"}
+    modules = set()
     for part in (*parts.TO_APPLY, *parts.TO_DELETE):
         if part.kind in kinds:
             modules.update(MODULES_OF_PARTS[part.name])

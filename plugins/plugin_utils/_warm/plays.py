@@ -13,8 +13,7 @@ from ansible.plugins import loader as plugins
 from ansible.vars.manager import VariableManager
 
 from ...module_utils._ceph.kinds import SERVICES
-from ...module_utils._operator.reconcile.job import Job
-from ...module_utils._operator.settings import VARIABLES
+from ...module_utils._core.objects import Json
 
 _PLAYBOOK = Path(__file__).resolve().parents[3] / "playbooks/operator/reconcile.yml"
 _TASKS_TO_DELETE = "../tasks/delete_resources.yml"
@@ -43,10 +42,11 @@ class Plays:
         (play,) = Playbook.load(str(_PLAYBOOK), variable_manager=self._variables, loader=self._loader).get_plays()
         return play
 
-    def run(self, job: Job) -> bool:
-        """Returns whether the play ended well. Call it once, and only in a fork."""
-        self._variables.extra_vars.update(job.settings[VARIABLES], daytwo_job=vars(job))
-        play = self._deletion if job.finalizing else self._by_kind[job.kind]
+    def run(self, kind: str, is_deletion: bool, variables: Json) -> bool:
+        """Returns whether the play ended well. Call it only in a fork."""
+        self._variables.extra_vars.clear()
+        self._variables.extra_vars.update(variables)
+        play = self._deletion if is_deletion else self._by_kind[kind]
         tasks = TaskQueueManager(self._inventory, self._variables, self._loader, passwords={}, forks=1)
         try:
             return not tasks.run(play)

@@ -1,4 +1,4 @@
-"""A small cluster whose resources are reconciled as playbooks/operator/reconcile.yml does it."""
+"""A small cluster whose resources are reconciled as the warm process does it."""
 
 import importlib
 import json
@@ -15,6 +15,8 @@ from plugins.module_utils._kinds import KINDS
 from plugins.module_utils._kube.connection import Connection
 from plugins.module_utils._kube.ownership import owner_labels
 from plugins.module_utils._operator.catalog import SERVED
+from plugins.module_utils._operator.reconcile.finish import FinishReconcile
+from plugins.module_utils._operator.reconcile.start import StartReconcile
 from plugins.module_utils._operator.settings import SETTINGS
 from plugins.module_utils._playbooks import runs
 from tests.unit.support.applying_cluster import ApplyingCluster
@@ -26,6 +28,8 @@ STEPS = {"ElasticWeb": ("elasticweb", "elasticweb"), "Jaeger": ("jaeger_instance
 
 
 def operation(module):
+    if module in ("start", "finish"):
+        return StartReconcile() if module == "start" else FinishReconcile()
     return importlib.import_module(f"plugins.modules.{module}").OPERATION
 
 
@@ -141,7 +145,7 @@ class OperatedCluster(ApplyingCluster):
         """`error` and `waiting_for` stand for the steps of a kind that needs more than an API server."""
         ref, memory = Ref.of(body), Memory()
         finalizing = "deletionTimestamp" in self.current(body)["metadata"]
-        started = self.task("operator_start", memory, job=job_for(body, finalizing=finalizing, **settings))
+        started = self.task("start", memory, job=job_for(body, finalizing=finalizing, **settings))
         if started.get("failed"):
             return Reconciled(started, {}, self.current(body).get("status", {}))
         if steps_run and started["kinds"] and ref.kind in STEPS and not error:
@@ -150,16 +154,16 @@ class OperatedCluster(ApplyingCluster):
         elif steps_run and started["kinds"]:
             outcome = {"changed": False, "ready": not (error or waiting_for), "waiting_for": waiting_for}
             runs.note_result({"resources": [{**ref._asdict(), **outcome, "error": error}]}, memory)
-        finished = self.task("operator_finish", memory, reference="run")
+        finished = self.task("finish", memory, reference="run")
         handed = {"manifests": memory.get("manifests")["resources"]}
         return Reconciled(started | handed, finished, self.current(body).get("status", {}))
 
-    def reconcile_together(self, *bodies, crash="", **settings):
+    def reconcile_together(self, *bodies, crashed=False, **settings):
         """Returns each one's outcome by name."""
         memory = Memory()
-        started = self.task("operator_start", memory, job=job_for(*bodies, **settings))
+        started = self.task("start", memory, job=job_for(*bodies, **settings))
         self.task(STEPS[bodies[0]["kind"]][0], memory, **started, wait_ready=False)
-        finished = self.task("operator_finish", memory, reference="run", crash=crash)
+        finished = self.task("finish", memory, reference="run", crashed=crashed)
         return {answer["name"]: answer["outcome"] for answer in finished["answers"]}
 
     def kinds_left(self):

@@ -103,8 +103,7 @@ class SmallCluster(Client):
         bodies = [body for body in self.objects.values() if body["kind"] in kinds]
         if namespace is not None:
             bodies = [body for body in bodies if body["metadata"].get("namespace") == namespace]
-        label, _equals, value = selector.partition("=")
-        if value:
+        for label, value in re.findall(r"([^,=]+)=([^,]+)", selector):
             bodies = [body for body in bodies if labels_of(body).get(label) == value]
         return bodies
 

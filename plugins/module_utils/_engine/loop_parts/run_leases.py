@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..._core.errors import NotNow
 from ..._core.objects import Ref
 from ..._kube.api_types import LEASE
+from ..._kube.client import ApiError
 from ..._kube.rights import Right, rights
 from ..context import Context
+from ..operated.listings import forget_listings
 
 # With this many resources in one namespace, a Lease for each would cost more writes than the resources do.
 FEWEST_TO_SHARE = 10
@@ -103,9 +106,17 @@ class RunLeases:
             holder = self._context.leases.take(lease)
             if not holder:
                 self._just_taken.add(lease)
+                forget_listings(self._context.memory)  # whoever held it before may have written since
                 return
             awaited = self._awaited = _Awaited(lease, holder)
         raise NotNow(f"another run ({awaited.holder}) to finish, or for its {awaited.lease} to expire")
+
+    def take_those_that_are_free(self, refs: Sequence[Ref]) -> None:
+        """Saves the first look, which would only show that a Lease is needed. A round reports what is in the way."""
+        for ref in refs:
+            if not self.holds(ref):
+                with contextlib.suppress(NotNow, ApiError):
+                    self.take(ref)
 
     def _may_try(self, lease: Ref, awaited: _Awaited) -> bool:
         """A run that waits for a Lease holds none that sorts after it, so two runs never wait for each other."""

@@ -188,7 +188,12 @@ def _custom_resources(namespace: str, live: Live) -> dict[str, Json] | None:
         return {}
 
     def by_name() -> dict[str, Json]:
-        return {body["metadata"]["name"]: body for body in live.items(names.JAEGER, namespace, metadata_only=True)}
+        if live.sole_resource:
+            only_this = f"metadata.name={live.sole_resource.name}"
+            bodies = live.client.items(names.JAEGER, namespace, metadata_only=True, fieldSelector=only_this)
+        else:
+            bodies = live.items(names.JAEGER, namespace, metadata_only=True)
+        return {body["metadata"]["name"]: body for body in bodies}
 
     return live.once((names.JAEGER, namespace), lambda: unless_forbidden(by_name))
 

@@ -28,17 +28,15 @@ _NOT_DETAILS = ("kind", "namespace", "name", "ready", "error", "phase", "summary
 
 
 class FinishReconcile(FinishRun):
-    options = {**FinishRun.options, "crash": {"type": "str", "default": ""}}
+    options = {**FinishRun.options, "crashed": {"type": "bool", "default": False}}
 
     def run(self, context: Context) -> Json:
         released = super().run(context)
-        if context.params["crash"]:
-            context.tell_operator(log=context.safe_text(context.params["crash"]))
         if context.memory.get("unreachable"):
             raise Unreachable(released.get("msg", "the cluster does not answer"))
         ending = _Ending(Job(**context.memory.get("job")), context)
-        answers = [] if context.check_mode else ending.answer_for_all()
-        return {"changed": ending.has_changed, "answers": answers, "needs_healing": ending.needs_healing}
+        answers = ending.answer_for_all()
+        return {"answers": answers, "needs_healing": ending.needs_healing}
 
 
 class _Ending:
@@ -49,22 +47,21 @@ class _Ending:
         self._results = StepResults(job, context)
         self._live = context.look(job.refs)
         self._with_work = context.those_with_work()
-        self.has_changed = False
         self.needs_healing = False
 
     def answer_for_all(self) -> list[Json]:
         context = self._context
         answers = []
         for ref, stored in zip(self._job.refs, context.memory.get("findings"), strict=True):
-            context.tell_operator(turn=ref)
+            context.reports.send(turn=ref)
             try:
                 answer = self._answer(ref, Findings(**stored))
             except Unreachable:
                 raise
             except DaytwoError as error:  # such as a resource that has gone before its status is written
-                context.tell_operator(log=f"{ref}: {context.safe_text(error)}")
+                context.reports.send(log=f"{ref}: {context.safe_text(error)}")
                 answer = Answer(ref.name, Outcome.FAILED)
-            context.tell_operator(answer=answer)
+            context.reports.send(answer=answer)
             answers.append(answer._asdict())
         return answers
 
@@ -80,8 +77,6 @@ class _Ending:
             return Answer(ref.name, Outcome.HAS_WORK)
 
         verdict = self._verdict(ref, findings)
-        if self.needs_healing and self._context.only_looks:
-            return Answer(ref.name, Outcome.HAS_WORK)
         self._report(ref, verdict, findings)
         resync_period = _resync_period(self._served, findings, job.settings)
         return Answer(ref.name, _outcome_of(verdict), min(verdict.seconds_to_next(resync_period), resync_period))
@@ -104,8 +99,7 @@ class _Ending:
     def _report(self, ref: Ref, verdict: Verdict, findings: Findings) -> None:
         client = self._context.client
         settings = self._job.settings
-        if write_status(client, verdict):
-            self.has_changed = True
+        write_status(client, verdict)
         operator = Ref("Deployment", settings["own-namespace"], settings["operator-name"])
         post_events(client, verdict, operator if findings.namespace_is_going else None)
         if findings.is_orphaning:

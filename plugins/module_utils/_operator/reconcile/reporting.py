@@ -13,11 +13,11 @@ from .verdict import Event, Verdict
 _EVENT_LENGTH = 1024
 
 
-def write_status(client: Client, verdict: Verdict) -> bool:
-    """Writes the status if it differs, and answers whether it did."""
+def write_status(client: Client, verdict: Verdict) -> None:
+    """Writes the status if it differs."""
     status = verdict.status()
     if status == verdict.body.get("status"):
-        return False
+        return
     ref = Ref.of(verdict.body)
     path = f"{verdict.served.api.path(ref.namespace, ref.name)}/status"
     patch = [
@@ -25,7 +25,6 @@ def write_status(client: Client, verdict: Verdict) -> bool:
         {"op": "add", "path": "/status", "value": status},
     ]
     client.request("PATCH", path, patch, headers={"Content-Type": "application/json-patch+json"}, fieldManager=NAME)
-    return True
 
 
 def post_events(client: Client, verdict: Verdict, operator: Ref | None) -> None:

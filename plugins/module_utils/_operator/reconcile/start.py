@@ -9,7 +9,8 @@ from ..._core.errors import DaytwoError, InvalidInput, Refusal, Unreachable
 from ..._core.footprints import later_rivals
 from ..._core.objects import Json, Ref, dig, digest
 from ..._core.resources import Manifests
-from ..._engine.context import OPERATORS_DESCRIPTOR, Context
+from ..._engine.context import Context
+from ..._engine.operated.listings import EXPECTS_WORK, SOLE_RESOURCE
 from ..._engine.record import Record, record_ref
 from ..._jaeger.model.observation import IDENTITY_IN_MEMORY
 from ..._kube import connection
@@ -28,11 +29,17 @@ from .job import Job
 from .manifests import as_manifest, checked_manifests
 
 _ATTEMPT_SECONDS = 600
+# The others decide from what they read whether a daemon may restart, so each of their looks is a fresh one.
+_WITHOUT_GATES = ("elasticweb", "jaeger")
 _NOTHING = Manifests([], [], "", [])
 
 
 class StartReconcile(StartRun):
-    options = {**connection.OPTIONS, "job": {"type": "dict", "required": True}}
+    options = {
+        **connection.OPTIONS,
+        "job": {"type": "dict", "required": True},
+        "expects_work": {"type": "bool", "default": False},
+    }
 
     def needs_valid_specs(self, params: Json) -> bool:
         return not params["job"].get("finalizing")
@@ -64,7 +71,10 @@ def _tell_the_steps(job: Job, context: Context) -> None:
     memory.put("job", vars(job))
     memory.put("started", time.time())
     memory.put("steps", [])
-    memory.put(OPERATORS_DESCRIPTOR, job.descriptor)
+    if SERVED[job.kind].component in _WITHOUT_GATES and not job.finalizing:
+        memory.put(EXPECTS_WORK, context.params["expects_work"])
+        if not job.is_shared and job.kind != SWEEP.name:
+            memory.put(SOLE_RESOURCE, job.refs[0])
     memory.put(IDENTITY_IN_MEMORY, installations.own_identity(settings))
     memory.put("another run sweeps", job.kind != SWEEP.name)
     memory.put("watched namespaces", settings["watch-namespace"])
@@ -103,7 +113,7 @@ def _manifests_for_the_steps(job: Job, everyone: list[Findings], context: Contex
     by_name = {}
     errors = {}
     for findings, ref in zip(everyone, job.refs, strict=True):
-        context.tell_operator(turn=ref)
+        context.reports.send(turn=ref)
         try:
             by_name[ref.name] = _manifests_of_one(job, findings, live, context)
         except Unreachable:
@@ -166,8 +176,7 @@ def _manifests_of_one(job: Job, findings: Findings, live: Live, context: Context
 
 def _to_apply(job: Job, findings: Findings, record: Record, live: Live, context: Context) -> Manifests:
     ref = Ref.of(findings.body)
-    if not context.check_mode:
-        _prepare_for_orphaning(job, findings, live)
+    _prepare_for_orphaning(job, findings, live)
     if not findings.body:
         return _NOTHING
     manifests = checked_manifests(findings.body, context)

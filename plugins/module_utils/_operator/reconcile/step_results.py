@@ -21,7 +21,7 @@ class StepResults:
         self._summaries = context.memory.get("summaries", {})
         self._errors = context.memory.get("errors", {})
         self._steps = context.memory.get("steps")
-        self._has_crashed = bool(context.params["crash"])
+        self._has_crashed = bool(context.params["crashed"])
 
     @property
     def has_a_fault_of_no_one(self) -> bool:

@@ -47,7 +47,7 @@ def test_consent_holds_only_for_the_resource_that_gives_it():
     first, second = webs("first", "second")
     cluster = OperatedCluster(first, second)
     cluster.annotate(first, f"daytwo.io/confirm-change={cluster.current(first)['metadata']['uid']}:1")
-    started = cluster.task("operator_start", Memory(), job=job_for(first, second))
+    started = cluster.task("start", Memory(), job=job_for(first, second))
     assert started["confirm_change"] == [Ref.of(first).handle]
 
 
@@ -55,7 +55,7 @@ def test_a_resource_that_adopts_is_sent_to_a_run_of_its_own():
     first, second = webs("first", "second")
     cluster = OperatedCluster(first, second)
     cluster.annotate(first, "daytwo.io/adopt=Service/ns/second")
-    assert cluster.task("operator_start", Memory(), job=job_for(first, second))["adopt"] == []
+    assert cluster.task("start", Memory(), job=job_for(first, second))["adopt"] == []
     assert cluster.reconcile_together(first, second) == {"first": "alone", "second": "waiting"}
     assert "status" not in cluster.current(first)
 
@@ -70,9 +70,9 @@ def test_of_two_that_want_the_same_port_only_the_first_is_written():
 def test_a_crash_is_laid_at_nobodys_door_until_each_has_run_alone():
     bodies = webs("first", "second")
     cluster = OperatedCluster(*bodies)
-    assert set(cluster.reconcile_together(*bodies, crash="KeyError").values()) == {"alone"}
+    assert set(cluster.reconcile_together(*bodies, crashed=True).values()) == {"alone"}
     assert not any("status" in cluster.current(body) for body in bodies)
-    assert cluster.reconcile_together(bodies[0], crash="KeyError") == {"first": "refused"}
+    assert cluster.reconcile_together(bodies[0], crashed=True) == {"first": "refused"}
     assert "a step crashed" in cluster.current(bodies[0])["status"]["message"]
 
 
