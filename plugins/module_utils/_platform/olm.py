@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from ansible.module_utils.basic import missing_required_lib
 
@@ -25,9 +26,12 @@ SUBSCRIPTION = ApiType(_ALPHA, "Subscription", "subscriptions")
 INSTALL_PLAN = ApiType(_ALPHA, "InstallPlan", "installplans")
 CSV = ApiType(_ALPHA, "ClusterServiceVersion", "clusterserviceversions")
 OPERATOR_GROUP = ApiType("operators.coreos.com/v1", "OperatorGroup", "operatorgroups")
-_FAILURE_CONDITIONS = ("ResolutionFailed", "BundleUnpackFailed", "InstallPlanFailed")
+_UNRESOLVED = "ResolutionFailed"
+_FAILURE_CONDITIONS = (_UNRESOLVED, "BundleUnpackFailed", "InstallPlanFailed")
 # OLM could not ask a catalog, as while one starts.
 _PASSING_FAILURE = "ErrorPreventedResolution"
+# OLM copies a ClusterServiceVersion into every namespace that its operator serves.
+_NO_COPIES = "!olm.copiedFrom"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +44,8 @@ class OlmState:
     neighbours: list[Json]
     install_plan: Json | None
     installed_csv: Json | None
+    # Those of all operators in the namespace. They are read only while the Subscription is unresolved.
+    all_csvs: list[Json]
     now: float
 
 
@@ -79,6 +85,7 @@ class OperatorStep(PlatformStep[OlmState]):
             neighbours=[body for body in subscriptions if body is not ours],
             install_plan=live.get(INSTALL_PLAN, namespace, plan_name) if plan_name else None,
             installed_csv=live.get(CSV, namespace, csv_name) if csv_name else None,
+            all_csvs=live.items(CSV, namespace, _NO_COPIES) if _why_unresolved(ours or {}) else [],
             now=live.client.now(),
         )
 
@@ -104,6 +111,9 @@ def _next_stage(resource: Resource[Section], state: OlmState, approval: Approval
         return Plan(actions=writes, notes=["what OLM will install is known only once it has this Subscription"])
     if not _has_current_status(subscription, state.now):
         return Plan(waiting_for="OLM to take up the Subscription")
+    # While OLM installs one operator, it finds that one in conflict with itself, and tells every Subscription so.
+    if any(_is_being_installed(csv, state.now) for csv in state.all_csvs):
+        return Plan(waiting_for=f"OLM to finish an installation ({_why_unresolved(subscription)})")
     _raise_failures(subscription, state.install_plan)
     if approval.actions:
         return Plan(actions=approval.actions)
@@ -152,6 +162,20 @@ def _has_current_status(subscription: Json, now: float) -> bool:
     return is_since_our_write(subscription, dig(subscription, "status", "lastUpdated"))
 
 
+def _why_unresolved(subscription: Json) -> str:
+    failure = condition(subscription, _UNRESOLVED)
+    return str(failure.get("message", "")) if failure.get("status") == "True" else ""
+
+
+def _is_being_installed(csv: Json, now: float) -> bool:
+    """Whether OLM is at work on it, or was so lately that it may not have resolved the namespace again."""
+    status = csv.get("status", {})
+    if status.get("phase") not in ("Succeeded", "Failed"):
+        return True
+    since = status.get("lastTransitionTime")
+    return bool(since) and now - datetime.fromisoformat(since).timestamp() < SETTLING_SECONDS
+
+
 def _raise_failures(subscription: Json, install_plan: Json | None) -> None:
     for name in _FAILURE_CONDITIONS:
         failure = condition(subscription, name)
@@ -189,6 +213,6 @@ def _wait_for_csv(subscription: Json, csv: Json | None, allowed: str, objection:
 
 def _wait_for_installation(subscription: Json) -> Plan:
     waiting_for = f"OLM to install {dig(subscription, 'status', 'currentCSV') or 'it'}"
-    if why := condition(subscription, "ResolutionFailed").get("message"):
+    if why := _why_unresolved(subscription):
         waiting_for += f" ({why})"
     return Plan(waiting_for=waiting_for)

@@ -7,6 +7,9 @@ import sys
 import pytest
 
 from plugins.module_utils._core.errors import DaytwoError, InvalidInput, Refusal
+from plugins.module_utils._core.kinds import Resource
+from plugins.module_utils._core.objects import Ref
+from plugins.module_utils._core.spec import Section
 from plugins.module_utils._platform import install_plans, olm, version_ranges
 from tests.lab.layout import CHECKOUT
 
@@ -90,3 +93,38 @@ def test_it_waits_for_the_newest_version_that_is_approved():
         after_approval(phase="Failed")
     with pytest.raises(Refusal, match="OLM never goes back"):
         after_approval(allowed="0.x")
+
+
+def while_unresolved(csv_status, monkeypatch):
+    """Decides at one minute past midnight, for a Subscription that needs no write."""
+    monkeypatch.setattr(olm, "submission", lambda *_arguments: [])
+    failure = {
+        "type": "ResolutionFailed",
+        "status": "True",
+        "reason": "ConstraintsNotSatisfiable",
+        "message": "a clash",
+    }
+    subscription = olm.SUBSCRIPTION.build("ns", "a", status={"conditions": [failure]})
+    given = dict.fromkeys(olm.OperatorStep.options) | {"package": "a", "version_range": ""}
+    state = olm.OlmState(
+        groups=[],
+        subscription=subscription,
+        neighbours=[],
+        install_plan=None,
+        installed_csv=None,
+        all_csvs=[{"status": csv_status}],
+        now=60,
+    )
+    return olm.OperatorStep().decide(Resource(Ref.of(subscription), Section(), given), state)
+
+
+@pytest.mark.parametrize(
+    "csv_status", [{}, {"phase": "Replacing"}, {"phase": "Succeeded", "lastTransitionTime": "1970-01-01T00:00:50Z"}]
+)
+def test_a_failed_resolution_is_waited_out_while_olm_installs_something(csv_status, monkeypatch):
+    assert while_unresolved(csv_status, monkeypatch).waiting_for == "OLM to finish an installation (a clash)"
+
+
+def test_a_failed_resolution_that_outlasts_the_installation_ends_the_run(monkeypatch):
+    with pytest.raises(DaytwoError, match="a clash"):
+        while_unresolved({"phase": "Succeeded", "lastTransitionTime": "1970-01-01T00:00:30Z"}, monkeypatch)
