@@ -79,7 +79,7 @@ def _with_possible_secrets(instance: Instance) -> list[Instance]:
 def _check(state: JaegerState) -> list[str]:
     desired = state.desired
     refuse_what_cannot_work(desired)
-    desired.by_part  # noqa: B018 - building the objects refuses some more
+    _objects = desired.by_part  # building them refuses some more
     return [*_lack_of_consent(state), *caveats.warnings(desired, state.given_spec)]
 
 

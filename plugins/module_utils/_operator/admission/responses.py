@@ -18,7 +18,6 @@ def admitted(uid: str, warnings: Iterable[str] = ()) -> Json:
 
 
 def denied(uid: str, message: str) -> Json:
-    # With 422 and the reason Invalid, kubectl would look for details, and `kubectl apply` would print the whole patch.
     return _review(uid, allowed=False, status={"code": 403, "reason": "Forbidden", "message": message})
 
 
