@@ -11,10 +11,10 @@ import pytest
 from plugins.module_utils._core.objects import merged
 from tests.integration.jaeger_support import application, containers, jaeger
 from tests.integration.operator_support import about, is_gone, reaches, status, submit
+from tests.integration.plan_check import play
 from tests.integration.support import eventually, example, get, names, ok, web
 from tests.lab import operating, operator_image
 from tests.lab.layout import KUBECONFIG, PROGRAMS
-from tests.lab.playbooks import play
 from tests.lab.processes import kubectl
 
 pytestmark = pytest.mark.long
@@ -105,7 +105,6 @@ def test_a_generated_name_and_a_dry_run_get_the_agent_too():
 
 def test_a_playbooks_deployment_stays_converged_and_its_sweep_finds_nothing_to_do():
     given = [application("apps", "by-playbook", inject="true")]
-    assert ok(play("plan", manifests=given)).says("add the agent to Deployment apps/by-playbook")
     ok(play("apply", manifests=given))
     assert AGENT in containers("apps", "by-playbook")
     assert ok(play("apply", manifests=given)).changed == 0

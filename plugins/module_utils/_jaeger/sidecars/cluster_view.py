@@ -7,10 +7,11 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from ..._core.errors import Refusal
-from ..._core.objects import Json, Ref, annotation, dig, labels_of, merged
+from ..._core.objects import Json, Ref, annotation, dig, labels_of, merged, uid_of
 from ..._engine.context import Context
 from ..._kube import drift
 from ..._kube.api_types import CLAIM, CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET, ApiType
+from ..._kube.client import ApiError
 from ..._kube.live import Live, unless_forbidden
 from ..._kube.ownership import KIND_LABEL, name_label, owner_of
 from ..._kube.workloads import is_terminating
@@ -160,7 +161,15 @@ class ClusterView:
                 continue
             deployment = body if "spec" in body else self._live.get(DEPLOYMENT, ref.namespace, ref.name)
             if deployment:
-                yield Application(deployment, asked)
+                yield Application(deployment if uid_of(deployment) else self._as_admitted(deployment), asked)
+
+    def _as_admitted(self, manifest: Json) -> Json:
+        """Returns a Deployment that check mode has not created, with the agent if a webhook would add one."""
+        try:
+            admitted = self._live.client.create(manifest, dryRun="All")
+        except ApiError:  # its namespace may not exist yet
+            return manifest
+        return admitted if admitted and INJECTED in labels_of(admitted) else manifest
 
     def _may_have_instances(self) -> bool:
         """Whether there is an instance, or a namespace whose records this user may not list."""
