@@ -20,6 +20,16 @@ def submit(*manifests, flags=()):
     return kubectl("apply", "-f", "-", *flags, stdin=listed)
 
 
+def submit_past_admission(*manifests):
+    """As happens while the operator is down."""
+    configurations = get("", "validatingwebhookconfigurations")
+    kubectl("delete", "validatingwebhookconfigurations", "--all")
+    eventually(lambda: submit(*manifests), 20)
+    for each in configurations["items"]:
+        del each["metadata"]["resourceVersion"]
+    kubectl("create", "-f", "-", stdin=json.dumps(configurations))
+
+
 def about(manifest, verb, *arguments, **options):
     namespace, target = where(manifest)
     return kubectl("-n", namespace, verb, target, *arguments, **options)
@@ -70,11 +80,12 @@ def writes_since(mark):
 def look_again_writes_nothing(*manifests):
     settle()
     before, mark = operating.total("controller_runtime_reconcile_total"), audit.mark()
+    playbooks = operating.total("daytwo_playbooks_total")
     for manifest in manifests:
         about(manifest, "annotate", "--overwrite", f"example.com/nudge={time.time()}")
     eventually(lambda: operating.total("controller_runtime_reconcile_total") >= before + len(manifests), 90)
     assert any("/secrets" in each.uri for each in audit.requests_since(mark)), "the audit log misses the operator"
-    assert writes_since(mark) == []
+    assert (writes_since(mark), operating.total("daytwo_playbooks_total")) == ([], playbooks)
 
 
 def pod_uids(namespace):

@@ -65,7 +65,7 @@ def test_a_running_instance_is_adopted_and_outlives_its_crd(namespace):
 
 
 def test_on_openshift_the_cookie_is_kept(namespace):
-    lifecycle.up(images.EVERYDAY)
+    lifecycle.up(images.IMAGES)
     install_schemas("openshift-route", "openshift-consolelink")
     install_schemas("jaeger")
     go_operator.start()

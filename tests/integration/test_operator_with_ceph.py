@@ -13,11 +13,12 @@ from tests.integration.operator_support import (
     reaches,
     status,
     submit,
+    submit_past_admission,
     uid_of,
 )
-from tests.integration.support import eventually, example_documents, get, ok, repeating
+from tests.integration.support import eventually, example_documents, get, ok, repeating, web
 from tests.lab import operating, operator_image
-from tests.lab.processes import kubectl
+from tests.lab.processes import LabError, kubectl
 
 pytestmark = pytest.mark.long
 CLUSTER = small_cluster()
@@ -32,7 +33,7 @@ POOL = {
 
 def test_a_cluster_and_a_pool_get_ready_and_then_cause_no_write():
     operator_image.load()
-    ok(operating.install(settings={"heal-period": 30}, operator_components=["ceph"]))
+    ok(operating.install(settings={"heal-period": 30}, operator_components=["ceph", "elasticweb"]))
     submit(CLUSTER, POOL)
     found = reaches(CLUSTER, seconds=600)
     assert (found["phase"], found["state"], found["osdsUp"]) == ("Ready", "Created", 3)
@@ -44,7 +45,10 @@ def test_a_cluster_and_a_pool_get_ready_and_then_cause_no_write():
 
 
 def test_a_refused_edit_does_not_stop_the_healing():
-    submit({**CLUSTER, "spec": {**CLUSTER["spec"], "dataDirHostPath": "/srv/elsewhere"}})
+    moved = {**CLUSTER, "spec": {**CLUSTER["spec"], "dataDirHostPath": "/srv/elsewhere"}}
+    with pytest.raises(LabError, match="dataDirHostPath cannot change"):
+        submit(moved)
+    submit_past_admission(moved)
     assert "dataDirHostPath cannot change" in reaches(CLUSTER, "Stalled")["message"]
     kubectl("-n", NAMESPACE, "delete", "deploy/rook-ceph-mgr-a")
     eventually(lambda: get(NAMESPACE, "deploy/rook-ceph-mgr-a"), 120)
@@ -66,7 +70,11 @@ def test_the_operator_is_killed_halfway_through_a_roll_and_the_next_one_finishes
     with repeating(write, pause=2) as (written, _errors):
         submit(UPGRADED)
         eventually(lambda: len(osd_images()) == 2, 600)
+        submit(beside := web("shop", 31800, totalQPS=0))
+        reaches(beside)
+        assert status(CLUSTER)["phase"] != "Ready", "the roll has kept another kind waiting"
         first = operating.pod()["metadata"]["name"]
+        operating.kill()
         kubectl("-n", operating.NAMESPACE, "delete", "pod", first, "--grace-period=0", "--force")
         without_operator = write()
         found = reaches(UPGRADED, seconds=900)

@@ -23,7 +23,6 @@ from tests.lab import operating, operator_image
 from tests.lab.layout import NODES
 from tests.lab.processes import LabError, kubectl
 
-pytestmark = pytest.mark.long
 SHOP = web("shop", 31800)
 TRACES = jaeger("tracing")
 SETTINGS = {
@@ -78,6 +77,13 @@ def test_the_api_server_refuses_what_the_declaration_does():
             submit(manifest)
 
 
+def test_admission_refuses_with_the_playbooks_message():
+    misspelt = jaeger("shop", allInOne={"options": {"log-levl": "debug"}})
+    with pytest.raises(LabError, match=r"denied the request.*did you mean 'log-level'"):
+        submit(misspelt)
+    assert is_gone(misspelt)
+
+
 def test_a_refused_spec_says_why_and_rests():
     rival = web("shop", 31800, name="rival")
     submit(rival)
@@ -101,23 +107,25 @@ def test_templates_and_ansible_keys_in_a_resource_do_nothing():
     round_trip(TRACES)
 
 
-def test_one_sweep_gives_an_annotated_deployment_its_sidecar():
-    submit(application("shop", "till"))
-    kubectl("-n", "shop", "annotate", "deploy/till", "sidecar.jaegertracing.io/inject=true")
-    eventually(lambda: "jaeger-agent" in containers("shop", "till"), 60)
+def test_one_sweep_gives_its_sidecar_to_a_deployment_whose_namespace_begins_to_ask():
+    submit(application("stall", "till"))
+    kubectl("annotate", "namespace", "stall", "sidecar.jaegertracing.io/inject=true")
+    eventually(lambda: "jaeger-agent" in containers("stall", "till"), 60)
     assert names(operating.NAMESPACE, "sidecarsweeps") == ["cluster"]
 
 
 def test_converged_resources_cause_no_write():
-    eventually(lambda: any("shop/till" in each["message"] for each in get(operating.NAMESPACE, "events")["items"]))
+    eventually(lambda: any("stall/till" in each["message"] for each in get(operating.NAMESPACE, "events")["items"]))
     look_again_writes_nothing(SHOP, TRACES)
-    assert {
-        'controller_runtime_reconcile_total{controller="jaeger-v1-controller",result="success"}',
-        *(
-            f'workqueue_{name}{{controller="jaeger-v1-controller",name="jaeger-v1-controller"}}'
-            for name in ("retries_total", "unfinished_work_seconds")
-        ),
-    } <= operating.metrics().keys()
+
+
+def test_the_queries_of_jaegers_manual_find_their_metrics():
+    metrics = operating.metrics()
+    assert metrics['controller_runtime_reconcile_total{controller="jaeger-controller",result="success"}'] > 0
+    assert metrics['controller_runtime_reconcile_total{controller="elasticweb-controller",result="error"}'] > 0
+    of_the_queue = {key.partition("{")[0] for key in metrics if 'name="jaeger-controller"' in key}
+    wanted = ("retries_total", "depth", "unfinished_work_seconds", "work_duration_seconds_bucket")
+    assert {f"workqueue_{name}" for name in wanted} <= of_the_queue
 
 
 def test_a_resource_goes_from_playbook_to_operator_and_back_with_no_restart():
@@ -134,7 +142,7 @@ def test_a_resource_goes_from_playbook_to_operator_and_back_with_no_restart():
 def test_a_new_pod_sends_spans_and_finishes_a_deletion():
     ok(install(traced=True))
     about(SHOP, "delete", "--timeout=120s")
-    assert names("shop", "deploy,svc,secrets") == ["till"]
+    assert names("shop", "deploy,svc,secrets") == []
 
     def operations():
         found = json.loads(fetch(f"{address(TRACES, 'query', 16686)}/api/traces?service={operating.NAME}"))["data"]

@@ -5,7 +5,16 @@ import json
 import pytest
 
 from tests.integration.jaeger_support import jaeger
-from tests.integration.operator_support import about, events, is_gone, reaches, status, submit, uid_of
+from tests.integration.operator_support import (
+    about,
+    events,
+    is_gone,
+    reaches,
+    status,
+    submit,
+    submit_past_admission,
+    uid_of,
+)
 from tests.integration.plan_check import play
 from tests.integration.support import eventually, get, names, ok, refusal, web
 from tests.lab import operating, operator_image
@@ -44,7 +53,7 @@ def test_a_refused_resource_takes_nothing_that_a_playbook_made(namespace):
     theirs = jaeger(namespace)
     theirs["metadata"]["labels"] = {"jaegertracing.io/operated-by": "observability.jaeger-operator"}
     for refused in (with_a_slip, theirs):
-        submit(refused)
+        submit_past_admission(refused)
         reaches(refused, "Stalled")
         about(refused, "annotate", f"daytwo.io/confirm-delete={uid_of(refused)}")
         about(refused, "delete", "--timeout=60s")

@@ -2,7 +2,15 @@
 
 import pytest
 
-from tests.integration.operator_support import about, look_again_writes_nothing, reaches, settle, status, submit
+from tests.integration.operator_support import (
+    about,
+    look_again_writes_nothing,
+    reaches,
+    settle,
+    status,
+    submit,
+    submit_past_admission,
+)
 from tests.integration.opsmanager_support import NAME, NAMESPACE, OLD, deployment
 from tests.integration.support import eventually, get, names, ok, web
 from tests.lab import operating, operator_image
@@ -34,7 +42,7 @@ def test_it_serves_the_namespaces_that_it_watches_and_no_other():
         "Disabled",
     ]
     assert status(outside) == {}
-    assert not [name for name in names("", "clusterrolebindings") if "daytwo" in name]
+    assert [name for name in names("", "clusterrolebindings") if "daytwo" in name] == ["daytwo-system-metrics"]
     look_again_writes_nothing(RESOURCE, inside)
 
 
@@ -48,7 +56,7 @@ def test_an_edit_and_a_deleted_child_converge():
 
 def test_a_store_cannot_name_another_namespaces_secret():
     store = {"name": "oplog", "mongodbResourceRef": {"name": "passwords", "namespace": "shop"}}
-    submit(*manifests(backup={"opLogStores": [store]}))
+    submit_past_admission(*manifests(backup={"opLogStores": [store]}))
     assert "mongodbResourceRef.namespace: must be the resource's own" in reaches(RESOURCE, "Stalled")["message"]
 
 

@@ -23,9 +23,9 @@ def main() -> None:
         commands.add_parser(name, help=f"{name} a node's power").add_argument("node", choices=NODES)
     arguments = parser.parse_args()
     if arguments.command == "build":
-        lifecycle.prepare(images.EVERYDAY)
+        lifecycle.prepare(images.IMAGES)
     elif arguments.command == "up":
-        lifecycle.up(images.EVERYDAY)
+        lifecycle.up(images.IMAGES)
     elif arguments.command == "guest":
         guest.start([guest.Disk("first"), guest.Disk("second")])
     elif arguments.command == "serve":

@@ -16,8 +16,8 @@ class Request(NamedTuple):
 
     @property
     def is_write(self) -> bool:
-        """Dry runs count. Asking about one's own rights does not."""
-        is_question = "/exec?" in self.uri or self.uri.endswith("/selfsubjectaccessreviews")
+        """Dry runs count. Asking about someone's rights does not."""
+        is_question = "/exec?" in self.uri or self.uri.partition("?")[0].endswith("reviews")
         return self.verb not in ("get", "list", "watch") and not is_question
 
 

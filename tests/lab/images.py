@@ -235,9 +235,7 @@ _OPERATOR_RECIPE = (RECIPES / "operator-base.lock", RECIPES / "ansible-operator/
 OPERATOR_BASE = Image(
     "localhost/lab/operator-base:1", partial(_operator_base, fingerprint=_fingerprint(*_OPERATOR_RECIPE))
 )
-EVERYDAY = (*BASE, *JAEGER, *MONGODB, ETCD)
-# The operator takes minutes more to build, so only what runs it asks for it.
-IMAGES = (*EVERYDAY, OPERATOR_BASE)
+IMAGES = (*BASE, *JAEGER, *MONGODB, ETCD, OPERATOR_BASE)
 
 
 def overrides() -> dict[str, str]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import json
+import os
 import re
+import signal
 import ssl
 import urllib.request
 from pathlib import Path
@@ -67,6 +69,14 @@ def processes() -> dict[int, str]:
     on_the_node = _command_lines([pid for parent in processes_in(node.netns) for pid in descendants(parent)])
     (first,) = [pid for pid, command in on_the_node.items() if command.startswith("/tini -- python3 -m launcher")]
     return _command_lines([first, *descendants(first)])
+
+
+def kill(part_of_the_command: str = "") -> None:
+    """Ends processes of its container with no warning."""
+    for pid, command in processes().items():
+        if part_of_the_command in command:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
 
 def _command_lines(pids: list[int]) -> dict[int, str]:
