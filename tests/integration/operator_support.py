@@ -90,3 +90,9 @@ def look_again_writes_nothing(*manifests):
 
 def pod_uids(namespace):
     return {each["metadata"]["uid"] for each in get(namespace, "pods")["items"]}
+
+
+def kinds_of_owners(namespace):
+    """Of the workloads, keys and records there. Only a history has an owner, which is its record."""
+    found = get(namespace, "deploy,svc,secrets")["items"]
+    return {owner["kind"] for each in found for owner in each["metadata"].get("ownerReferences", ())}

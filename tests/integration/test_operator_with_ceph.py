@@ -9,6 +9,7 @@ from tests.integration.operator_support import (
     about,
     events,
     is_gone,
+    kinds_of_owners,
     look_again_writes_nothing,
     reaches,
     status,
@@ -41,7 +42,7 @@ def test_a_cluster_and_a_pool_get_ready_and_then_cause_no_write():
     reaches(POOL, seconds=400)
     write_object()
     eventually(lambda: look_again_writes_nothing(CLUSTER, POOL) or True, 120)
-    assert not any("ownerReferences" in each["metadata"] for each in get(NAMESPACE, "deploy,secrets")["items"])
+    assert kinds_of_owners(NAMESPACE) == {"Secret"}
 
 
 def test_a_refused_edit_does_not_stop_the_healing():

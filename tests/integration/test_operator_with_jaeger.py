@@ -10,6 +10,7 @@ from tests.integration.operator_support import (
     about,
     events,
     is_gone,
+    kinds_of_owners,
     look_again_writes_nothing,
     pod_uids,
     reaches,
@@ -62,7 +63,7 @@ def test_a_resource_gets_ready_and_follows_an_edit_and_a_deleted_child():
     kubectl("-n", "shop", "delete", "service/shop")
     eventually(lambda: get("shop", "service/shop"), 30)
     assert any("update Deployment shop/shop" in text for reason, text in events(SHOP) if reason == "Changed")
-    assert not any("ownerReferences" in each["metadata"] for each in get("shop", "deploy,svc,secrets")["items"])
+    assert kinds_of_owners("shop") == {"Secret"}
 
 
 def test_the_api_server_refuses_what_the_declaration_does():

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from tests.integration.jaeger_support import jaeger
-from tests.integration.operator_support import about, reaches, settle, status, submit
+from tests.integration.operator_support import about, reaches, settle, submit
 from tests.integration.support import create, eventually, get, ok, web
 from tests.lab import operating, operator_image
 from tests.lab.layout import HOST_ADDRESS
@@ -115,6 +115,11 @@ def test_a_resource_whose_writes_hang_holds_up_no_other():
         settle()
         edit_all(82, [*others[:10], stuck, *others[10:]])
         assert [reaches(manifest)["observedGeneration"] for manifest in others] == [3] * len(others)
-        assert (status(stuck)["observedGeneration"], len(those_with_port(82))) == (2, len(others))
+        assert len(those_with_port(82)) == len(others)
+
+        # By now it hangs in a run of its own, and holds its Lease.
+        eventually(lambda: get("fleet", "lease/daytwo-elasticweb-web-0"))
+        edit_all(83, others)
+        eventually(lambda: len(those_with_port(83)) == len(others), 25)
         kubectl("delete", "validatingwebhookconfiguration", "hang")
     assert reaches(stuck, seconds=120)["observedGeneration"] == 3

@@ -53,12 +53,20 @@ class RunLeases:
 
     def _share_where_it_pays(self) -> None:
         count_by_namespace = Counter(ref.namespace for ref in self._own_leases)
+        not_shared_so_far = {ref.namespace for ref, own in self._own_leases.items() if own in self._from_earlier_tasks}
         for ref in self._own_leases:
             shared = _shared_lease(ref)
-            if count_by_namespace[ref.namespace] >= FEWEST_TO_SHARE or shared in self._from_earlier_tasks:
+            pays = count_by_namespace[ref.namespace] >= FEWEST_TO_SHARE and ref.namespace not in not_shared_so_far
+            if pays or shared in self._from_earlier_tasks:
                 self._by_resource[ref] = shared
             # Another run may choose otherwise, so a shared Lease and the single ones must keep each other out.
             self._context.leases.shared_leases[self.of(ref)] = shared
+
+    def _stop_sharing(self, shared: Ref) -> None:
+        for ref, lease in self._by_resource.items():
+            if lease == shared:
+                self._by_resource[ref] = self.own(ref)
+                self._context.leases.shared_leases[self.own(ref)] = shared
 
     def own(self, ref: Ref) -> Ref:
         """Returns the Lease that the step names for the resource. Resources with the same one share their state."""
@@ -107,6 +115,11 @@ class RunLeases:
             if not holder:
                 self._just_taken.add(lease)
                 forget_listings(self._context.memory)  # whoever held it before may have written since
+                return
+            if lease != self.own(ref) and not self._context.params["wait_ready"]:
+                # The other run may have just one of the resources, and this run will not wait until it is done.
+                self._stop_sharing(lease)
+                self.take(ref)
                 return
             awaited = self._awaited = _Awaited(lease, holder)
         raise NotNow(f"another run ({awaited.holder}) to finish, or for its {awaited.lease} to expire")

@@ -4,6 +4,7 @@ import pytest
 
 from plugins.module_utils._core.objects import Ref, labels_of
 from plugins.module_utils._engine.memory import Memory
+from plugins.module_utils._kube.api_types import LEASE
 from plugins.module_utils._operator.install.deployment import Installation
 from tests.unit.operator.operated_cluster import OperatedCluster, job_for, resource, web
 
@@ -100,3 +101,12 @@ def test_the_sweep_is_made_in_a_namespace_that_is_watched():
     cluster = OperatedCluster(traces := resource("Jaeger"))
     cluster.reconcile(traces, **{"watch-namespace": ["ns", "a"]})
     assert Ref.of(cluster.find("SidecarSweep", "cluster")).namespace == "a"
+
+
+def test_a_lease_that_another_run_holds_keeps_only_that_resource_waiting():
+    bodies = webs(*"abcdefghijkl")
+    spec = {"holderIdentity": "another", "leaseDurationSeconds": 15, "renewTime": "2999-01-01T00:00:00Z"}
+    cluster = OperatedCluster(*bodies, LEASE.build("ns", "daytwo-elasticweb-c", spec=spec))
+    cluster.reconcile_together(*bodies)
+    assert [name for name in "abcdefghijkl" if not cluster.find("Deployment", name)] == ["c"]
+    assert "another run" in cluster.current(bodies[2])["status"]["message"]
