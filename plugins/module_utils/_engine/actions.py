@@ -64,7 +64,7 @@ class Apply(Action):
     def removes(self) -> list[str]:
         return pod_needs.ended_by(self.wanted, self.live) if self.live else []
 
-    def uid_of_target(self, client: Client) -> str:
+    def uid_of_target(self, context: Context) -> str:
         return uid_of(self.live or {})
 
     def last_edit_by_others(self) -> str:
@@ -178,7 +178,7 @@ class Delete(Action):
     def removes(self) -> list[str]:
         return [uid_of(self.live)]
 
-    def uid_of_target(self, client: Client) -> str:
+    def uid_of_target(self, context: Context) -> str:
         return uid_of(self.live)
 
     def vet(self, context: Context, live: Live) -> None:

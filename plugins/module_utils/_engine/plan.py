@@ -49,7 +49,7 @@ class Action(ABC):
         """Returns the state before and after it, for the diff."""
         return None
 
-    def uid_of_target(self, client: Client) -> str:
+    def uid_of_target(self, context: Context) -> str:
         """Returns the uid of the object that it overwrites or deletes. Empty if there is none."""
         return ""
 

@@ -209,8 +209,8 @@ class Remember(Action):
         if self.record.is_accepted and (stored := client.get(SECRET, ref.namespace, ref.name)):
             history.keep_the_present_spec(stored, client)
 
-    def uid_of_target(self, client: Client) -> str:
-        return _uid_of_record(self.record.owner, client)
+    def uid_of_target(self, context: Context) -> str:
+        return _uid_of_record(self.record.owner, context.client)
 
     def before_and_after(self) -> tuple[Json, Json] | None:
         if "spec" not in self.changes:
@@ -227,8 +227,8 @@ class Forget(Action):
     def removes(self) -> list[str]:
         return [str(record_ref(self.owner))]
 
-    def uid_of_target(self, client: Client) -> str:
-        return _uid_of_record(self.owner, client)
+    def uid_of_target(self, context: Context) -> str:
+        return _uid_of_record(self.owner, context.client)
 
     def perform(self, context: Context) -> None:
         ref = record_ref(self.owner)

@@ -91,7 +91,7 @@ def _seen(action: Action, effect: Effect, fields: Sequence[Field], context: Cont
     elif effect is not Effect.DESTROYED and not deletes_a_record(action):
         return ""
     # A controller makes its pods anew at any time.
-    uid = "" if action.target.startswith("Pod ") else action.uid_of_target(context.client)
+    uid = "" if action.target.startswith("Pod ") else action.uid_of_target(context)
     return digest([uid, old_values]) if uid else ""
 
 

@@ -113,8 +113,8 @@ class Destroy(Action):
         with destruction_guard.destruction_allowed():
             self.means.perform(context)
 
-    def uid_of_target(self, client: Client) -> str:
-        return self.means.uid_of_target(client)
+    def uid_of_target(self, context: Context) -> str:
+        return self.means.uid_of_target(context)
 
     def before_and_after(self) -> tuple[Json, Json] | None:
         return self.means.before_and_after()

@@ -89,6 +89,9 @@ class InMemberCluster(Action):
         with self._naming_the_cluster_in_errors(context):
             self.action.perform(member)
 
+    def uid_of_target(self, context: Context) -> str:
+        return self.action.uid_of_target(context_of(context, self.namespace, self.cluster_name))
+
     def last_edit_by_others(self) -> str:
         return self.action.last_edit_by_others()
 

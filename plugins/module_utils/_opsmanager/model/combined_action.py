@@ -25,6 +25,9 @@ class CombinedAction(Action):
         for action in self.actions:
             action.perform(context)
 
+    def uid_of_target(self, context: Context) -> str:
+        return "".join(action.uid_of_target(context) for action in self.actions)
+
     def last_edit_by_others(self) -> str:
         return max((action.last_edit_by_others() for action in self.actions), default="")
 
