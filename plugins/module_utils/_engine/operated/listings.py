@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..._core.objects import Json, digest
-from ..._kube.api_types import LEASE, ApiType
+from ..._kube.api_types import CRD, LEASE, ApiType
 from ..._kube.client import Client
 from ..._kube.connection import Connection
 from ..memory import Memory
@@ -36,7 +36,14 @@ class ClientThatReadsOnce(Client):
             return read()
         return self._once(api.plural, digest([api, namespace, metadata_only, selectors]), read)
 
-    def _once(self, plural: str, question: str, read: Callable[[], list[Json]]) -> list[Json]:
+    def served(self, api_version: str, *, fresh: bool = False) -> dict[str, ApiType]:
+        def read() -> list[ApiType]:
+            return list(Client.served(self, api_version, fresh=fresh).values())
+
+        kinds = [ApiType(*fields) for fields in self._once(CRD.plural, api_version, read)]
+        return {api.kind: api for api in kinds}
+
+    def _once(self, plural: str, question: str, read: Callable[[], list[Any]]) -> list[Any]:
         listings = self._memory.get(_LISTINGS + plural, {})
         now = time.monotonic()
         read_at, bodies = listings.get(question, (0, None))
