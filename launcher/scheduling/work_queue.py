@@ -37,6 +37,7 @@ class _Entry:
     needs_its_own_run: bool = False
     is_slow: bool = False
     failures: int = 0
+    last_outcome: str = ""
     # The Secrets and ConfigMaps that its runs have asked for.
     inputs: set[Ref] = field(default_factory=set)
 
@@ -207,7 +208,18 @@ class WorkQueue:
             elif answer.outcome in (Outcome.FAILED, Outcome.ALONE):
                 _try_again(entry, answer, batch, now)
             else:
+                if answer.outcome == Outcome.READY and entry.last_outcome != Outcome.READY:
+                    self._wake_those_that_may_need(ref, now)
                 _set_timer(entry, answer, batch, now)
+
+    def _wake_those_that_may_need(self, ready: Ref, now: float) -> None:
+        """A pool waits for its cluster, and a bucket for its store, even in another namespace."""
+        if SERVED[ready.kind].component != "ceph":
+            return
+        for entry in self._entries.values():
+            is_held_up = entry.last_outcome in (Outcome.WAITING, Outcome.REFUSED)
+            if is_held_up and SERVED[entry.ref.kind].is_in_ceph and entry.ref.kind != ready.kind:
+                _look_again(entry, now)
 
     def _forget_unless_wanted(self, entry: _Entry) -> None:
         if entry.wanted_at == math.inf:
@@ -244,6 +256,7 @@ def _try_again(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
 
 def _set_timer(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
     entry.failures = 0
+    entry.last_outcome = answer.outcome
     entry.inputs = batch.inputs
     # One that is refused in its own run may be what made the shared one crash.
     entry.needs_its_own_run &= answer.outcome == Outcome.REFUSED

@@ -171,7 +171,8 @@ class ActionModule(SupportsAsync, ActionBase):
             else:
                 module = OrdinaryModule(self.controller, name, operation, _playbook_pid())
                 result = module.run(arguments, context, task_vars)
-        if not self.controller.task.no_log:
+        # Under the operator, warnings go into the resource's status, and would fill the log at every run.
+        if not self.controller.task.no_log and not context.reports.are_heard:
             for warning in context.warnings:
                 display.warning(warning)
         return result

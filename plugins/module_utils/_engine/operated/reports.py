@@ -24,6 +24,10 @@ class Reports:
         """Has all tasks of a run write to this open file, which Ansible's workers inherit."""
         memory.put(_IN_MEMORY, descriptor)
 
+    @property
+    def are_heard(self) -> bool:
+        return self._descriptor is not None
+
     def send(self, **news: Any) -> None:
         if self._descriptor is not None:
             os.write(self._descriptor, f"{json.dumps(news)}\n".encode())

@@ -90,6 +90,18 @@ def test_ceph_cannot_take_all_places():
     assert names_of(queue.take(1)) == ["a"]
 
 
+def test_a_pool_is_tried_again_as_soon_as_its_cluster_is_ready():
+    pool, cluster = Ref("CephBlockPool", "ns", "pool"), Ref("CephCluster", "ns", "ceph")
+    queue = queue_with(pool, cluster)
+    of_the_pool, of_the_cluster = queue.take(0), queue.take(0)
+    finish(queue, of_the_pool, 1, "refused", 600)
+    finish(queue, of_the_cluster, 5, "ready", 60)
+    assert queue.due(5) == [pool]
+    finish(queue, queue.take(5), 6, "refused", 600)
+    finish(queue, queue.take(65), 66, "ready", 60)
+    assert queue.due(70) == []
+
+
 def test_a_change_queues_the_owner_and_the_readers_alone():
     long_name = "x" * 100
     queue = at_rest(jaeger("a"), jaeger(long_name), inputs=[PASSWORD])
