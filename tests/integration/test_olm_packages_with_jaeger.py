@@ -28,10 +28,10 @@ NEXT_JAEGER = Package("jaeger", "99.0.0")
 BUNDLES = {package.bundle_image: CHECKOUT / "bundle" / package.name for package in PACKAGES}
 
 
-def subscribe(package, *arguments, **variables):
+def subscribe(package, namespace=HOME, **variables):
     source = {"olm_source": olm.CATALOG, "olm_source_namespace": olm.NAMESPACE}
     return play(
-        "olm_operator", *arguments, olm_package=package, olm_namespace=HOME, olm_channel="stable", **source, **variables
+        "olm_operator", olm_package=package, olm_namespace=namespace, olm_channel="stable", **source, **variables
     )
 
 
@@ -110,10 +110,8 @@ def test_it_moves_to_two_packages_beside_rooks_crd_and_no_workload_restarts():
     assert ok(subscribe(JAEGER.name, olm_version_range=f"<={VERSION}")).changed == 0
 
 
-def test_the_roles_for_users_come_and_go_with_a_package():
-    roles = names("", "clusterroles")
-    assert f"{JAEGER.name}-tenant" in roles
-    assert "daytwo-tenant" not in roles
+def test_users_keep_the_old_roles_and_get_a_packages_own():
+    assert {"daytwo-tenant", f"{JAEGER.name}-tenant"} <= set(names("", "clusterroles"))
     assert any("jaegers" in rule["resources"] for rule in get("", "clusterrole/edit")["rules"])
 
 
@@ -154,3 +152,16 @@ def test_all_four_packages_run_in_one_namespace():
         assert ok(subscribe(package.name)).says(f"{package.csv_name} runs")
     eventually(lambda: {package.name for package in PACKAGES} <= set(names(HOME, "leases")))
     assert [each["status"]["readyReplicas"] for each in get(HOME, "deployments")["items"]] == [1, 1, 1, 1]
+
+
+def test_a_package_serves_and_checks_only_the_namespaces_of_its_group():
+    before, package = pod_uids("shop"), Package("elasticweb")
+    kubectl("-n", HOME, "delete", f"subscription/{package.name}", f"csv/{package.csv_name}")
+    ok(subscribe(package.name, "confined", olm_watch_namespaces=["shop"]))
+    follows_an_edit(SHOP, totalQPS=950)
+    assert pod_uids("shop") == before
+    with pytest.raises(LabError, match="denied the request"):
+        submit(web("shop", 31821, name="1st"))
+    submit(web("elsewhere", 31821, name="1st"))
+    as_operator = f"--as=system:serviceaccount:confined:{package.name}"
+    assert kubectl("-n", "elsewhere", "auth", "can-i", "list", "secrets", as_operator, check=False).strip() == "no"

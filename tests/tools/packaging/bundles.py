@@ -23,7 +23,7 @@ def files(package: Package) -> dict[str, str]:
 
 
 def _other_objects(package: Package) -> list[Json]:
-    """The roles for users carry the package's name, since OLM deletes them with whichever package brought them."""
+    """The roles for users carry the package's name, so that no package overwrites those of another."""
     return [
         *(crd(served) for served in package.kinds),
         *permissions.tenant_roles(package.kinds, prefix=package.name),
