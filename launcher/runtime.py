@@ -16,7 +16,7 @@ from plugins.module_utils._core.objects import Json
 
 COLLECTION = Path(__file__).resolve().parents[1]
 # For each kind. Only a deletion keeps one of these for longer than a moment.
-_EVENTS_AT_ONCE = 16
+EVENTS_AT_ONCE = 16
 
 
 def watches(kinds: list[str]) -> list[dict[str, Any]]:
@@ -40,7 +40,7 @@ def start(settings: Json, folder: Path) -> subprocess.Popen[bytes]:
     watches_file.write_text(json.dumps(watches(settings["kinds"])))
     flags = {
         "watches-file": watches_file,
-        "max-concurrent-reconciles": _EVENTS_AT_ONCE,
+        "max-concurrent-reconciles": EVENTS_AT_ONCE,
         "leader-elect": str(settings["leader-elect"]).lower(),
         "leader-election-id": settings["operator-name"],
         "metrics-bind-address": 0,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import random
 import threading
 import time
 from collections import Counter
@@ -10,9 +11,10 @@ from concurrent.futures import Future
 
 from plugins.module_utils._core.objects import Json, Ref
 from plugins.module_utils._kube.client import Client
-from plugins.module_utils._operator.reconcile.job import Answer
+from plugins.module_utils._operator.reconcile.job import Answer, Outcome
 
 from ..events import Event
+from ..runtime import EVENTS_AT_ONCE
 from ..warm.process import WarmProcess
 from .metrics import Metrics
 from .runs import Run, patience_for
@@ -21,6 +23,9 @@ from .work_queue import Batch, WorkQueue
 
 log = logging.getLogger(__name__)
 _LONGEST_SLEEP_SECONDS = 3600
+# Each keeps a worker of ansible-operator waiting, and the kind's other events need some too.
+_DELETIONS_AT_ONCE = EVENTS_AT_ONCE // 2
+_SECONDS_UNTIL_THERE_MAY_BE_ROOM = (2, 10)
 
 
 class Dispatcher:
@@ -38,6 +43,8 @@ class Dispatcher:
         self._watches.start_those_of(event.ref.kind)
         answer: Future[Answer] = Future()
         with self._changed:
+            if event.is_deletion and sum(ref.kind == event.ref.kind for ref in self._deletions) >= _DELETIONS_AT_ONCE:
+                return Answer(event.ref.name, Outcome.WAITING, random.randint(*_SECONDS_UNTIL_THERE_MAY_BE_ROOM))
             if event.is_deletion:
                 answer = self._deletions.setdefault(event.ref, answer)
             self._queue.submit(event, time.monotonic())
@@ -65,14 +72,15 @@ class Dispatcher:
     def _run(self, batch: Batch) -> None:
         run = Run(batch, patience_for(batch), self._step_aside)
         run.follow(self._warm, self._client)
-        answers = [batch.answer_for(ref) for ref in batch.refs]
+        # Those that a break-up has cut short have not failed.
+        answers = [batch.answer_for(ref) for ref in batch.refs if ref.name in batch.answers or not batch.was_broken_up]
         seconds = time.monotonic() - batch.started
         self._metrics.count(batch.kind, answers, seconds, run.had_a_playbook)
         _log_the_end(run, answers, seconds)
         with self._changed:
             self._queue.finish(batch, time.monotonic())
             if batch.is_deletion and batch.refs[0] in self._deletions:
-                self._deletions.pop(batch.refs[0]).set_result(answers[0])
+                self._deletions.pop(batch.refs[0]).set_result(batch.answer_for(batch.refs[0]))
             self._changed.notify()
 
     def _step_aside(self, batch: Batch) -> None:
@@ -89,7 +97,7 @@ class Dispatcher:
 
 def _log_the_end(run: Run, answers: list[Answer], seconds: float) -> None:
     counts = Counter(answer.outcome for answer in answers)
-    outcomes = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+    outcomes = ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) or "broken up"
     if run.had_a_playbook:
         log.info("%s: %s, after a playbook of %.2f s", run, outcomes, seconds)
     else:

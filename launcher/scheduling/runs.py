@@ -28,9 +28,11 @@ class Patience(NamedTuple):
     until_slow: float = 3
     # After that a shared run is ended, and the others go on without that resource.
     in_a_shared_run: float = 6
-    # No run waits for anything, so one that takes this long hangs.
-    in_any_run: float = 300
 
+
+# No run waits for anything, so one that takes this long, and a second more for each resource, hangs.
+_SECONDS_FOR_A_WHOLE_RUN = 300
+_SECONDS_BETWEEN_CHECKS = 0.25
 
 # Their steps run commands in pods, which take seconds, and may go on there for a moment after a run is ended.
 _WITH_COMMANDS = ("ceph", "opsmanager")
@@ -38,7 +40,9 @@ _PATIENCE_WITH_COMMANDS = Patience(until_slow=20, in_a_shared_run=60)
 
 
 def patience_for(batch: Batch) -> Patience:
-    return _PATIENCE_WITH_COMMANDS if batch.component in _WITH_COMMANDS else Patience()
+    usual = _PATIENCE_WITH_COMMANDS if batch.component in _WITH_COMMANDS else Patience()
+    # If one run after another is broken up, it is more likely the API server that is slow.
+    return Patience(*(seconds * 2**batch.break_ups for seconds in usual))
 
 
 class Run:
@@ -49,7 +53,7 @@ class Run:
         self._holder = new_lease_holder()
         # The name of the resource whose turn it is, and since when.
         self._turn = batch.refs[0].name if len(batch.refs) == 1 else ""
-        self._turn_began = time.monotonic()
+        self._began = self._turn_began = time.monotonic()
         self.had_a_playbook = False
 
     def __str__(self) -> str:
@@ -76,14 +80,14 @@ class Run:
         """Returns False if the run must be ended."""
         while True:
             try:
-                line = fork.next_line(self._patience.until_slow / 4)
+                line = fork.next_line(_SECONDS_BETWEEN_CHECKS)
             except TimeoutError:
-                if self._must_be_ended():
-                    return False
-                continue
+                line = {}
             if line is None:
                 return True
             self._note(line)
+            if self._must_be_ended():
+                return False
 
     def _note(self, line: Json) -> None:
         batch = self._batch
@@ -100,20 +104,22 @@ class Run:
             log.error("%s: %s", self, line["log"])
 
     def _begin_turn(self, name: str) -> None:
-        self._turn = name
-        self._turn_began = time.monotonic()
+        # A run of its own is all one turn.
+        if len(self._batch.refs) > 1:
+            self._turn = name
+            self._turn_began = time.monotonic()
 
     def _must_be_ended(self) -> bool:
         batch = self._batch
         seconds = time.monotonic() - self._turn_began
-        if seconds > self._patience.until_slow and self._turn:
+        if seconds > self._patience.until_slow and self._turn and self._turn not in batch.slow_ones:
             batch.slow_ones.add(self._turn)
             self._step_aside(batch)
         if seconds > self._patience.in_a_shared_run and self._turn and len(batch.refs) > 1:
             log.error("%s: %s holds the others up, and gets a run of its own", self, self._turn)
             batch.was_broken_up = True
             return True
-        if seconds > self._patience.in_any_run:
+        if time.monotonic() - self._began > _SECONDS_FOR_A_WHOLE_RUN + len(batch.refs):
             log.error("%s: the run hangs, and is ended", self)
             return True
         return False

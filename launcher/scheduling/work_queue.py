@@ -14,11 +14,19 @@ from plugins.module_utils._operator.reconcile.job import Answer, Outcome
 
 from ..events import Event
 
-LARGEST_BATCH = 250
-# For each component. Slow runs have places of their own, so that they keep no quick one waiting.
+_LARGEST_BATCH = 250
+# A run of Ceph's services holds the cluster's Lease, so the cluster cannot be healed until it ends.
+_LARGEST_BATCH_IN_CEPH = 5
+# For each lane. Slow runs have places of their own, so that they keep no quick one waiting.
 SLOW_RUNS_AT_ONCE = 2
 _LONGEST_REST_SECONDS = 1
 _LONGEST_RETRY_SECONDS = 60
+
+
+def _lane_of(kind: str) -> str:
+    """Each component has a lane. Ceph's clusters have their own, since a heal must not wait for a hundred claims."""
+    served = SERVED[kind]
+    return kind if served.is_ceph_cluster else served.component
 
 
 @dataclass
@@ -37,6 +45,8 @@ class _Entry:
     needs_its_own_run: bool = False
     is_slow: bool = False
     failures: int = 0
+    # How many of its runs in a row were ended for a neighbour's sake.
+    break_ups: int = 0
     last_outcome: str = ""
     # The Secrets and ConfigMaps that its runs have asked for.
     inputs: set[Ref] = field(default_factory=set)
@@ -61,6 +71,7 @@ class Batch:
     # Its namespace has one such run at a time. What comes meanwhile is the next batch.
     is_open_to_all: bool = False
     is_slow: bool = False
+    break_ups: int = 0
 
     answers: dict[str, Answer] = field(default_factory=dict)
     inputs: set[Ref] = field(default_factory=set)
@@ -145,7 +156,9 @@ class WorkQueue:
         first = next((entry for entry in due if self._has_room_for(entry)), None)
         if not first:
             return None
-        members = [first, *self._companions_of(first, now)][:LARGEST_BATCH]
+        largest = _LARGEST_BATCH_IN_CEPH if SERVED[first.ref.kind].is_in_ceph else _LARGEST_BATCH
+        companions = sorted(self._companions_of(first, now), key=lambda entry: entry.due_at)
+        members = [first, *companions][:largest]
         batch = Batch(
             refs=sorted(entry.ref for entry in members),
             started=now,
@@ -153,6 +166,7 @@ class WorkQueue:
             is_deletion=first.is_deletion,
             is_open_to_all=first.may_share,
             is_slow=first.is_slow,
+            break_ups=first.break_ups,
         )
         for entry in members:
             entry.is_running = True
@@ -162,18 +176,18 @@ class WorkQueue:
         return batch
 
     def _has_room_for(self, entry: _Entry) -> bool:
-        component = SERVED[entry.ref.kind].component
+        lane = _lane_of(entry.ref.kind)
         if entry.is_slow:
-            return self._has_room_for_a_slow_run(component)
+            return self._has_room_for_a_slow_run(lane)
         quick_runs = [batch for batch in self.running if not batch.is_slow]
         if entry.may_share and any(_would_take(batch, entry.ref) for batch in quick_runs):
             return False
-        # Each component may always have one run, so that Ceph's cannot keep a Jaeger waiting.
-        return len(quick_runs) < self._runs_at_once or all(batch.component != component for batch in quick_runs)
+        # Each lane may always have one run, so that Ceph's cannot keep a Jaeger waiting.
+        return len(quick_runs) < self._runs_at_once or all(_lane_of(batch.kind) != lane for batch in quick_runs)
 
-    def _has_room_for_a_slow_run(self, component: str) -> bool:
-        slow_runs = Counter(batch.component for batch in self.running if batch.is_slow)
-        return slow_runs[component] < SLOW_RUNS_AT_ONCE
+    def _has_room_for_a_slow_run(self, lane: str) -> bool:
+        slow_runs = Counter(_lane_of(batch.kind) for batch in self.running if batch.is_slow)
+        return slow_runs[lane] < SLOW_RUNS_AT_ONCE
 
     def _companions_of(self, first: _Entry, now: float) -> Iterator[_Entry]:
         if not first.may_share:
@@ -186,7 +200,7 @@ class WorkQueue:
 
     def step_aside(self, batch: Batch) -> None:
         """Gives the place of a run that has turned out slow to the next."""
-        if len(batch.refs) == 1 and self._has_room_for_a_slow_run(batch.component):
+        if len(batch.refs) == 1 and self._has_room_for_a_slow_run(_lane_of(batch.kind)):
             batch.is_slow = True
 
     # What comes back
@@ -202,8 +216,9 @@ class WorkQueue:
             if not entry.is_edited and not entry.is_deletion:
                 entry.wanted_at = max(entry.wanted_at, entry.rests_until)
 
-            # ansible-operator keeps the timer of a deletion, since it must hear of its end.
-            if batch.is_deletion or answer.outcome == Outcome.GONE:
+            if batch.is_deletion:
+                self._finish_deletion(entry, answer, batch)
+            elif answer.outcome == Outcome.GONE:
                 self._forget_unless_wanted(entry)
             elif answer.outcome in (Outcome.FAILED, Outcome.ALONE):
                 _try_again(entry, answer, batch, now)
@@ -211,6 +226,13 @@ class WorkQueue:
                 if answer.outcome == Outcome.READY and entry.last_outcome != Outcome.READY:
                     self._wake_those_that_may_need(ref, now)
                 _set_timer(entry, answer, batch, now)
+
+    def _finish_deletion(self, entry: _Entry, answer: Answer, batch: Batch) -> None:
+        """ansible-operator keeps the timer of a deletion, since it must hear of its end."""
+        if answer.outcome == Outcome.FAILED:
+            batch.answers[answer.name] = answer._replace(seconds=_seconds_after_a_failure(entry))
+        elif not entry.is_slow or answer.outcome in (Outcome.READY, Outcome.GONE):
+            self._forget_unless_wanted(entry)
 
     def _wake_those_that_may_need(self, ready: Ref, now: float) -> None:
         """A pool waits for its cluster, and a bucket for its store, even in another namespace."""
@@ -244,18 +266,24 @@ def _try_again(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
     entry.inputs |= batch.inputs
     if answer.outcome == Outcome.ALONE:
         entry.needs_its_own_run = True
+    entry.break_ups = entry.break_ups + 1 if batch.was_broken_up else 0
     if answer.outcome == Outcome.ALONE or batch.was_broken_up:
         entry.is_edited |= batch.is_edited
         entry.timer_at = now
         return
+    entry.timer_at = now + _seconds_after_a_failure(entry)
     # If a shared run fails twice, one of its resources may be the cause.
-    entry.failures += 1
     entry.needs_its_own_run |= entry.failures > 1
-    entry.timer_at = now + min(2 ** (entry.failures - 1), _LONGEST_RETRY_SECONDS)
+
+
+def _seconds_after_a_failure(entry: _Entry) -> int:
+    """Counts the failure. Each in a row doubles the time until the next try."""
+    entry.failures += 1
+    return int(min(2 ** (entry.failures - 1), _LONGEST_RETRY_SECONDS))
 
 
 def _set_timer(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
-    entry.failures = 0
+    entry.failures = entry.break_ups = 0
     entry.last_outcome = answer.outcome
     entry.inputs = batch.inputs
     # One that is refused in its own run may be what made the shared one crash.

@@ -44,7 +44,7 @@ class Reconcile:
             run.look(["jaeger_sidecars"])
         for part in started["parts"]:
             run.look(MODULES_OF_PARTS[part])
-        return run.finish(FinishReconcile())
+        return run.finish(FinishReconcile(), crashed=run.has_crashed)
 
     def _with_a_playbook(self, job: Job) -> Json:
         run = Run(job, self._journal, self._connection)
@@ -58,7 +58,8 @@ class Reconcile:
     def _heal(self, job: Job) -> None:
         """Heals a Ceph cluster by the spec that it last accepted, with none of the resource's consent."""
         look = self._run_by_the_accepted_spec(job)
-        if not any(look.look(MODULES_OF_PARTS[part]) for part in _PARTS_THAT_HEAL):
+        has_work = any(look.look(MODULES_OF_PARTS[part]) for part in _PARTS_THAT_HEAL)
+        if not has_work:
             return
         run = self._run_by_the_accepted_spec(job)
         self._before_a_playbook()

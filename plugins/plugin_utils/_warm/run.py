@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import secrets
+import sys
 import time
+import traceback
 from typing import IO
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -33,6 +35,7 @@ class Run:
         self._reference = runs.REFERENCE_PREFIX + secrets.token_hex(6)
         self._memory = Memory(journal, self._reference)
         Reports.send_to(job.descriptor, self._memory)
+        self.has_crashed = False
         # What the steps get, whether they run here or as the tasks of roles.
         self.variables = {**job.settings[VARIABLES], "wait_ready": False, RUN_REFERENCE: self._reference}
 
@@ -50,7 +53,7 @@ class Run:
         """Has the steps observe and decide as in a real run, and stop before any action. True if one has work."""
         with_work: set[Ref] = set()
         for module in modules:
-            if runs.has_stopped(self._memory) or with_work.issuperset(self._job.refs):
+            if self.has_crashed or runs.has_stopped(self._memory) or with_work.issuperset(self._job.refs):
                 break
             context = self._context_for(operation_of(module), self._arguments_of(module))
             result = self._step(module, context)
@@ -68,7 +71,12 @@ class Run:
 
     def _step(self, module: str, context: Context) -> Json:
         began = time.time()
-        result = execute(operation_of(module), context)
+        try:
+            result = execute(operation_of(module), context)
+        except Exception:  # as with a task that crashes, the resource's status must still say so
+            sys.stderr.write(context.safe_text(traceback.format_exc()))
+            self.has_crashed = True
+            return {}
         runs.note_step(module, began, result, context)
         return runs.note_result(result, self._memory)
 

@@ -161,7 +161,7 @@ class OperatedCluster(ApplyingCluster):
     def reconcile_together(self, *bodies, crashed=False, **settings):
         """Returns each one's outcome by name."""
         memory = Memory()
-        started = self.task("start", memory, job=job_for(*bodies, **settings))
+        started = self.task("start", memory, job=job_for(*bodies, **settings), expects_work=True)
         self.task(STEPS[bodies[0]["kind"]][0], memory, **started, wait_ready=False)
         finished = self.task("finish", memory, reference="run", crashed=crashed)
         return {answer["name"]: answer["outcome"] for answer in finished["answers"]}

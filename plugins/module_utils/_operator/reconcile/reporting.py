@@ -7,7 +7,8 @@ from contextlib import suppress
 from ..._core.objects import Json, Ref
 from ..._kube.api_types import DEPLOYMENT, EVENT
 from ..._kube.client import ApiError, Client
-from ..catalog import NAME
+from ..catalog import NAME, SERVED
+from .acceptance import UID_FIELD, Acceptance
 from .verdict import Event, Verdict
 
 _EVENT_LENGTH = 1024
@@ -16,12 +17,22 @@ _EVENT_LENGTH = 1024
 def write_status(client: Client, verdict: Verdict) -> None:
     """Writes the status if it differs."""
     status = verdict.status()
-    if status == verdict.body.get("status"):
-        return
-    ref = Ref.of(verdict.body)
-    path = f"{verdict.served.api.path(ref.namespace, ref.name)}/status"
+    if status != verdict.body.get("status"):
+        _replace_status(verdict.body, status, client)
+
+
+def note_as_begun(body: Json, client: Client) -> Json:
+    """Returns the resource with that in its status. A run that then makes nothing takes it back."""
+    status = {**body.get("status", {}), UID_FIELD: Acceptance.BEGUN.in_status(body)}
+    _replace_status(body, status, client)
+    return {**body, "status": status}
+
+
+def _replace_status(body: Json, status: Json, client: Client) -> None:
+    ref = Ref.of(body)
+    path = f"{SERVED[ref.kind].api.path(ref.namespace, ref.name)}/status"
     patch = [
-        {"op": "test", "path": "/metadata/uid", "value": verdict.body["metadata"]["uid"]},
+        {"op": "test", "path": "/metadata/uid", "value": body["metadata"]["uid"]},
         {"op": "add", "path": "/status", "value": status},
     ]
     client.request("PATCH", path, patch, headers={"Content-Type": "application/json-patch+json"}, fieldManager=NAME)

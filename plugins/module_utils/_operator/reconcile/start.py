@@ -19,7 +19,7 @@ from ..._kube.client import ApiError, Client
 from ..._kube.live import Live
 from ..._kube.workloads import is_terminating
 from ..._playbooks.runs import StartRun
-from ..catalog import SERVED, SWEEP
+from ..catalog import FINALIZER, NAME, SERVED, SWEEP
 from . import deletion, installations, orphaning
 from .acceptance import Acceptance, acceptance_of, has_spec_of
 from .adoption import adoption_by
@@ -27,6 +27,7 @@ from .annotations import RELEASE, Requests
 from .findings import Findings
 from .job import Job
 from .manifests import as_manifest, checked_manifests
+from .reporting import note_as_begun
 
 _ATTEMPT_SECONDS = 600
 # The others decide from what they read whether a daemon may restart, so each of their looks is a fresh one.
@@ -156,6 +157,8 @@ def _manifests_of_one(job: Job, findings: Findings, live: Live, context: Context
     if not findings.is_in_the_run:
         return _NOTHING
 
+    if not job.finalizing and ref.kind != SWEEP.name:
+        _restore_the_finalizer(body, context.client)
     findings.is_left_alone = requests.is_released or bool(requests.unclear_release)
     if requests.unclear_release:
         raise Refusal(f"nothing is done: {requests.unclear_release}")
@@ -174,6 +177,20 @@ def _manifests_of_one(job: Job, findings: Findings, live: Live, context: Context
     return _to_apply(job, findings, record, live, context)
 
 
+def _restore_the_finalizer(body: Json, client: Client) -> None:
+    """ansible-operator adds it only with an event, and the loss of a finalizer is none."""
+    metadata = body["metadata"]
+    finalizers = metadata.get("finalizers", [])
+    if FINALIZER in finalizers:
+        return
+    changes = {"finalizers": [*finalizers, FINALIZER], "resourceVersion": metadata["resourceVersion"]}
+    try:
+        client.patch(body, {"metadata": changes}, NAME)
+    except ApiError as error:
+        if error.status != 409:  # the next reconcile tries again
+            raise
+
+
 def _to_apply(job: Job, findings: Findings, record: Record, live: Live, context: Context) -> Manifests:
     ref = Ref.of(findings.body)
     _prepare_for_orphaning(job, findings, live)
@@ -181,6 +198,9 @@ def _to_apply(job: Job, findings: Findings, record: Record, live: Live, context:
         return _NOTHING
     manifests = checked_manifests(findings.body, context)
     findings.warnings += [context.safe_text(warning) for warning in manifests.warnings]
+    if job.is_shared and findings.name_was_free and context.params["expects_work"]:
+        # The run may be ended for a neighbour's sake, and what it has made by then must count as this resource's.
+        findings.body = note_as_begun(findings.body, context.client)
     adoption = adoption_by(findings.body, record, live)
     findings.adopt = adoption.entries
     findings.adoption_remedy = adoption.remedy

@@ -60,6 +60,7 @@ def test_the_life_of_some_resources(monkeypatch):
         try:
             new_resources_share_a_playbook(cluster, run, first, second)
             a_look_starts_a_playbook_only_for_work(cluster, run, first, second)
+            a_crash_in_a_look_shows_in_the_status(cluster, run, first, second)
             a_hang_is_laid_at_one_door(cluster, run, first, second)
             (killed := warm.process).kill()
             killed.wait()
@@ -86,6 +87,15 @@ def a_look_starts_a_playbook_only_for_work(cluster, run, first, second):
     cluster.remove("Service", "second")
     assert run(first, second)[1:] == (True, ["ready", "ready"])
     assert cluster.find("Service", "second")
+
+
+def a_crash_in_a_look_shows_in_the_status(cluster, run, first, second):
+    service = cluster.find("Service", "second")
+    entries, service["metadata"]["managedFields"] = service["metadata"]["managedFields"], [None]
+    assert run(first, second)[2] == ["alone", "alone"]
+    assert run(second)[2] == ["refused"]
+    assert "a step crashed" in cluster.current(second)["status"]["message"]
+    service["metadata"]["managedFields"] = entries
 
 
 def a_hang_is_laid_at_one_door(cluster, run, first, second):

@@ -3,6 +3,7 @@
 import random
 
 from launcher.events import Event
+from launcher.scheduling.runs import patience_for
 from launcher.scheduling.work_queue import SLOW_RUNS_AT_ONCE, WorkQueue
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._kube.ownership import name_label
@@ -100,6 +101,37 @@ def test_a_pool_is_tried_again_as_soon_as_its_cluster_is_ready():
     finish(queue, queue.take(5), 6, "refused", 600)
     finish(queue, queue.take(65), 66, "ready", 60)
     assert queue.due(70) == []
+
+
+def test_claims_that_hang_keep_no_cluster_from_being_healed():
+    queue = queue_with(*(Ref("ObjectBucketClaim", f"team-{number}", "a") for number in range(9)))
+    while run := queue.take(0):
+        queue.step_aside(run)
+    queue.submit(Event(Ref("CephCluster", "ns", "ceph"), False, False), 1)
+    assert names_of(queue.take(1)) == ["ceph"]
+
+
+def test_a_run_of_pools_gives_the_clusters_lease_back_soon():
+    assert len(queue_with(*(Ref("CephBlockPool", "ns", name) for name in "abcdefg")).take(0).refs) == 5
+
+
+def test_a_deletion_that_fails_is_asked_for_less_and_less_often():
+    queue, seconds = WorkQueue(2), []
+    for now in range(8):
+        queue.submit(Event(jaeger("a"), True, False), now)
+        queue.finish(run := queue.take(now), now)
+        seconds.append(run.answer_for(jaeger("a")).seconds)
+    assert (seconds, queue.take(1000)) == ([1, 2, 4, 8, 16, 32, 60, 60], None)
+
+
+def test_a_batch_that_is_broken_up_again_is_given_more_time():
+    queue, seconds = queue_with(jaeger("a"), jaeger("b")), []
+    for now in range(3):
+        run = queue.take(now)
+        seconds.append(patience_for(run).in_a_shared_run)
+        run.was_broken_up = True
+        queue.finish(run, now)
+    assert seconds == [6, 12, 24]
 
 
 def test_a_change_queues_the_owner_and_the_readers_alone():

@@ -7,6 +7,7 @@ from plugins.module_utils._engine.memory import Memory
 from plugins.module_utils._kube.api_types import LEASE
 from plugins.module_utils._operator.install.deployment import Installation
 from tests.unit.operator.operated_cluster import OperatedCluster, job_for, resource, web
+from tests.unit.support.small_cluster import manifest
 
 OPERATED_BY = "jaegertracing.io/operated-by"
 
@@ -72,7 +73,7 @@ def test_a_crash_is_laid_at_nobodys_door_until_each_has_run_alone():
     bodies = webs("first", "second")
     cluster = OperatedCluster(*bodies)
     assert set(cluster.reconcile_together(*bodies, crashed=True).values()) == {"alone"}
-    assert not any("status" in cluster.current(body) for body in bodies)
+    assert not any("phase" in cluster.current(body)["status"] for body in bodies)
     assert cluster.reconcile_together(bodies[0], crashed=True) == {"first": "refused"}
     assert "a step crashed" in cluster.current(bodies[0])["status"]["message"]
 
@@ -110,3 +111,28 @@ def test_a_lease_that_another_run_holds_keeps_only_that_resource_waiting():
     cluster.reconcile_together(*bodies)
     assert [name for name in "abcdefghijkl" if not cluster.find("Deployment", name)] == ["c"]
     assert "another run" in cluster.current(bodies[2])["status"]["message"]
+
+
+def test_what_a_run_made_before_it_was_ended_goes_with_the_resource():
+    first, second = webs("first", "second")
+    cluster, memory = OperatedCluster(first, second), Memory()
+    started = cluster.task("start", memory, job=job_for(first, second), expects_work=True)
+    cluster.task("elasticweb", memory, **started, wait_ready=False)
+    cluster.begin_to_delete(first)
+    assert (cluster.reconcile(first).lets_go, cluster.find("Deployment", "first")) == (True, None)
+
+
+def test_a_resource_for_which_a_run_made_nothing_stays_unaccepted():
+    first, second = webs("first", "second")
+    in_the_way = manifest("v1", "Service", "other", spec={"ports": [{"nodePort": 31000}]})
+    cluster = OperatedCluster(first, second, in_the_way)
+    for _run in range(2):
+        assert cluster.reconcile_together(first, second)["first"] == "refused"
+        assert cluster.current(first)["status"]["acceptedUID"] == "never"
+
+
+def test_a_finalizer_that_was_removed_is_put_back():
+    cluster = OperatedCluster(shop := web())
+    cluster.change(shop, metadata={"finalizers": ["example.com/other"]})
+    cluster.reconcile(shop)
+    assert cluster.current(shop)["metadata"]["finalizers"] == ["example.com/other", "daytwo.io/teardown"]
