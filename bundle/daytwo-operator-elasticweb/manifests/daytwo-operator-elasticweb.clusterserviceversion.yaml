@@ -110,7 +110,7 @@ spec:
                   timeoutSeconds: 3
                 resources:
                   limits:
-                    memory: 768Mi
+                    memory: 1536Mi
                   requests:
                     cpu: 200m
                     memory: 384Mi

@@ -11,8 +11,11 @@ from ansible.plugins.loader import action_loader
 
 from ...module_utils._core import validation
 from ...module_utils._core.errors import DaytwoError
+from ...module_utils._core.images import Images
 from ...module_utils._core.lazy import Lazy
-from ...module_utils._core.objects import Json
+from ...module_utils._core.objects import Json, Ref
+from ...module_utils._core.resources import typed
+from ...module_utils._jaeger.kinds import JAEGER
 from ...module_utils._operator.admission.review import answer
 from ...module_utils._operator.catalog import SERVED
 from ...module_utils._operator.reconcile.job import Job
@@ -67,3 +70,11 @@ def _load_the_code_of(kinds: list[str]) -> None:
                 if isinstance(code, Lazy):
                     code.load()
             validation.adapter(kind.declaration)
+    if JAEGER.name in kinds:
+        _build_the_tables_of_jaegers_options()
+
+
+def _build_the_tables_of_jaegers_options() -> None:
+    """They are built when a spec first has an option, which would be in every fork."""
+    spec = {"allInOne": {"options": {"log-level": "info"}}}
+    JAEGER.render(typed(Ref(JAEGER.name, "default", "example"), spec, JAEGER.declaration), Images())

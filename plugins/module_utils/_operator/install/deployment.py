@@ -184,7 +184,7 @@ class Installation:
                 "periodSeconds": 3,
                 "timeoutSeconds": 3,
             },
-            "resources": {"requests": {"cpu": "200m", "memory": "384Mi"}, "limits": {"memory": "768Mi"}},
+            "resources": {"requests": {"cpu": "200m", "memory": "384Mi"}, "limits": {"memory": "1536Mi"}},
             "securityContext": {
                 "allowPrivilegeEscalation": False,
                 "readOnlyRootFilesystem": True,
