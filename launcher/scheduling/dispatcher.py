@@ -16,10 +16,11 @@ from plugins.module_utils._operator.reconcile.job import Answer, Outcome
 from ..events import Event
 from ..runtime import EVENTS_AT_ONCE
 from ..warm.process import WarmProcess
+from .batch import Batch
 from .metrics import Metrics
 from .runs import Run, patience_for
 from .watching import Watches
-from .work_queue import Batch, WorkQueue
+from .work_queue import WorkQueue
 
 log = logging.getLogger(__name__)
 _LONGEST_SLEEP_SECONDS = 3600

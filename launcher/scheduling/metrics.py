@@ -9,7 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._operator.reconcile.job import Answer, Outcome
 
-from .work_queue import Batch
+from .batch import Batch
 
 _RESULTS = {
     Outcome.READY: "success",

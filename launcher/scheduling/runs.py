@@ -16,7 +16,7 @@ from plugins.module_utils._kube.client import Client
 from plugins.module_utils._operator.reconcile.job import Answer
 
 from ..warm.process import Fork, WarmProcess
-from .work_queue import Batch
+from .batch import Batch
 
 log = logging.getLogger(__name__)
 

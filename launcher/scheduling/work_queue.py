@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._kube.ownership import name_label
@@ -13,6 +12,8 @@ from plugins.module_utils._operator.catalog import SERVED
 from plugins.module_utils._operator.reconcile.job import Answer, Outcome
 
 from ..events import Event
+from .batch import Batch
+from .entry import Entry
 
 _LARGEST_BATCH = 250
 # A run of Ceph's services holds the cluster's Lease, so the cluster cannot be healed until it ends.
@@ -20,7 +21,6 @@ _LARGEST_BATCH_IN_CEPH = 5
 # For each lane. Slow runs have places of their own, so that they keep no quick one waiting.
 SLOW_RUNS_AT_ONCE = 2
 _LONGEST_REST_SECONDS = 1
-_LONGEST_RETRY_SECONDS = 60
 
 
 def _lane_of(kind: str) -> str:
@@ -29,88 +29,18 @@ def _lane_of(kind: str) -> str:
     return kind if served.is_ceph_cluster else served.component
 
 
-@dataclass
-class _Entry:
-    ref: Ref
-    # When an event wants it reconciled, and when its timer does.
-    wanted_at: float = math.inf
-    timer_at: float = math.inf
-    # From then on its timer may run early, to share the run of a neighbour.
-    may_join_at: float = math.inf
-    # A change to its objects starts no run before this, so that a restless pod cannot keep the operator busy.
-    rests_until: float = 0
-    is_edited: bool = False
-    is_deletion: bool = False
-    is_running: bool = False
-    needs_its_own_run: bool = False
-    is_slow: bool = False
-    failures: int = 0
-    # How many of its runs in a row were ended for a neighbour's sake.
-    break_ups: int = 0
-    last_outcome: str = ""
-    # The Secrets and ConfigMaps that its runs have asked for.
-    inputs: set[Ref] = field(default_factory=set)
-
-    @property
-    def due_at(self) -> float:
-        return min(self.wanted_at, self.timer_at)
-
-    @property
-    def may_share(self) -> bool:
-        return not (self.is_deletion or self.needs_its_own_run or self.is_slow)
-
-
-@dataclass(eq=False)
-class Batch:
-    """Resources of one kind in one namespace, and what their run has reported so far."""
-
-    refs: list[Ref]
-    started: float
-    is_edited: bool = False
-    is_deletion: bool = False
-    # Its namespace has one such run at a time. What comes meanwhile is the next batch.
-    is_open_to_all: bool = False
-    is_slow: bool = False
-    break_ups: int = 0
-
-    answers: dict[str, Answer] = field(default_factory=dict)
-    inputs: set[Ref] = field(default_factory=set)
-    # The names of those that took long for a turn.
-    slow_ones: set[str] = field(default_factory=set)
-    # The run was ended, so that the others need not wait for the resource that it hung on.
-    was_broken_up: bool = False
-
-    @property
-    def kind(self) -> str:
-        return self.refs[0].kind
-
-    @property
-    def namespace(self) -> str:
-        return self.refs[0].namespace
-
-    @property
-    def component(self) -> str:
-        return SERVED[self.kind].component
-
-    def answer_for(self, ref: Ref) -> Answer:
-        answer = self.answers.get(ref.name)
-        if answer and answer.outcome != Outcome.HAS_WORK:
-            return answer
-        return Answer(ref.name, Outcome.FAILED)
-
-
 class WorkQueue:
     def __init__(self, runs_at_once: int) -> None:
         self._runs_at_once = runs_at_once
-        self._entries: dict[Ref, _Entry] = {}
+        self._entries: dict[Ref, Entry] = {}
         # By the name that the labels of their objects have.
-        self._by_label: dict[Ref, _Entry] = {}
+        self._by_label: dict[Ref, Entry] = {}
         self.running: list[Batch] = []
 
     # What comes in
 
     def submit(self, event: Event, now: float) -> None:
-        entry = self._entries.setdefault(event.ref, _Entry(event.ref))
+        entry = self._entries.setdefault(event.ref, Entry(event.ref))
         self._by_label[_as_in_labels(event.ref)] = entry
         entry.wanted_at = min(entry.wanted_at, now)
         entry.is_edited |= event.is_edited
@@ -122,10 +52,10 @@ class WorkQueue:
         if changed.kind in ("Secret", "ConfigMap"):
             concerned += self._readers_of(changed)
         for entry in concerned:
-            _look_again(entry, now)
+            entry.look_again(now)
         return bool(concerned)
 
-    def _readers_of(self, source: Ref) -> list[_Entry]:
+    def _readers_of(self, source: Ref) -> list[Entry]:
         readers = [entry for entry in self._entries.values() if source in entry.inputs]
         for batch in self.running:
             if source in batch.inputs:
@@ -136,7 +66,7 @@ class WorkQueue:
         """Any change in this namespace, or with none given in all, may have been missed."""
         for entry in self._entries.values():
             if namespace in ("", entry.ref.namespace):
-                _look_again(entry, now)
+                entry.look_again(now)
 
     # What goes out
 
@@ -146,7 +76,7 @@ class WorkQueue:
     def next_due_after(self, now: float) -> float:
         return min((entry.due_at for entry in self._waiting() if entry.due_at > now), default=math.inf)
 
-    def _waiting(self) -> Iterator[_Entry]:
+    def _waiting(self) -> Iterator[Entry]:
         return (entry for entry in self._entries.values() if not entry.is_running)
 
     def take(self, now: float) -> Batch | None:
@@ -175,7 +105,7 @@ class WorkQueue:
         self.running.append(batch)
         return batch
 
-    def _has_room_for(self, entry: _Entry) -> bool:
+    def _has_room_for(self, entry: Entry) -> bool:
         lane = _lane_of(entry.ref.kind)
         if entry.is_slow:
             return self._has_room_for_a_slow_run(lane)
@@ -189,7 +119,7 @@ class WorkQueue:
         slow_runs = Counter(_lane_of(batch.kind) for batch in self.running if batch.is_slow)
         return slow_runs[lane] < SLOW_RUNS_AT_ONCE
 
-    def _companions_of(self, first: _Entry, now: float) -> Iterator[_Entry]:
+    def _companions_of(self, first: Entry, now: float) -> Iterator[Entry]:
         if not first.may_share:
             return
         for entry in self._waiting():
@@ -221,16 +151,16 @@ class WorkQueue:
             elif answer.outcome == Outcome.GONE:
                 self._forget_unless_wanted(entry)
             elif answer.outcome in (Outcome.FAILED, Outcome.ALONE):
-                _try_again(entry, answer, batch, now)
+                entry.try_again(answer, batch, now)
             else:
                 if answer.outcome == Outcome.READY and entry.last_outcome != Outcome.READY:
                     self._wake_those_that_may_need(ref, now)
-                _set_timer(entry, answer, batch, now)
+                entry.set_timer(answer, batch, now)
 
-    def _finish_deletion(self, entry: _Entry, answer: Answer, batch: Batch) -> None:
+    def _finish_deletion(self, entry: Entry, answer: Answer, batch: Batch) -> None:
         """ansible-operator keeps the timer of a deletion, since it must hear of its end."""
         if answer.outcome == Outcome.FAILED:
-            batch.answers[answer.name] = answer._replace(seconds=_seconds_after_a_failure(entry))
+            batch.answers[answer.name] = answer._replace(seconds=entry.seconds_after_a_failure())
         elif not entry.is_slow or answer.outcome in (Outcome.READY, Outcome.GONE):
             self._forget_unless_wanted(entry)
 
@@ -241,9 +171,9 @@ class WorkQueue:
         for entry in self._entries.values():
             is_held_up = entry.last_outcome in (Outcome.WAITING, Outcome.REFUSED)
             if is_held_up and SERVED[entry.ref.kind].is_in_ceph and entry.ref.kind != ready.kind:
-                _look_again(entry, now)
+                entry.look_again(now)
 
-    def _forget_unless_wanted(self, entry: _Entry) -> None:
+    def _forget_unless_wanted(self, entry: Entry) -> None:
         if entry.wanted_at == math.inf:
             del self._entries[entry.ref]
             self._by_label.pop(_as_in_labels(entry.ref), None)
@@ -255,38 +185,3 @@ def _as_in_labels(ref: Ref) -> Ref:
 
 def _would_take(batch: Batch, ref: Ref) -> bool:
     return batch.is_open_to_all and (batch.kind, batch.namespace) == (ref.kind, ref.namespace)
-
-
-def _look_again(entry: _Entry, now: float) -> None:
-    if not entry.is_deletion:
-        entry.wanted_at = min(entry.wanted_at, max(now, entry.rests_until))
-
-
-def _try_again(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
-    entry.inputs |= batch.inputs
-    if answer.outcome == Outcome.ALONE:
-        entry.needs_its_own_run = True
-    entry.break_ups = entry.break_ups + 1 if batch.was_broken_up else 0
-    if answer.outcome == Outcome.ALONE or batch.was_broken_up:
-        entry.is_edited |= batch.is_edited
-        entry.timer_at = now
-        return
-    entry.timer_at = now + _seconds_after_a_failure(entry)
-    # If a shared run fails twice, one of its resources may be the cause.
-    entry.needs_its_own_run |= entry.failures > 1
-
-
-def _seconds_after_a_failure(entry: _Entry) -> int:
-    """Counts the failure. Each in a row doubles the time until the next try."""
-    entry.failures += 1
-    return int(min(2 ** (entry.failures - 1), _LONGEST_RETRY_SECONDS))
-
-
-def _set_timer(entry: _Entry, answer: Answer, batch: Batch, now: float) -> None:
-    entry.failures = entry.break_ups = 0
-    entry.last_outcome = answer.outcome
-    entry.inputs = batch.inputs
-    # One that is refused in its own run may be what made the shared one crash.
-    entry.needs_its_own_run &= answer.outcome == Outcome.REFUSED
-    entry.timer_at = now + answer.seconds
-    entry.may_join_at = now + answer.seconds / 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
 from ansible.playbook import Playbook
+from ansible.playbook.block import Block
 from ansible.plugins import loader as plugins
 from ansible.vars.manager import VariableManager
 
@@ -42,16 +44,30 @@ class Plays:
         (play,) = Playbook.load(str(_PLAYBOOK), variable_manager=self._variables, loader=self._loader).get_plays()
         return play
 
-    def run(self, kind: str, is_deletion: bool, variables: Json) -> bool:
-        """Returns whether the play ended well. Call it only in a fork."""
+    def run(self, kind: str, is_deletion: bool, variables: Json, idle_modules: Collection[str] = ()) -> bool:
+        """Returns whether the play ended well. Call it only in a fork, since it changes the play."""
         self._variables.extra_vars.clear()
         self._variables.extra_vars.update(variables)
         play = self._deletion if is_deletion else self._by_kind[kind]
+        for block in play.tasks:
+            _leave_out(idle_modules, block)
         tasks = TaskQueueManager(self._inventory, self._variables, self._loader, passwords={}, forks=1)
         try:
             return not tasks.run(play)
         finally:
             tasks.cleanup()
+
+
+def _leave_out(modules: Collection[str], block: Any) -> None:
+    """Even a task that is skipped costs Ansible a fork."""
+    kept = []
+    for entry in block.block:
+        if isinstance(entry, Block):
+            _leave_out(modules, entry)
+        elif entry.action.removeprefix("daytwo.operators.") in modules:
+            continue
+        kept.append(entry)
+    block.block = kept
 
 
 def _load_what_every_run_uses() -> None:

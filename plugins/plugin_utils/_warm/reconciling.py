@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...module_utils._core.objects import Json
+from ...module_utils._jaeger.kinds import JAEGER
 from ...module_utils._kube.connection import Connection
 from ...module_utils._operator.reconcile.finish import FinishReconcile
 from ...module_utils._operator.reconcile.job import Job, Outcome
@@ -52,7 +53,9 @@ class Reconcile:
         has_ended_well = True
         if started["sweep"] or started["kinds"]:
             self._before_a_playbook()
-            has_ended_well = self._plays.run(job.kind, job.finalizing, run.variables)
+            applies_jaegers = job.kind == JAEGER.name and not job.finalizing
+            idle_modules = run.those_with_no_concern(MODULES_OF_PARTS["jaeger"]) if applies_jaegers else []
+            has_ended_well = self._plays.run(job.kind, job.finalizing, run.variables, idle_modules)
         return run.finish(FinishReconcile(), crashed=not has_ended_well)
 
     def _heal(self, job: Job) -> None:

@@ -17,6 +17,7 @@ from ...module_utils._core.objects import Json, Ref
 from ...module_utils._engine.context import Context, Operation
 from ...module_utils._engine.memory import Memory
 from ...module_utils._engine.operated.reports import Reports
+from ...module_utils._engine.step import Step
 from ...module_utils._kinds import KINDS
 from ...module_utils._kube.connection import Connection
 from ...module_utils._operator.reconcile.job import Job
@@ -61,6 +62,16 @@ class Run:
             if result.get("converged"):
                 break
         return bool(with_work)
+
+    def those_with_no_concern(self, modules: list[str]) -> list[str]:
+        """The steps for which the specs alone show that they have no work, such as the collectors' for all-in-one."""
+        manifests = Context({}, KINDS, memory=self._memory).manifests
+        idle = []
+        for module in modules:
+            step = operation_of(module)
+            if isinstance(step, Step) and not any(map(step.concerns, manifests.typed(step.kind, step.declaration))):
+                idle.append(module)
+        return idle
 
     def _arguments_of(self, module: str) -> Json:
         """Those that the task of a role would take from the variables."""

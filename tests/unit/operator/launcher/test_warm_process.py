@@ -7,13 +7,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from launcher.scheduling.batch import Batch
 from launcher.scheduling.runs import Patience, Run
-from launcher.scheduling.work_queue import Batch
 from launcher.warm.process import WarmProcess
 from plugins.module_utils._core.objects import Ref
 from plugins.module_utils._kube.client import ApiError
 from tests.lab.layout import CHECKOUT
-from tests.unit.operator.operated_cluster import OperatedCluster, settings_with, web
+from tests.unit.operator.operated_cluster import OperatedCluster, resource, settings_with, web
 
 
 def served_over_http(cluster):
@@ -49,7 +49,7 @@ def test_the_life_of_some_resources(monkeypatch):
         monkeypatch.setenv("K8S_AUTH_NO_PROXY", "*")
         monkeypatch.setenv("ANSIBLE_COLLECTIONS_PATH", str(CHECKOUT / ".venv/collections"))
         overrides = {"image_overrides": {"tomcat": "mirror.example.com/tomcat"}}
-        warm = WarmProcess(Path(folder), settings_with(variables=overrides), ["ElasticWeb"])
+        warm = WarmProcess(Path(folder), settings_with(variables=overrides), ["ElasticWeb", "Jaeger"])
 
         def run(*bodies, patience=Patience(60, 60), **flags):  # noqa: B008
             batch = Batch([Ref.of(body) for body in bodies], started=0, **flags)
@@ -59,6 +59,7 @@ def test_the_life_of_some_resources(monkeypatch):
 
         try:
             new_resources_share_a_playbook(cluster, run, first, second)
+            a_step_runs_if_any_resource_of_the_batch_needs_it(cluster, run)
             a_look_starts_a_playbook_only_for_work(cluster, run, first, second)
             a_crash_in_a_look_shows_in_the_status(cluster, run, first, second)
             a_hang_is_laid_at_one_door(cluster, run, first, second)
@@ -75,6 +76,14 @@ def new_resources_share_a_playbook(cluster, run, first, second):
     assert run(first, second, is_edited=True)[1:] == (True, ["waiting", "waiting"])
     (container,) = cluster.find("Deployment", "second")["spec"]["template"]["spec"]["containers"]
     assert container["image"].startswith("mirror.example.com/tomcat")
+
+
+def a_step_runs_if_any_resource_of_the_batch_needs_it(cluster, run):
+    plain = cluster.add(resource("Jaeger", "plain"))
+    with_agents = cluster.add(resource("Jaeger", "agents", agent={"strategy": "DaemonSet"}, version="1.62.0"))
+    assert run(plain, with_agents, is_edited=True)[1:] == (True, ["waiting", "waiting"])
+    assert cluster.find("Deployment", "plain")
+    assert cluster.find("DaemonSet", "agents-agent-daemonset")
 
 
 def a_look_starts_a_playbook_only_for_work(cluster, run, first, second):
