@@ -12,7 +12,6 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 from plugins.module_utils._core.objects import Json
@@ -20,7 +19,6 @@ from plugins.module_utils._core.objects import Json
 from ..runtime import COLLECTION
 
 log = logging.getLogger(__name__)
-PROGRAM = (sys.executable, "-m", "launcher.warm")
 _PAUSE_BEFORE_A_RESTART = 0.5
 
 
@@ -65,13 +63,13 @@ class Fork:
 class WarmProcess:
     """The socket is ours, so requests that come while the process is down wait for the next one."""
 
-    def __init__(self, folder: Path, settings: Json, kinds: list[str], program: Sequence[str] = PROGRAM) -> None:
+    def __init__(self, folder: Path, settings: Json, kinds: list[str]) -> None:
         self._address = folder / "warm"
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(str(self._address))
         self._listener.listen(socket.SOMAXCONN)
         given = {"listener": self._listener.fileno(), "settings": settings, "kinds": kinds}
-        self._command = [*program, json.dumps(given)]
+        self._command = [sys.executable, "-m", "launcher.warm", json.dumps(given)]
         # Of Ansible's output, only that of a task that has crashed is logged by default.
         ansible = {"ANSIBLE_HOME": str(folder / "ansible"), "ANSIBLE_DISPLAY_FAILED_STDERR": "true"}
         self._environment = {**os.environ, **ansible}
