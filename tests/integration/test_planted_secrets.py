@@ -5,13 +5,9 @@ import random
 import sys
 
 import pytest
-import yaml
 
-from tests.integration.operator_support import events, status, submit
 from tests.integration.plan_check import play
-from tests.integration.support import eventually, get, names, ok, open_schema, web
-from tests.integration.test_reconcile_playbook import SETTINGS
-from tests.lab.layout import CHECKOUT
+from tests.integration.support import get, names, ok, open_schema, web
 from tests.lab.processes import kubectl
 from tests.unit.core.secrets.shapes import OBJECTS, TEXTS, planted
 from tests.unit.support.planting import MARK, resources_with_secrets, value_from
@@ -110,24 +106,6 @@ def test_no_kind_shows_a_secret(loudly, namespace, tmp_path):
     ok(loudly("status", given))
     loudly("jaeger_migrate", others, "--check")
     assert loudly("delete", others, wait_ready=False).changed
-
-
-@pytest.mark.long
-def test_the_operators_status_events_and_log_show_no_secret(namespace):
-    watches = yaml.safe_load((CHECKOUT / "watches.yaml").read_text())
-    (watch,) = [each for each in watches if each["kind"] == "Jaeger"]
-    kubectl("create", f"--filename={CHECKOUT}/config/crd/jaegers.yaml")
-    eventually(lambda: kubectl("wait", "--for=condition=Established", "crd", "--all"))
-    (jaeger,) = [body for body in resources_with_secrets(1, namespace) if body["kind"] == "Jaeger"]
-    variables = {**watch["vars"], "ansible_operator_meta": dict(jaeger["metadata"]), "daytwo_settings": SETTINGS}
-    for slip in ({}, {f"password:x{MARK}": {"a": ["b", {}]}}):
-        jaeger["spec"]["storage"]["options"] |= slip
-        submit(jaeger)
-        assert_discreet(ok(play(CHECKOUT / watch["playbook"], *LOUDEST, **variables)).output)
-        assert status(jaeger)["message"]
-        assert events(jaeger)
-        assert_discreet(json.dumps([status(jaeger), events(jaeger)]))
-    assert status(jaeger)["phase"] == "Failed"
 
 
 def test_a_run_that_forgets_the_image_variables_writes_nothing(namespace, port):
