@@ -19,7 +19,7 @@ ORDINARY = "Object"
 KEYS = "keys"
 # The part that we make only for users who bring none of their own.
 TOOLBOX = "toolbox"
-_LABEL_LENGTH = 63
+LABEL_LENGTH = 63
 
 
 class Owner(NamedTuple):
@@ -31,10 +31,10 @@ class Owner(NamedTuple):
 
 def name_label(name: str) -> str:
     """A name as the value of a label. One that is too long for that is cut, and ends in a digest."""
-    if len(name) <= _LABEL_LENGTH:
+    if len(name) <= LABEL_LENGTH:
         return name
     ending = f"-{digest(name)[:8]}"
-    beginning = name[: _LABEL_LENGTH - len(ending)].rstrip(".-")
+    beginning = name[: LABEL_LENGTH - len(ending)].rstrip(".-")
     return beginning + ending
 
 

@@ -100,6 +100,11 @@ def chosen(name: str, flag: Any, environment: Mapping[str, str], in_file: Json) 
     return SETTINGS[name].default
 
 
+def shared_namespaces(settings: Json) -> list[str]:
+    """The operator's own namespace is always among them."""
+    return [settings["own-namespace"], *settings["shared-namespaces"]]
+
+
 def checked(content: Any, source: str) -> Json:
     """Returns the content of a configuration file, unless it has an unknown name or a wrong value."""
     if not isinstance(content, dict) or not isinstance(content.get(VARIABLES) or {}, dict):

@@ -13,12 +13,11 @@ from ..._engine.plan import Action
 from ..._kube.api_types import ApiType
 from ..._kube.client import ApiError
 from ..._kube.live import Live, unless_forbidden
-from ..._kube.ownership import KIND_LABEL, fields_as_ours, owner_labels
+from ..._kube.ownership import KIND_LABEL, LABEL_LENGTH, fields_as_ours, owner_labels
 from .. import names
 
 # The kinds of a provisioned storage.
 DATA_KINDS = ("Kafka", "KafkaNodePool", "KafkaUser", "Elasticsearch")
-_LABEL_LENGTH = 63
 
 
 # Whose an object is
@@ -61,7 +60,7 @@ def _is_one_of_ours(operator: str) -> bool:
 
 def identity_of(namespace: str, deployment: str) -> str:
     """What an installation of our operator writes into the label: its namespace and name, as the Go operator does."""
-    room_for_the_namespace = _LABEL_LENGTH - len(deployment) - 1
+    room_for_the_namespace = LABEL_LENGTH - len(deployment) - 1
     return f"{namespace[:room_for_the_namespace]}.{deployment}"
 
 

@@ -40,6 +40,12 @@ def foresee_sidecar(instance: Ref, sidecar: Json | None, context: Context) -> No
     context.memory.put(f"{_SIDECARS_IN_MEMORY}{instance}", [instance, sidecar])
 
 
+def confine_views(watched: list[str], shared: list[str], context: Context) -> None:
+    """Has the run see only the `watched` namespaces, or all if there are none, and take `shared` for the option."""
+    context.memory.put("watched namespaces", watched)
+    context.memory.put("shared namespaces", shared)
+
+
 def instance_named_by(handle: str) -> Ref:
     """Reads a handle such as Jaeger/namespace/name. It comes from a note that anyone can write, so any text will do."""
     kind, _slash, rest = handle.partition("/")

@@ -8,9 +8,10 @@ from ..._core.objects import Json, Ref, dig, merged
 from ..._core.resources import Manifests
 from ..._engine.context import Context
 from ..._jaeger.sidecars import asking, injection
-from ..._jaeger.sidecars.cluster_view import ClusterView, instance_named_by
+from ..._jaeger.sidecars.cluster_view import ClusterView, confine_views, instance_named_by
 from ..._jaeger.sidecars.rewrite import RewritePod
 from ..._jaeger.sidecars.sweep import plan_for
+from ..settings import shared_namespaces
 from . import responses
 
 # How the API server makes a name from generateName.
@@ -62,13 +63,12 @@ def _injection(deployment: Json, settings: Json, context: Context) -> RewritePod
 def _view_around(deployment: Json, settings: Json, context: Context) -> ClusterView:
     """Returns a view of only those namespaces whose instances bear on this Deployment."""
     own = Ref.of(deployment).namespace
-    shared = [settings["own-namespace"], *settings["shared-namespaces"]]
+    shared = shared_namespaces(settings)
     of_its_agent = instance_named_by(str(injection.note_of(deployment).get("instance", ""))).namespace
     namespaces = {own, *shared, of_its_agent} - {""}
     if settings["watch-namespace"]:
         namespaces &= set(settings["watch-namespace"])
 
     context.manifests = Manifests([], [], own, [])
-    context.memory.put("watched namespaces", sorted(namespaces))
-    context.memory.put("shared namespaces", shared)
+    confine_views(sorted(namespaces), shared, context)
     return ClusterView(context, context.look([]))

@@ -13,6 +13,7 @@ from ..._engine.context import Context
 from ..._engine.operated.listings import EXPECTS_WORK, SOLE_RESOURCE
 from ..._engine.record import Record, record_ref
 from ..._jaeger.model.observation import IDENTITY_IN_MEMORY
+from ..._jaeger.sidecars.cluster_view import confine_views
 from ..._kube import connection
 from ..._kube.api_types import SECRET
 from ..._kube.client import ApiError, Client
@@ -20,6 +21,7 @@ from ..._kube.live import Live
 from ..._kube.workloads import is_terminating
 from ..._playbooks.runs import StartRun
 from ..catalog import FINALIZER, NAME, SERVED, SWEEP
+from ..settings import shared_namespaces
 from . import deletion, installations, orphaning
 from .acceptance import Acceptance, acceptance_of, has_spec_of
 from .adoption import adoption_by
@@ -78,8 +80,7 @@ def _tell_the_steps(job: Job, context: Context) -> None:
             memory.put(SOLE_RESOURCE, job.refs[0])
     memory.put(IDENTITY_IN_MEMORY, installations.own_identity(settings))
     memory.put("another run sweeps", job.kind != SWEEP.name)
-    memory.put("watched namespaces", settings["watch-namespace"])
-    memory.put("shared namespaces", [settings["own-namespace"], *settings["shared-namespaces"]])
+    confine_views(settings["watch-namespace"], shared_namespaces(settings), context)
 
 
 def _read_resources(job: Job, client: Client) -> dict[str, Json]:
